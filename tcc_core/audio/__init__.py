@@ -1,0 +1,1 @@
+"""Decoding, speech detection, segments, MFCCs and recording quality."""

@@ -1,0 +1,73 @@
+"""Cutting a visit's speech into 9 s segments that map back to the original files."""
+
+from collections.abc import Iterable, Sequence
+from typing import TYPE_CHECKING, NamedTuple
+
+import numpy as np
+
+from tcc_core.audio.waveform import RATE_HZ
+
+if TYPE_CHECKING:
+    from tcc_core.audio.recording import Recording
+
+SEGMENT_S, SHORTEST_S, LONGEST_TURN_S = 9, 3, 12
+SEGMENT = SEGMENT_S * RATE_HZ
+LEVEL = 0.1
+"""The root mean square of every segment."""
+
+
+class Piece(NamedTuple):
+    """An unbroken stretch of one file, in samples."""
+
+    file: int
+    start: int
+    stop: int
+
+
+Segment = list[Piece]
+
+
+def length(segment: Segment) -> int:
+    return sum(piece.stop - piece.start for piece in segment)
+
+
+def windows(speech: Iterable[Piece]) -> list[Segment]:
+    """The speech in order, in 9 s windows. The last is kept if it holds at least 3 s."""
+    segments: list[Segment] = [[]]
+    room = SEGMENT
+    for file, start, stop in speech:
+        while start < stop:
+            taken = min(room, stop - start)
+            segments[-1].append(Piece(file, start, start + taken))
+            start, room = start + taken, room - taken
+            if not room:
+                segments.append([])
+                room = SEGMENT
+    return segments if length(segments[-1]) >= SHORTEST_S * RATE_HZ else segments[:-1]
+
+
+def single_turns(turns: Iterable[Piece]) -> list[Segment]:
+    """The paper's sampling: each turn of 3 to 12 s, cut to 9 s."""
+    return [
+        [Piece(file, start, min(stop, start + SEGMENT))]
+        for file, start, stop in turns
+        if SHORTEST_S * RATE_HZ <= stop - start <= LONGEST_TURN_S * RATE_HZ
+    ]
+
+
+def cut(recordings: Sequence["Recording"], sampling: str = "windows") -> list[Segment]:
+    """A visit's segments. Where a file has no turns, each stretch of speech counts as one."""
+    if sampling == "turns":
+        return single_turns(Piece(i, *s) for i, r in enumerate(recordings) for s in r.turns or r.speech)
+    return windows(Piece(i, *s) for i, r in enumerate(recordings) for s in r.speech)
+
+
+def sound(segment: Segment, recordings: Sequence["Recording"]) -> np.ndarray:
+    """The segment's own 3 to 9 s, at the standard level."""
+    samples = np.concatenate([recordings[file].read(start, stop) for file, start, stop in segment])
+    return samples * np.float32(LEVEL / max(float(np.square(samples).mean()) ** 0.5, 1e-9))
+
+
+def filled(segments: Sequence[Segment], recordings: Sequence["Recording"]) -> np.ndarray:
+    """(segments, samples). A short segment is repeated, so that its length is no cue."""
+    return np.stack([np.resize(sound(segment, recordings), SEGMENT) for segment in segments])

@@ -1,0 +1,35 @@
+"""Arithmetic on lists of (start, stop) times."""
+
+from collections.abc import Iterable
+from typing import TypeVar
+
+N = TypeVar("N", int, float)
+
+
+def merge(spans: Iterable[tuple[N, N]]) -> list[tuple[N, N]]:
+    """In order, with overlapping spans joined. Spans that only touch stay two turns."""
+    merged: list[tuple[N, N]] = []
+    for start, stop in sorted(spans):
+        if merged and start < merged[-1][1]:
+            merged[-1] = (merged[-1][0], max(stop, merged[-1][1]))
+        elif stop > start:
+            merged.append((start, stop))
+    return merged
+
+
+def intersect(first: Iterable[tuple[N, N]], second: Iterable[tuple[N, N]]) -> list[tuple[N, N]]:
+    a, b, both = merge(first), merge(second), []
+    i = j = 0
+    while i < len(a) and j < len(b):
+        start, stop = max(a[i][0], b[j][0]), min(a[i][1], b[j][1])
+        if start < stop:
+            both.append((start, stop))
+        i, j = (i + 1, j) if a[i][1] < b[j][1] else (i, j + 1)
+    return both
+
+
+def subtract(
+    kept: Iterable[tuple[float, float]], removed: Iterable[tuple[float, float]]
+) -> list[tuple[float, float]]:
+    edges = [-float("inf"), *(time for span in merge(removed) for time in span), float("inf")]
+    return intersect(kept, zip(edges[::2], edges[1::2], strict=True))

@@ -1,0 +1,57 @@
+"""Decoded audio, held compactly."""
+
+import bisect
+import hashlib
+from collections.abc import Iterator
+
+import numpy as np
+
+RATE_HZ = 16_000
+
+
+class Waveform:
+    """Mono audio at 16 kHz, as 16-bit blocks that each have their own scale.
+
+    That halves the memory of float32, and a very quiet recording keeps its precision.
+    """
+
+    def __init__(self) -> None:
+        self._blocks: list[tuple[np.ndarray, np.float32]] = []
+        self._starts = [0]
+
+    def __len__(self) -> int:
+        return self._starts[-1]
+
+    @property
+    def duration_s(self) -> float:
+        return len(self) / RATE_HZ
+
+    def append(self, samples: np.ndarray) -> None:
+        if samples.size:
+            scale = np.float32(max(samples.max(), -samples.min(), 1e-30) / 32767)
+            self._blocks.append((np.rint(samples / scale).astype(np.int16), scale))
+            self._starts.append(len(self) + samples.size)
+
+    def read(self, start: int, stop: int) -> np.ndarray:
+        """Samples as float32, with zeros before the beginning and after the end."""
+        out = np.zeros(stop - start, np.float32)
+        index = max(bisect.bisect_right(self._starts, start) - 1, 0)
+        while index < len(self._blocks) and self._starts[index] < stop:
+            (block, scale), offset = self._blocks[index], self._starts[index]
+            low, high = max(start, offset), min(stop, offset + block.size)
+            np.multiply(block[low - offset : high - offset], scale, out=out[low - start : high - start])
+            index += 1
+        return out
+
+    def frames(self, size: int) -> Iterator[np.ndarray]:
+        """The whole recording as (frames, size) arrays, a bounded number of samples at a time."""
+        step, end = max(2**19 // size, 1) * size, -(-len(self) // size) * size
+        for start in range(0, end, step):
+            yield self.read(start, min(start + step, end)).reshape(-1, size)
+
+    def identity(self) -> str:
+        """A hash of the sound, the same for a lossless copy in another file format."""
+        value = hashlib.sha256()
+        for block, _ in self._blocks:
+            value.update(block.data)
+        return value.hexdigest()[:16]

@@ -1,0 +1,1 @@
+"""The cohort manifest, the table reader and one importer per corpus."""

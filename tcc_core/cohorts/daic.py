@@ -1,0 +1,93 @@
+"""What DAIC-WOZ and E-DAIC share: one archive or folder per interview, and label files by split."""
+
+import re
+from collections import defaultdict
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path, PurePosixPath
+
+from tcc_core.cohorts import cells, sources
+from tcc_core.cohorts.draft import Draft
+from tcc_core.cohorts.labelling import PHQ_CUTOFF, checked_score
+from tcc_core.cohorts.manifest import AudioFile, Cohort, Labels
+from tcc_core.cohorts.options import ImportOptions
+from tcc_core.cohorts.tables import TableSource, key, read_table
+from tcc_core.errors import TccError
+
+TurnReader = Callable[[str, TableSource, Draft], list[tuple[float, float]]]
+_SCORE, _BINARY = ("PHQ8_Score", "PHQ_Score"), ("PHQ8_Binary", "PHQ_Binary")
+_KNOWN = {key(name) for name in ("Participant_ID", "Gender", *_SCORE, *_BINARY)}
+
+
+@dataclass(frozen=True)
+class _Labelled:
+    label: int
+    info: dict[str, str]
+
+
+def _read_labels(draft: Draft, label_files: dict[Path, str]) -> tuple[dict[str, _Labelled], set[str], int]:
+    """The usable labels, every id that has a row, and the number of rows."""
+    found: dict[str, list[_Labelled]] = defaultdict(list)
+    listed, rows = set(), 0
+    for path, split in label_files.items():
+        table = read_table(path, lambda column: key(column) in _KNOWN)
+        person, total = table.need("Participant_ID"), table.need(*_SCORE)
+        binary, gender = table.find(*_BINARY), table.find("Gender")
+        rows += len(table.rows)
+        for row in table.rows:
+            with draft.excluding(f"{path.name}, row {row.number} (participant {row[person]})"):
+                if row.fault or (number := cells.number(row[person])) is None:
+                    raise TccError(row.fault or "It has no participant id.")
+                listed.add(who := f"{number:g}")
+                score = checked_score(row[total], "PHQ-8 total", 24)
+                label = int(score >= (draft.labels.cutoff or PHQ_CUTOFF))
+                if draft.labels.cutoff == PHQ_CUTOFF and cells.number(row[binary]) == 1 - label:
+                    draft.note(f"{who}: the shipped label {1 - label} disagrees with the score {score:g}, and was corrected to {label}.")
+                sex = {"0": "f", "1": "m"}.get(row[gender]) or cells.sex(row[gender]) or ""
+                found[who].append(_Labelled(label, {"split": split, "score": f"{score:g}", "sex": sex}))
+    for who, entries in list(found.items()):
+        if any(entry != entries[0] for entry in entries):
+            draft.exclude(f"participant {who}", "The label files give it conflicting scores or splits.")
+            del found[who]
+    return {who: entries[0] for who, entries in found.items()}, listed, rows
+
+
+def _interview(who: str, paths: list[Path], draft: Draft) -> tuple[AudioFile, TableSource]:
+    """Its audio and transcript. Unpacked files are preferred to their archive."""
+    audio, transcript = f"{who}_audio.wav", f"{who}_transcript.csv"
+    loose = {path.name.lower(): path for path in paths}
+    if audio in loose and transcript in loose:
+        return AudioFile(path=draft.relative(loose[audio])), loose[transcript]
+    archive = next((path for name, path in loose.items() if name not in (audio, transcript)), None)
+    inside = {PurePosixPath(name).name.lower(): name for name in sources.members(archive)} if archive else {}
+    if archive is None or audio not in inside or transcript not in inside:
+        raise TccError(f"Its {'transcript' if audio in (inside or loose) else 'audio file'} is missing.")
+    text = sources.read_member(archive, inside[transcript])
+    return AudioFile(path=draft.relative(archive), member=inside[audio]), (PurePosixPath(inside[transcript]).name, text)
+
+
+def read(
+    source_format: str, root: Path, options: ImportOptions, split_files: dict[str, str], read_turns: TurnReader
+) -> Cohort:
+    """`split_files` maps the label files' names, in lower case, to their splits."""
+    draft = Draft(source_format, root, Labels.from_cutoff("PHQ-8", options.cutoff or PHQ_CUTOFF, 24))
+    files, interviews = sources.walk(root), defaultdict(list)
+    for path in files:
+        if match := re.fullmatch(r"(\d{3})_(p\.zip|p\.tar\.gz|p\.tar|audio\.wav|transcript\.csv)", path.name.lower()):
+            interviews[match[1]].append(path)
+    if not (label_files := {path: split_files[path.name.lower()] for path in files if path.name.lower() in split_files}):
+        raise TccError(f"{root} has none of the label files ({', '.join(split_files)}): put them beside the interviews.")
+    labels, listed, rows = _read_labels(draft, label_files)
+    draft.note(f"The label is “{draft.labels.positive}”, derived from the score.")
+    for who in sorted(interviews.keys() | labels.keys()):
+        with draft.excluding(f"participant {who}"):
+            if who not in interviews:
+                raise TccError("Its interview is not in the folder.")
+            if who not in listed:
+                raise TccError(f"None of the label files ({', '.join(split_files)}) gives its score.")
+            if who in labels:
+                audio, transcript = _interview(who, interviews[who], draft)
+                if not (turns := read_turns(who, transcript, draft)):
+                    raise TccError("Its transcript has no participant rows.")
+                draft.add(who, labels[who].label, [audio.model_copy(update={"turns": turns})], labels[who].info)
+    return draft.finish(rows, len(interviews.keys() | listed))

@@ -1,0 +1,59 @@
+"""Recognising what a source is, and turning it into a stored cohort."""
+
+import re
+from pathlib import Path
+
+from tcc_core.cohorts import androids, clinic, daic_woz, e_daic, eatd, modma, screening, sources, store
+from tcc_core.cohorts.manifest import Cohort
+from tcc_core.cohorts.options import FORMATS, ImportOptions
+from tcc_core.errors import TccError
+from tcc_core.progress import Progress, silent
+
+_CORPORA = {"daic-woz": daic_woz, "e-daic": e_daic, "modma": modma, "eatd": eatd, "androids": androids}
+
+
+def recognise(source: Path, given: str | None = None) -> tuple[str, Path]:
+    """The format, and the corpus's folder or the table."""
+    if given not in (None, *FORMATS):
+        raise TccError(f"“{given}” is not a known format: choose {', '.join(FORMATS)}.")
+    if not source.exists():
+        raise TccError(f"There is no file or folder at {source}.")
+    if source.is_file():
+        if source.suffix.lower() in (".zip", ".gz", ".tar"):
+            raise TccError(f"{source.name} is an archive: unpack it, or for DAIC give the folder that holds all of them.")
+        given = given or next((n for n in ("daic-woz", "modma") if re.fullmatch(_CORPORA[n].SIGN, source.name.lower())), "table")
+        return given, source if given == "table" else source.parent
+    if given in _CORPORA:
+        return given, source
+    files = sources.walk(source)
+    found = [n for n, c in _CORPORA.items() if not given and any(re.fullmatch(c.SIGN, p.as_posix().lower()) for p in files)]
+    if len(found) > 1:
+        raise TccError(f"{source} holds files of {' and '.join(found)}: give one corpus's folder, or --format.")
+    if found:
+        return found[0], source
+    tables = [path for path in files if path.parent == source and path.suffix.lower() in (".csv", ".tsv", ".xlsx")]
+    if len(tables) != 1:
+        what = f"several tables ({', '.join(path.name for path in tables[:5])})" if tables else "no table"
+        raise TccError(f"{source} is no corpus that is known here, and has {what}: give the table's own path.")
+    return "table", tables[0]
+
+
+def preview(source: Path, options: ImportOptions) -> Cohort:
+    """What was understood. No audio is decoded, and nothing is stored."""
+    kind, path = recognise(source.expanduser().resolve(), options.format)
+    if kind == "table":
+        return clinic.read(path, options)
+    allowed = {"format", "task" if kind == "androids" else "cutoff" if kind != "modma" else ""}
+    if unused := sorted(options.model_dump(exclude_defaults=True).keys() - allowed):
+        raise TccError(f"The option “{unused[0]}” does not apply to {kind}, whose layout is fixed.")
+    return _CORPORA[kind].read(path, options)  # type: ignore[no-any-return]
+
+
+def import_cohort(draft: Cohort, name: str, replace: bool = False, progress: Progress = silent) -> Cohort:
+    """Listen to a preview's files, and store the result."""
+    store.check_free(name, replace)
+    cohort = screening.screen(draft.model_copy(update={"name": name}), progress)
+    if not cohort.visits:
+        first = "; ".join(f"{e.item}: {e.reason.rstrip('.')}" for e in cohort.excluded[:3]) or "nothing was found"
+        raise TccError(f"No visit is usable, so nothing was imported ({first}).")
+    return store.create(cohort, replace)

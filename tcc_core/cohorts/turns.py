@@ -1,0 +1,130 @@
+"""Who speaks when: RTTM, Audacity labels, or a table with start, end and speaker."""
+
+import re
+from pathlib import PurePosixPath
+from typing import NamedTuple
+
+from tcc_core.audio import spans
+from tcc_core.cohorts import cells, tables
+from tcc_core.cohorts.tables import TableSource, key
+from tcc_core.errors import TccError
+
+_START = ("start", "starttime", "begin", "begintime", "onset", "from", "tmin")
+_END = ("end", "endtime", "stop", "stoptime", "offset", "to", "tmax")
+_DURATION = ("duration", "dur", "length")
+_SPEAKER = ("speaker", "speakerid", "speakername", "spk", "who", "role", "tier", "label", "name")
+_RECORDING = ("file", "filename", "path", "recording", "audio", "uri")
+_UNITS = {"": 1, "s": 1, "sec": 1, "secs": 1, "seconds": 1, "ms": 0.001, "msec": 0.001, "milliseconds": 0.001}
+
+
+class Turn(NamedTuple):
+    start_s: float
+    end_s: float
+    speaker: str
+    recording: str = ""
+
+
+def _with_units(names: tuple[str, ...]) -> dict[str, float]:
+    return {name + unit: scale for name in names for unit, scale in _UNITS.items()}
+
+
+_KNOWN = {*_with_units(_START + _END + _DURATION), *_SPEAKER, *_RECORDING}
+
+
+def time_span(where: str, start: str, end: str) -> tuple[float, float]:
+    first, last = cells.seconds(start), cells.seconds(end)
+    if first is None or last is None:
+        raise TccError(f"{where}: “{start if first is None else end}” is not a time in seconds.")
+    return first, last
+
+
+def _rttm(name: str, text: str) -> list[Turn]:
+    turns = []
+    for number, line in enumerate(text.splitlines(), 1):
+        if (fields := line.split()) and fields[0].upper() == "SPEAKER":
+            if len(fields) < 8:
+                raise TccError(f"{name}, line {number}: an RTTM line needs at least 8 fields.")
+            start, duration = time_span(f"{name}, line {number}", fields[3], fields[4])
+            turns.append(Turn(start, start + duration, fields[7], fields[1]))
+    return turns
+
+
+def _audacity(name: str, lines: list[tables.Line]) -> list[Turn]:
+    turns = []
+    for number, fields in lines:
+        if fields[0] != "\\":  # such a line gives the label's frequencies
+            start, end, label, *_ = [*fields, "", ""]
+            turns.append(Turn(*time_span(f"{name}, line {number}", start, end), label))
+    return turns
+
+
+def _table(source: tuple[str, bytes]) -> list[Turn]:
+    table = tables.read_table(source, lambda column: key(column) in _KNOWN)
+    scales = _with_units(_START + _END + _DURATION)
+    start, speaker, recording = table.need(*_with_units(_START)), table.find(*_SPEAKER), table.find(*_RECORDING)
+    end = table.need(*_with_units(_END), *_with_units(_DURATION))
+    if speaker is None and len(table.columns) > 2 + bool(recording):
+        speaker = table.need(*_SPEAKER)  # another column may well say who speaks
+    times = [row[column] for row in table.rows for column in (start, end)]
+    if (comma := next((t for t in times if "," in t), None)) and any("." in t for t in times):
+        raise TccError(f"{table.name} has times with points and with commas (“{comma}”): write plain seconds.")
+    turns = []
+    for row in table.rows:
+        if row.fault:
+            raise TccError(f"{table.name}, line {row.number}: {row.fault}")
+        first, last = time_span(f"{table.name}, line {row.number}", row[start], row[end])
+        first, last = first * scales[key(start)], last * scales[key(end)]
+        last += first * (key(end) in _with_units(_DURATION))
+        turns.append(Turn(first, last, row[speaker], row[recording]))
+    return turns
+
+
+def parse_turns(source: TableSource) -> list[Turn]:
+    name, data = tables.content(source)
+    text = "" if data[:2] == b"PK" else tables.text_of(name, data)
+    lines = list(tables.split_text(name, text, "\t", quoted=False))
+    if re.search(r"^\s*SPEAKER[ \t]+\S+[ \t]+\S+[ \t]+\d", text, re.MULTILINE | re.IGNORECASE):
+        turns = _rttm(name, text)
+    elif lines and len(lines[0][1]) > 1 and cells.seconds(lines[0][1][0]) is not None:
+        turns = _audacity(name, lines)
+    else:
+        turns = _table((name, data))
+    for turn in turns:
+        if not 0 <= turn.start_s <= turn.end_s:
+            raise TccError(f"{name} has a turn from {turn.start_s:g} s to {turn.end_s:g} s, which cannot be.")
+    return turns
+
+
+def _stem(path: str) -> str:
+    return re.sub(r"\.[a-z][a-z0-9]{1,3}$", "", PurePosixPath(path.replace("\\", "/")).name.casefold())
+
+
+def speakers(turns: list[Turn]) -> list[str]:
+    return sorted({turn.speaker.casefold(): turn.speaker for turn in turns}.values())
+
+
+def read_turns(source: TableSource, speaker: str | None, recording: str) -> list[tuple[float, float]]:
+    """When `speaker` talks alone in `recording`. The name may be left out if there is one, or one is "participant"."""
+    name, data = tables.content(source)
+    turns = parse_turns((name, data))
+    if len({_stem(turn.recording) for turn in turns}) > 1:
+        turns = [turn for turn in turns if _stem(turn.recording) == _stem(recording)]
+        if not turns:
+            raise TccError(f"{name} holds the turns of several recordings, and none of {recording}.")
+    names = speakers(turns)
+    if not speaker and len(names) == 1:
+        speaker = names[0]
+    wanted = ("participant" if speaker is None else speaker).strip().casefold()
+    own = [(turn.start_s, turn.end_s) for turn in turns if turn.speaker.casefold() == wanted]
+    if not own:
+        fault = f"has no turns of “{speaker}”" if speaker else "has several speakers"
+        raise TccError(f"{name} {fault}: name one of {', '.join(names)}.")
+    others = [(turn.start_s, turn.end_s) for turn in turns if turn.speaker.casefold() != wanted]
+    return spans.subtract(own, others)
+
+
+def check_covers(source: TableSource, recordings: int) -> None:
+    """One recording's turns, laid over others, would silently keep the wrong speech."""
+    name, data = tables.content(source)
+    if recordings > 1 and len({_stem(turn.recording) for turn in parse_turns((name, data))}) < 2:
+        raise TccError(f"{name} holds the turns of one recording, but {recordings} were given: score them one at a time.")

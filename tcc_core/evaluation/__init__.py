@@ -1,0 +1,1 @@
+"""Metrics, intervals, comparisons, audits and stored runs."""

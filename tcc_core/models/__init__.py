@@ -1,0 +1,1 @@
+"""Attention, TCC, the baselines and checkpoint files."""

@@ -1,0 +1,1 @@
+"""Figures, tables and the report, shared by the pages and the command line."""

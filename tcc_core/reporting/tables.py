@@ -1,0 +1,84 @@
+"""Tables about cohorts and runs, ready to show."""
+
+from collections.abc import Mapping
+
+import numpy as np
+import pandas as pd
+
+from tcc_core.cohorts.manifest import Labels
+from tcc_core.evaluation import metrics
+from tcc_core.evaluation.evidence import Evidence
+from tcc_core.evaluation.metrics import Estimate
+from tcc_core.evaluation.runs import Run
+
+
+def _spread(values: pd.Series, digits: int) -> str:
+    if not values.notna().any():
+        return ""
+    low, median, high = values.quantile([0.25, 0.5, 0.75])
+    missing = f", {absent} missing" if (absent := values.isna().sum()) else ""
+    return f"{median:.{digits}f} ({low:.{digits}f} to {high:.{digits}f}){missing}"
+
+
+def characteristics(visits: pd.DataFrame, labels: Labels) -> pd.DataFrame:
+    """By class. Measures are the median and the middle half, over visits."""
+    classes = [visits[visits.label == label] for label in (0, 1)]
+    rows = [("Participants", *(c.participant.nunique() for c in classes)), ("Visits", *map(len, classes))]
+    for column in ("sex", "site"):
+        for value in sorted(visits[column].value_counts().index[:12]) if visits[column].ne("").any() else ():
+            name = ({"f": "female", "m": "male"} if column == "sex" else {}).get(value, value or "not given")
+            counts = (f"{(n := c[column].eq(value).sum())} ({n / max(len(c), 1):.0%})" for c in classes)
+            rows.append((f"{column.capitalize()}: {name}", *counts))
+    for title, column, scale, digits in [
+        ("Age", "age", 1, 0), ("Questionnaire score", "questionnaire", 1, 0),
+        ("Minutes of speech", "speech_s", 60, 1), ("Speech above noise (dB)", "snr_db", 1, 0),
+    ]:  # fmt: skip
+        if visits[column].notna().any():
+            rows.append((title, *(_spread(c[column] / scale, digits) for c in classes)))
+    return pd.DataFrame(rows, columns=["Characteristic", labels[0], labels[1]]).astype(str)
+
+
+def flow(run: Run) -> pd.DataFrame:
+    facts, tested = run.info.cohort, run.by_visit
+    steps = {
+        "Rows or recordings found in the source": facts.rows_found,
+        "Visits that they describe": facts.visits_found,
+        "Visits imported, with a label and at least 3 s of speech": facts.visits_imported,
+        "Visits in this run": facts.visits,
+        "Participants in this run": facts.participants,
+        "Visits tested": len(tested),
+        "Participants tested": tested.participant.nunique(),
+        "Segments tested": len(run.segments),
+        "Participants on both the training and the test side": run.info.shared_participants,
+    }
+    return pd.DataFrame(steps.items(), columns=["Step", "Number"])
+
+
+def measures(columns: Mapping[str, Mapping[str, Estimate]]) -> pd.DataFrame:
+    values = {title: [str(found[name]) for name in metrics.NAMES] for title, found in columns.items()}
+    return pd.DataFrame({"Measure (95% interval)": list(metrics.NAMES.values()), **values})
+
+
+def rivals(evidence: Evidence) -> pd.DataFrame:
+    rows = [(r.name, str(r.auc), str(r.ua), str(r.gain), "yes" if r.confounded else "no") for r in evidence.rivals]
+    return pd.DataFrame(rows, columns=["A model that sees only", "Its AUC", "Its UA", "The voice's gain in AUC", "Possible confound"])
+
+
+def subgroups(evidence: Evidence) -> pd.DataFrame:
+    shown = ("ua", "auc", "recall", "specificity")
+    rows = [(name, people, *(str(m[k]) for k in shown)) for name, (people, m) in evidence.subgroups.items()]
+    return pd.DataFrame(rows, columns=["Subgroup", "People", *(metrics.NAMES[k] for k in shown)])
+
+
+def folds(run: Run) -> pd.DataFrame:
+    rows = [
+        {
+            "Fold": fold.name,
+            "People tested": run.by_visit.participant[run.by_visit.fold == number].nunique(),
+            "Threshold": np.round(fold.calibration.threshold, 3),
+            "Step kept": fold.learning.best_step,
+            "Weight of TCC beside Whisper": fold.learning.tcc_weight,
+        }
+        for number, fold in enumerate(run.info.folds)
+    ]
+    return pd.DataFrame(rows).dropna(axis=1, how="all")

@@ -1,0 +1,1 @@
+"""Splits, the fit loop, experiments and jobs."""

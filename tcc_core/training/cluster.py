@@ -1,0 +1,58 @@
+"""The same fits, on dask.distributed."""
+
+import dataclasses
+import uuid
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+from tcc_core.errors import TccError
+from tcc_core.training.dataset import Dataset, Rows
+from tcc_core.training.fit import Fit, fit
+from tcc_core.training.settings import Settings
+from tcc_core.training.splits import Split
+from tcc_core.training.tasks import REVISION, Task
+
+
+def _fit_there(
+    revision: int, bare: Dataset, mfcc: list[Rows], embedding: list[Rows], split: Split, settings: Settings, device: str
+) -> Fit:
+    if revision != REVISION:
+        raise TccError("A worker runs another release of the workbench: install the same one everywhere.")
+    return fit(dataclasses.replace(bare, mfcc=mfcc, embedding=embedding or None), split, settings, device)
+
+
+def run_on_cluster(data: Dataset, tasks: Sequence[Task], address: str, device: str) -> Iterator[tuple[Task, Fit]]:
+    """Yield each fit as it ends. Workers get features and labels: no audio, id or path."""
+    try:
+        from distributed import Client, KilledWorker, as_completed
+        from distributed.client import FutureCancelledError
+    except ImportError as error:
+        raise TccError(
+            '--scheduler needs the optional dask extra: run pip install ".[dask]" in the project folder.'
+        ) from error
+    try:
+        client = Client(address, timeout=10, set_as_default=False)
+    except (OSError, ValueError, RuntimeError, TypeError) as error:
+        raise TccError(f"No Dask scheduler could be reached at {address} ({error}).") from error
+
+    def send(arrays: Sequence[Rows] | None) -> list[object]:
+        # As tasks, not scattered: the scheduler keeps a task, and can give it out again when a worker dies.
+        return [client.submit(np.asarray, rows[:], key=f"features-{uuid.uuid4().hex}") for rows in arrays or []]
+
+    with client:
+        shared = dataclasses.replace(data, mfcc=[], embedding=None), send(data.mfcc), send(data.embedding)
+        futures = {
+            client.submit(
+                _fit_there, REVISION, *shared, task.split._replace(name=""), task.settings, device,
+                key=f"fit-{uuid.uuid4().hex}", priority=task.cost,
+            ): task
+            for task in tasks
+        }  # fmt: skip
+        try:
+            for future in as_completed(futures, loop=client.loop):
+                yield futures[future], future.result()
+        except (KilledWorker, FutureCancelledError, OSError) as error:
+            raise TccError(
+                f"The cluster failed ({type(error).__name__}); finished fits are kept, so run the command again."
+            ) from error

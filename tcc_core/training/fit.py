@@ -1,0 +1,136 @@
+"""One fit: a model trained on one split. It needs nothing but its arguments, so it can run anywhere."""
+
+import threading
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+import torch
+from scipy.special import expit
+from torch import nn
+from torch.optim.swa_utils import AveragedModel, get_ema_multi_avg_fn
+
+from tcc_core import hardware
+from tcc_core.errors import TccError
+from tcc_core.evaluation.runs import Learning, Point
+from tcc_core.models import catalog
+from tcc_core.models.base import Classical, Network
+from tcc_core.training.batches import Batches
+from tcc_core.training.dataset import Dataset
+from tcc_core.training.settings import Settings
+from tcc_core.training.splits import Split
+
+CHECKS, PATIENCE, AVERAGING = 12, 5, 0.95
+OnStep = Callable[[int, list[Point]], None]
+_ONE_AT_A_TIME = threading.Lock()  # torch's random state belongs to the whole process
+
+
+@dataclass(frozen=True)
+class Fit:
+    learning: Learning
+    weights: dict[str, np.ndarray]
+    validation: np.ndarray
+    """The log-odds of each validation segment."""
+    test: np.ndarray
+
+
+class Trainer:
+    """Takes Adam steps, and keeps a moving average of the weights, which is what gets checked and saved."""
+
+    def __init__(self, model: Network, data: Dataset, segments: np.ndarray, settings: Settings, device: str) -> None:
+        self.device = hardware.pick_device(device)
+        hardware.reuse_memory()
+        sample = torch.from_numpy(np.concatenate([data.read(s) for s in data.thinned(segments, 512)]))
+        deviation = sample.std(0).clamp_min(1e-3)
+        model.mean.copy_(sample.mean(0))
+        model.deviation.copy_(deviation)
+        self.batches = Batches(data, segments, settings.seed, deviation if settings.augment else None)
+        plain = Batches(data, segments, settings.seed, None)
+        self.plain = torch.cat([plain.draw()[0] for _ in range(3)])
+        self.model = model.to(self.device)
+        self.average = AveragedModel(model, multi_avg_fn=get_ema_multi_avg_fn(AVERAGING)).eval()
+        self.optimiser = torch.optim.Adam(
+            model.parameters(), model.learning_rate, weight_decay=model.weight_decay, fused=True
+        )
+        self.bfloat16 = hardware.has_bfloat16(self.device)
+
+    def step(self) -> float:
+        batch = [tensor.to(self.device) for tensor in self.batches.draw()]
+        with torch.autocast(self.device.type, torch.bfloat16, enabled=self.bfloat16):
+            loss = self.model.loss(*batch)
+        self.optimiser.zero_grad()
+        loss.backward()
+        self.optimiser.step()
+        self.average.update_parameters(self.model)
+        return loss.item()
+
+    @torch.no_grad()
+    def averaged(self) -> Network:
+        """The moving average, with batch norm measured afresh on plain training segments.
+
+        Statistics gathered under dropout and augmentation do not fit scoring, and push every score one way.
+        """
+        average = self.average.module
+        assert isinstance(average, Network)
+        norms = [layer for layer in average.modules() if isinstance(layer, nn.BatchNorm1d | nn.BatchNorm2d)]
+        for norm in norms:
+            norm.train().reset_running_stats()
+            norm.momentum = None
+        for batch in self.plain.split(16) if norms else ():
+            average(batch.to(self.device))
+        return average.eval()
+
+
+def _descend(model: Network, data: Dataset, split: Split, settings: Settings, device: str, on_step: OnStep) -> Learning:
+    """Leaves `model` with the weights that did best on the validation segments."""
+    assert settings.max_steps
+    trainer = Trainer(model, data, split.train, settings, device)
+    checked = data.thinned(split.validation, 256)
+    label, weight = data.labels(checked), data.weights(checked)
+    every = -(-settings.max_steps // CHECKS)
+    curve: list[Point] = []
+    losses, seconds, cpu_seconds, best = [], 0.0, 0.0, 0
+    for step in range(1, settings.max_steps + 1):
+        began, cpu_began = time.perf_counter(), time.process_time()
+        losses.append(trainer.step())
+        seconds += time.perf_counter() - began
+        cpu_seconds += time.process_time() - cpu_began
+        if not np.isfinite(losses[-1]):
+            raise TccError(f"Training {settings.model} diverged at step {step} of fold {split.name}.")
+        if step % every == 0 or step == settings.max_steps:
+            average = trainer.averaged()
+            score = expit(data.predict(average, checked))
+            curve.append(
+                Point(
+                    step=step, seconds=round(seconds, 3), cpu_seconds=round(cpu_seconds, 3),
+                    loss=float(np.mean(losses[-every:])), ua=float(weight @ ((score >= 0.5) == label)),
+                    brier=float(weight @ (score - label) ** 2),
+                )
+            )  # fmt: skip
+            if curve[-1].brier <= curve[best].brier:
+                best, kept = len(curve) - 1, average.arrays()
+        on_step(step, curve)
+        if settings.early_stopping and len(curve) - 1 - best >= PATIENCE:
+            break
+    model.restore(kept)
+    return Learning(
+        curve=curve, best_step=curve[best].step, device=trainer.device.type,
+        threads=torch.get_num_threads(), bfloat16=trainer.bfloat16,
+    )  # fmt: skip
+
+
+def fit(data: Dataset, split: Split, settings: Settings, device: str = "auto", on_step: OnStep | None = None) -> Fit:
+    """Only the training and validation segments shape the model. The test segments are scored at the end."""
+    with _ONE_AT_A_TIME:
+        torch.manual_seed(settings.seed)
+        width = data.embedding[0][0:1].shape[1] if data.embedding else 0
+        model = catalog.build(settings.model, settings.heads, width)
+        if isinstance(model, Classical):
+            model.fit(data.examples(split.train), data.examples(split.validation))
+            learning = Learning()
+        else:
+            assert isinstance(model, Network)
+            learning = _descend(model, data, split, settings, device, on_step or (lambda step, curve: None))
+        model.eval()
+        return Fit(learning, model.arrays(), data.predict(model, split.validation), data.predict(model, split.test))

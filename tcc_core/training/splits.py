@@ -1,0 +1,132 @@
+"""Who is trained on, who stops the training, and who is tested."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from tcc_core.cohorts.manifest import Visit
+from tcc_core.errors import TccError
+from tcc_core.training.settings import Settings
+
+
+class Split(NamedTuple):
+    """Three disjoint, ordered sets of segment numbers."""
+
+    name: str
+    train: np.ndarray
+    validation: np.ndarray
+    test: np.ndarray
+
+
+def _classes(visits: Sequence[Visit]) -> dict[str, set[int]]:
+    found: dict[str, set[int]] = {}
+    for visit in visits:
+        found.setdefault(visit.participant, set()).add(visit.label)
+    return found
+
+
+def smaller_class(visits: Sequence[Visit]) -> int:
+    """The number of participants in the class that has fewer."""
+    return min(len({v.participant for v in visits if v.label == label}) for label in (0, 1))
+
+
+def deal(visits: Sequence[Visit], hands: int, rng: np.random.Generator) -> list[set[str]]:
+    """Participants dealt in turn, stratified by class and then by site.
+
+    People with visits in both classes are dealt between the other two kinds. Each class is then one unbroken
+    run, and reaches every hand if it has `hands` people.
+    """
+    classes = _classes(visits)
+    site = {visit.participant: visit.info.get("site", "") for visit in visits}
+    people = sorted(classes)
+    shuffled = [people[i] for i in rng.permutation(len(people))]
+    order = sorted(shuffled, key=lambda p: (sum(classes[p]) / len(classes[p]), site[p]))
+    return [set(order[hand::hands]) for hand in range(hands)]
+
+
+def balanced(visits: Sequence[Visit], seed: int) -> list[Visit]:
+    """The paper's sampling of speakers: a seeded choice that leaves the classes equal in people."""
+    classes, rng = _classes(visits), np.random.default_rng(seed)
+    only = [sorted(p for p in classes if classes[p] == {label}) for label in (0, 1)]
+    dropped = {str(p) for people in only for p in rng.permutation(people)[min(map(len, only)) :]}
+    return [visit for visit in visits if visit.participant not in dropped]
+
+
+def _groups(visits: Sequence[Visit], column: str) -> dict[str, set[str]]:
+    """Participants by their value in a column, refusing one who has two."""
+    where: dict[str, str] = {}
+    for visit in visits:
+        if not (value := visit.info.get(column)):
+            raise TccError(f"This protocol needs a {column} for every visit, and {visit.name} has none.")
+        if where.setdefault(visit.participant, value) != value:
+            raise TccError(
+                f"Participant {visit.participant} is in both {column} {where[visit.participant]} and {column} "
+                f"{value}, which would put one person on both sides: use the speaker protocol."
+            )
+    return {value: {p for p in where if where[p] == value} for value in sorted(set(where.values()))}
+
+
+def _held_out(visits: Sequence[Visit], settings: Settings) -> list[tuple[str, set[str], set[str]]]:
+    """For each fold: its name, its test participants, and its validation participants if the corpus names them."""
+    if settings.protocol == "speaker":
+        hands = settings.folds if settings.folds > 1 else 4
+        if (have := smaller_class(visits)) < (need := max(hands, 4 if hands == 2 else 3)):
+            raise TccError(
+                f"This split needs at least {need} participants in each class, and the smaller class has {have}."
+            )
+        dealt = deal(visits, hands, np.random.default_rng(settings.seed))
+        return [(str(n + 1), people, set()) for n, people in enumerate(dealt[: settings.folds])]
+    if settings.protocol == "site" or any(visit.info.get("fold") for visit in visits):
+        column = "site" if settings.protocol == "site" else "fold"
+        if len(groups := _groups(visits, column)) < 2:
+            raise TccError(f"This protocol needs at least two {column}s, and the cohort has one.")
+        return [(name, people, set()) for name, people in groups.items()]
+    groups = _groups(visits, "split")
+    if "train" not in groups or len(groups) < 2 or groups.keys() - {"train", "dev", "test"}:
+        raise TccError(f"An official split needs train, and dev or test; this cohort has {', '.join(groups)}.")
+    if "test" in groups:
+        return [("test", groups["test"], groups.get("dev", set()))]
+    return [("dev", groups["dev"], set())]
+
+
+def _by_people(
+    name: str, visits: Sequence[Visit], visit_of: np.ndarray, test: set[str], validation: set[str], seed: int
+) -> Split:
+    rest = [visit for visit in visits if visit.participant not in test]
+    if not validation:
+        if (have := smaller_class(rest)) < 2:
+            raise TccError(f"Training needs at least 2 participants in each class, and fold {name} leaves {have}.")
+        validation = deal(rest, min(5, have), np.random.default_rng([seed, *name.encode()]))[0]
+    side = np.array([2 if v.participant in test else int(v.participant in validation) for v in visits])
+    for number, part in enumerate(("training", "validation")):
+        if not smaller_class([visit for visit, s in zip(visits, side, strict=True) if s == number]):
+            raise TccError(f"The {part} part of fold {name} holds only one class.")
+    return Split(name, *(np.flatnonzero(side[visit_of] == number) for number in range(3)))
+
+
+def _by_segments(labels: np.ndarray, seed: int) -> Split:
+    """The paper's split: a class-balanced quarter of the segments, whoever spoke them."""
+    rng = np.random.default_rng(seed)
+    classes = [rng.permutation(np.flatnonzero(labels == label)) for label in (0, 1)]
+    if (fewest := min(map(len, classes))) < 4:
+        raise TccError(f"The paper's split needs at least 4 segments in each class, and one class has {fewest}.")
+    tested = min(len(labels) // 8, fewest // 2)
+    parts = [np.split(c, [tested, tested + max(1, (len(c) - tested) // 8)]) for c in classes]
+    test, validation, train = (np.sort(np.concatenate(pair)) for pair in zip(*parts, strict=True))
+    return Split("1", train, validation, test)
+
+
+def make_splits(visits: Sequence[Visit], visit_of: np.ndarray, settings: Settings) -> list[Split]:
+    """`visit_of` gives each segment's visit. Raises TccError when the cohort cannot be split so."""
+    if settings.protocol == "paper":
+        return [_by_segments(np.array([visit.label for visit in visits])[visit_of], settings.seed)]
+    folds = _held_out(visits, settings)
+    if not smaller_class([v for v in visits if any(v.participant in test for _, test, _ in folds)]):
+        raise TccError("The test participants all belong to one class, so nothing could be measured.")
+    return [_by_people(name, visits, visit_of, test, held, settings.seed) for name, test, held in folds]
+
+
+def final_split(visits: Sequence[Visit], visit_of: np.ndarray, seed: int) -> Split:
+    """For a checkpoint: nobody is tested, and a fifth of the people stop the training and set the threshold."""
+    return _by_people("final", visits, visit_of, set(), set(), seed)

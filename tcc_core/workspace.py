@@ -1,0 +1,152 @@
+"""Where things are stored, and how they get there whole."""
+
+import contextlib
+import hashlib
+import json
+import os
+import re
+import shutil
+import tempfile
+import time
+from collections.abc import Callable, Iterable, Iterator
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import TypeVar
+
+import platformdirs
+from filelock import FileLock
+from pydantic import BaseModel, ConfigDict
+
+from tcc_core.errors import TccError
+
+FORMAT_VERSION = 1
+_PACKAGE = Path(__file__).resolve().parent
+# A wheel carries these inside the package. A checkout has them at its top.
+_BUNDLE = _PACKAGE / "bundled" if (_PACKAGE / "bundled").is_dir() else _PACKAGE.parent
+ASSETS = _BUNDLE / "assets"
+BUNDLED_CHECKPOINTS = _BUNDLE / "checkpoints"
+
+
+class Record(BaseModel):
+    """Validated, unchanging data."""
+
+    model_config = ConfigDict(frozen=True, allow_inf_nan=False)
+
+
+class Document(Record):
+    """A record that is the top of a stored file."""
+
+    format_version: int = FORMAT_VERSION
+
+
+D = TypeVar("D", bound=Document)
+T = TypeVar("T")
+
+
+def home() -> Path:
+    """The workspace: `$TCC_HOME`, else the user's data folder."""
+    return Path(os.environ.get("TCC_HOME") or platformdirs.user_data_dir("tcc-workbench", False)).expanduser().resolve()
+
+
+def folder(*parts: str) -> Path:
+    """A folder of the workspace, made if missing and readable by its owner only."""
+    path = home()
+    path.mkdir(mode=0o700, parents=True, exist_ok=True)
+    for part in parts:
+        path /= part
+        path.mkdir(mode=0o700, exist_ok=True)
+    return path
+
+
+def check_name(name: str, kind: str) -> str:
+    """Names become file names, so they may not hold anything that a path could."""
+    if not re.fullmatch(r"[^\W_]([\w .-]{0,58}[^\W_])?", name):
+        raise TccError(
+            f"“{name}” cannot name a {kind}: use up to 60 letters, digits, spaces, dots, dashes "
+            "or underscores, beginning and ending with a letter or digit."
+        )
+    return name
+
+
+def lock(name: str) -> FileLock:
+    """A lock between processes and threads. The system frees it when its holder dies."""
+    return FileLock(folder("locks") / f"{name}.lock")
+
+
+def now() -> str:
+    return datetime.now(UTC).isoformat(timespec="seconds")
+
+
+def digest(*values: object) -> str:
+    """A stable name for JSON-like values."""
+    return hashlib.sha256(json.dumps(values, sort_keys=True).encode()).hexdigest()[:32]
+
+
+def write(path: Path, data: bytes) -> None:
+    """Make a workspace file appear whole or not at all."""
+    write_folder(path.parent, {path.name: data})
+
+
+def write_folder(path: Path, files: dict[str, bytes]) -> None:
+    """Make a new folder appear with all its files, or replace files one by one in an existing one."""
+    try:
+        with tempfile.TemporaryDirectory(dir=folder("unfinished")) as scratch:
+            staged = Path(scratch, "staged")
+            staged.mkdir(mode=0o700)
+            for name, data in files.items():
+                with open(staged / name, "wb", opener=lambda p, flags: os.open(p, flags, 0o600)) as file:
+                    file.write(data)
+                    file.flush()
+                    os.fsync(file.fileno())
+            if path.is_dir():
+                for name in files:
+                    (staged / name).replace(path / name)
+            else:
+                staged.rename(path)
+    except OSError as error:
+        raise TccError(
+            f"Could not write to {path} ({error.strerror}); what was stored before is unchanged."
+        ) from error
+
+
+def sweep(older_than_s: float) -> None:
+    """Erase what killed writers left behind."""
+    for path in folder("unfinished").iterdir():
+        with contextlib.suppress(FileNotFoundError):  # its writer has just finished
+            if time.time() - path.stat().st_mtime > older_than_s:
+                shutil.rmtree(path)
+
+
+@contextlib.contextmanager
+def reading(what: str, *faults: type[Exception]) -> Iterator[None]:
+    """Turn any sign of a damaged file into a sentence that names it."""
+    expected = (ValueError, KeyError, TypeError, OSError, *faults)
+    try:
+        yield
+    except expected as error:
+        raise TccError(f"{what} is damaged and cannot be opened.") from error
+
+
+def parse(kind: type[D], text: str | bytes, what: str) -> D:
+    """Read a stored document, refusing one that a later release wrote."""
+    with reading(what):
+        values = json.loads(text)
+        if values["format_version"] > FORMAT_VERSION:
+            raise TccError(
+                f"{what} has format version {values['format_version']}, and this release reads up to "
+                f"version {FORMAT_VERSION}: upgrade the workbench to open it."
+            )
+        return kind.model_validate(values)
+
+
+def open_each(items: Iterable[Path], load: Callable[[Path], T]) -> tuple[list[T], list[str]]:
+    """What opens, and a sentence for each thing that does not."""
+    opened, problems = [], []
+    for item in items:
+        if item.name.startswith("."):
+            continue
+        try:
+            opened.append(load(item))
+        except TccError as error:
+            problems.append(str(error))
+    return opened, problems
