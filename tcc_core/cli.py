@@ -37,10 +37,7 @@ Balance = Annotated[bool, Option("--balance-speakers", help="Choose equally many
 @cli.command()
 def app(port: Annotated[int | None, Option(help="8501, or the next free one.")] = None) -> None:
     """Open the workbench in the browser."""
-    top = Path(__file__).resolve().parents[1]
-    script = next(path for path in (top / "tcc_ui" / "app" / "app.py", top / "app.py") if path.exists())
-    # Streamlit reads .streamlit/config.toml beside the script: loopback only, and no usage statistics.
-    command = [sys.executable, "-m", "streamlit", "run", str(script), *[f"--server.port={port}"] * bool(port)]
+    command = [sys.executable, "-m", "tcc_ui", *[f"--server.port={port}"] * bool(port)]
     if os.name == "posix":
         os.execv(sys.executable, command)
     raise typer.Exit(subprocess.call(command))
@@ -95,7 +92,10 @@ def score(
         terminal.emit(results)
     elif scored:
         title = f"Score (0 {scored[0]['negative_label']}, 1 {scored[0]['positive_label']})"
-        rows = [(r["file"], f"{r['score']:.2f}", f"{r['threshold']:.2f}", f"{r['speech_s']:.0f} s", len(r["segments"])) for r in scored]
+        rows = [
+            (r["file"], f"{r['score']:.2f}", f"{r['threshold']:.2f}", f"{r['speech_s']:.0f} s", len(r["segments"]))
+            for r in scored
+        ]
         terminal.table(["File", terminal.printable(title), "Threshold", "Speech", "Segments"], rows)
     if notice and scored:
         terminal.warn(notice)
@@ -139,7 +139,9 @@ def import_(
     if as_json:
         terminal.emit(cohort.summary())
     else:
-        line = "{name}: {participants} participants, {visits} visits ({positive_visits} “{positive_label}”), {files} files"
+        line = (
+            "{name}: {participants} participants, {visits} visits ({positive_visits} “{positive_label}”), {files} files"
+        )
         terminal.say(f"{line.format_map(cohort.summary())}, {len(cohort.excluded)} exclusions.")
 
 
@@ -181,7 +183,9 @@ def train(
 def validate(
     checkpoint: Annotated[str, Argument(help="A checkpoint's name or file.")],
     cohort: CohortName,
-    ids_differ: Annotated[bool, Option("--ids-differ", help="Equal ids in the two cohorts are different people.")] = False,
+    ids_differ: Annotated[
+        bool, Option("--ids-differ", help="Equal ids in the two cohorts are different people.")
+    ] = False,
     device: Device = "auto",
     as_json: Json = False,
 ) -> None:
@@ -216,7 +220,9 @@ def reproduce(
     base = Settings(folds=folds, seed=seed, max_steps=max_steps, sampling=sampling, balance_speakers=balance_speakers)
     with terminal.bar() as progress:
         made, warnings = run_all(store.load(cohort), base, Venue(device, scheduler, progress))
-    terminal.warn(*warnings, "The paper's tables and figures are on the Evaluation page, under “The paper's experiments”.")
+    terminal.warn(
+        *warnings, "The paper's tables and figures are on the Evaluation page, under “The paper's experiments”."
+    )
     terminal.show_runs(made, as_json)
 
 
@@ -230,7 +236,9 @@ def compare(first: RunId, second: RunId, as_json: Json = False) -> None:
     terminal.warn(*found.cautions)
     if as_json:
         values = {"difference": found.ua.value, "difference_ci": found.ua[1:], "verdict": found.verdict}
-        terminal.emit(values | {"auc_difference": found.auc.value, "auc_difference_ci": found.auc[1:], "paired": found.paired})
+        terminal.emit(
+            values | {"auc_difference": found.auc.value, "auc_difference_ci": found.auc[1:], "paired": found.paired}
+        )
     else:
         terminal.say(found.verdict)
 
@@ -270,7 +278,10 @@ def list_(what: Listed, as_json: Json = False) -> None:
     else:
         if what == Listed.cohorts:
             cohorts, problems = store.listing()
-            rows, keys = [cohort.summary() for cohort in cohorts], "name participants visits positive_visits positive_label"
+            rows, keys = (
+                [cohort.summary() for cohort in cohorts],
+                "name participants visits positive_visits positive_label",
+            )
         else:
             found, problems = cards.listing()
             rows, keys = [card.summary(path) for path, card in found], "name model cohort positive_label notice"

@@ -9,6 +9,7 @@ from tcc_core.audio.segments import SEGMENT
 from tcc_core.audio.waveform import RATE_HZ
 from tcc_core.models.base import SCORING_BATCH
 from tcc_core.models.checkpoint import Checkpoint
+from tcc_core.progress import Progress, silent
 
 COVER_S = 0.5
 
@@ -40,7 +41,7 @@ def explain(sound: np.ndarray, checkpoint: Checkpoint) -> Explanation:
     )
 
 
-def occlusion(sound: np.ndarray, checkpoint: Checkpoint) -> np.ndarray:
+def occlusion(sound: np.ndarray, checkpoint: Checkpoint, progress: Progress = silent) -> np.ndarray:
     """How much the log-odds falls when each half second is covered.
 
     The cover is speech from elsewhere in the segment, since silence or noise would itself be a cue.
@@ -51,8 +52,9 @@ def occlusion(sound: np.ndarray, checkpoint: Checkpoint) -> np.ndarray:
         for quarter in (1, 2, 3):
             trials.append(sound.copy())
             trials[-1][start : start + size] = np.roll(sound, quarter * len(sound) // 4)[start : start + size]
-    batches = (trials[start : start + SCORING_BATCH] for start in range(0, len(trials), SCORING_BATCH))
-    log_odds = np.concatenate(
-        [checkpoint.model.predict(*checkpoint.inputs(np.stack([np.resize(t, SEGMENT) for t in b]))) for b in batches]
-    )
+    log_odds = np.empty(len(trials))
+    for start in range(0, len(trials), SCORING_BATCH):
+        progress(start / len(trials), "Covering each moment in turn")
+        batch = np.stack([np.resize(trial, SEGMENT) for trial in trials[start : start + SCORING_BATCH]])
+        log_odds[start : start + SCORING_BATCH] = checkpoint.model.predict(*checkpoint.inputs(batch))
     return np.median(log_odds[0] - log_odds[1:].reshape(-1, 3), axis=1)

@@ -76,7 +76,9 @@ def score_recording(recording: Recording, checkpoint: Checkpoint, progress: Prog
     if recording.speech_s < LITTLE_SPEECH_S:
         warnings.append(f"There is little speech ({recording.speech_s:.0f} s): half a minute gives a steadier score.")
     if np.median(distances) > card.unfamiliar_distance:
-        warnings.append(f"This recording is unlike those that {checkpoint.name} was trained on, so its score means little.")
+        warnings.append(
+            f"This recording is unlike those that {checkpoint.name} was trained on, so its score means little."
+        )
     return Result(
         file=recording.name,
         checkpoint=checkpoint.name,

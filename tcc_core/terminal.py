@@ -58,7 +58,9 @@ def bar() -> Iterator[progress.Progress]:
     """A progress bar on a terminal. In a log, a line every 20 seconds."""
     columns = BarColumn(), TaskProgressColumn(), TextColumn("{task.description}", markup=False)
     live, logged_at = sys.stderr.isatty(), time.monotonic()
-    with Progress(*columns, console=Console(stderr=True), transient=True, disable=not live, redirect_stdout=False) as shown:
+    with Progress(
+        *columns, console=Console(stderr=True), transient=True, disable=not live, redirect_stdout=False
+    ) as shown:
         task = shown.add_task("", total=1)
 
         def report(fraction: float, text: str) -> None:

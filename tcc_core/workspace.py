@@ -104,9 +104,7 @@ def write_folder(path: Path, files: dict[str, bytes]) -> None:
             else:
                 staged.rename(path)
     except OSError as error:
-        raise TccError(
-            f"Could not write to {path} ({error.strerror}); what was stored before is unchanged."
-        ) from error
+        raise TccError(f"Could not write to {path} ({error.strerror}); what was stored before is unchanged.") from error
 
 
 def sweep(older_than_s: float) -> None:

@@ -55,6 +55,13 @@ def decode(source: Source, name: str, channel: int | None = None) -> Decoded:
     return decoded
 
 
+def suffix(audio: bytes, name: str) -> str:
+    """The usual ending for this content, whatever the file was called."""
+    with _container(io.BytesIO(audio), name) as container:
+        kind = container.format.name.split(",")[0]
+    return {"mov": "mp4", "matroska": "mkv"}.get(kind, kind)
+
+
 def _opened(source: Source, name: str) -> contextlib.AbstractContextManager[BinaryIO]:
     if isinstance(source, bytes):
         return io.BytesIO(source)

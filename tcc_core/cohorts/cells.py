@@ -20,7 +20,9 @@ def is_missing(text: str) -> bool:
 def number(text: str) -> float | None:
     """With a decimal point or comma. None for anything else, "1,234.5" and "12 kg" included."""
     text = text.replace("−", "-").removeprefix("'")
-    return float(text.replace(",", ".")) if re.fullmatch(r"[+-]?(\d+[.,]?\d*|[.,]\d+)([eE][+-]?\d{1,2})?", text) else None
+    return (
+        float(text.replace(",", ".")) if re.fullmatch(r"[+-]?(\d+[.,]?\d*|[.,]\d+)([eE][+-]?\d{1,2})?", text) else None
+    )
 
 
 def seconds(text: str) -> float | None:
@@ -50,10 +52,13 @@ def _numeric_date(fields: tuple[str, ...], order: str) -> str | None:
 
 
 def _worded_date(text: str) -> str | None:
-    """"5 March 2024" or 20240305. Parsing against two defaults shows whether a part was left out."""
+    """ "5 March 2024" or 20240305. Parsing against two defaults shows whether a part was left out."""
     if re.search(r"[a-zA-Z]{3}|^\d{8}$", text):
         with contextlib.suppress(ValueError, OverflowError):
-            found = {parser.parse(text, default=datetime.datetime(y, m, m), ignoretz=True).date() for y, m in ((2000, 1), (2004, 3))}
+            found = {
+                parser.parse(text, default=datetime.datetime(y, m, m), ignoretz=True).date()
+                for y, m in ((2000, 1), (2004, 3))
+            }
             return found.pop().isoformat() if len(found) == 1 else None
     return None
 

@@ -14,7 +14,14 @@ from tcc_core.cohorts.tables import Row, Table, key, read_table
 from tcc_core.cohorts.turns import read_turns
 from tcc_core.errors import TccError
 
-_SPLITS = {"training": "train", "validation": "dev", "valid": "dev", "val": "dev", "development": "dev", "testing": "test"}
+_SPLITS = {
+    "training": "train",
+    "validation": "dev",
+    "valid": "dev",
+    "val": "dev",
+    "development": "dev",
+    "testing": "test",
+}
 
 
 @dataclass
@@ -79,7 +86,12 @@ class _Importer:
                 continue
             for role in ("sex", "age", "site"):
                 self.traits[participant, role] |= {self.word(row, role)} - {""}
-            name = " ".join(filter(None, [self.word(row, "visit"), row[instance]])) or date or self.cell(row, "date") or "1"
+            name = (
+                " ".join(filter(None, [self.word(row, "visit"), row[instance]]))
+                or date
+                or self.cell(row, "date")
+                or "1"
+            )
             visit = visits.setdefault((participant, name), _Visit(participant, name, date))
             try:
                 visit.readings.add(self.rule.read(row))
@@ -118,9 +130,13 @@ class _Importer:
             fitting = [visit for visit, marks in of[participant] if said & marks or not said]
             if not said and sum(bool(visit.rows) for visit in fitting) == 1 < len(fitting):
                 fitting = [visit for visit in fitting if visit.rows]
-                self.draft.note(f"{path} names no visit, and went to {participant}'s only labelled one, {fitting[0].name}.")
+                self.draft.note(
+                    f"{path} names no visit, and went to {participant}'s only labelled one, {fitting[0].name}."
+                )
             if len(fitting) != 1:
-                self.draft.exclude(path, f"Its name fits no single visit of {participant}: add the visit to it, or a path column.")
+                self.draft.exclude(
+                    path, f"Its name fits no single visit of {participant}: add the visit to it, or a path column."
+                )
             elif not fitting[0].rows:
                 self.draft.exclude(path, f"The row of participant {participant} was excluded.")
             else:
@@ -140,7 +156,10 @@ class _Importer:
             self.draft.note("RTTM files lie beside the recordings, and were not used: name the speaker (--speaker).")
         channel = self.options.channel
         if text := self.cell(row, "channel"):
-            if not (number := {"left": 1, "l": 1, "right": 2, "r": 2}.get(key(text)) or cells.number(text)) or number % 1:
+            if (
+                not (number := {"left": 1, "l": 1, "right": 2, "r": 2}.get(key(text)) or cells.number(text))
+                or number % 1
+            ):
                 raise TccError(f"Its channel is “{text}”: write left, right, or a number from 1.")
             channel = int(number)
         return AudioFile(path=path, turns=turns, channel=channel)
@@ -171,7 +190,10 @@ class _Importer:
         item = f"participant {visit.participant}, visit {visit.name}"
         if len(visit.readings) > 1:
             rows = ", ".join(str(row.number) for row in visit.rows[:10])
-            self.draft.exclude(item, f"Its rows ({rows}) give conflicting labels or scores: if they are separate visits, name them in a visit column.")
+            self.draft.exclude(
+                item,
+                f"Its rows ({rows}) give conflicting labels or scores: if they are separate visits, name them in a visit column.",
+            )
         elif visit.rows:
             files = []
             for path, row in visit.files:
@@ -192,7 +214,9 @@ class _Importer:
             alike[loose(visit.participant)].add(visit.participant)
         for spellings in alike.values():
             if len(spellings) > 1:
-                self.draft.note(f"{' and '.join(sorted(spellings))} count as different people. If they are one, spell the id one way, or that person may be tested after being trained on.")
+                self.draft.note(
+                    f"{' and '.join(sorted(spellings))} count as different people. If they are one, spell the id one way, or that person may be tested after being trained on."
+                )
         for role, texts in self.unread.items():
             self.draft.note(f"Left blank, as not a possible {role}: {', '.join(sorted(texts)[:10])}.")
         return self.draft.finish(len(self.table.rows), len(visits))

@@ -2,22 +2,13 @@
 
 import datetime
 import hashlib
-import io
-
-import av
 
 from tcc_core import workspace
+from tcc_core.audio.decode import suffix
 from tcc_core.cohorts import screening, sources, store
 from tcc_core.cohorts.identity import loose
 from tcc_core.cohorts.manifest import AudioFile, Cohort, Exclusion, Labels, Visit
 from tcc_core.errors import TccError
-
-
-def _suffix(audio: bytes) -> str:
-    """From the content, never from an upload's name."""
-    with av.open(io.BytesIO(audio), options={"protocol_whitelist": "none"}) as container:
-        name = container.format.name.split(",")[0]
-    return {"mov": "mp4", "matroska": "mkv"}.get(name, name)
 
 
 def _new_visit(cohort: Cohort, participant: str, date: datetime.date, score: float, file: AudioFile) -> Visit:
@@ -28,11 +19,15 @@ def _new_visit(cohort: Cohort, participant: str, date: datetime.date, score: flo
         raise TccError(f"The score must lie between 0 and {labels.highest:g}.")
     if not loose(participant):
         raise TccError("Give the participant's id.")
-    if participant not in cohort.participants and (alike := [p for p in cohort.participants if loose(p) == loose(participant)]):
+    if participant not in cohort.participants and (
+        alike := [p for p in cohort.participants if loose(p) == loose(participant)]
+    ):
         raise TccError(f"The cohort has a participant {alike[0]}: use that spelling, or an id that differs clearly.")
     earlier = [visit for visit in cohort.visits if visit.participant == participant]
     taken = {visit.visit for visit in earlier}
-    name = next(n for n in (f"{date} ({i})" if i > 1 else str(date) for i in range(1, len(taken) + 2)) if n not in taken)
+    name = next(
+        n for n in (f"{date} ({i})" if i > 1 else str(date) for i in range(1, len(taken) + 2)) if n not in taken
+    )
     info = {k: v for visit in earlier for k, v in visit.info.items() if k in ("sex", "site", "split", "fold")}
     info |= {"date": date.isoformat(), "score": f"{score:g}"}
     return Visit(participant=participant, visit=name, label=int(score >= labels.cutoff), files=[file], info=info)
@@ -52,8 +47,17 @@ def save_recording(
     with workspace.lock("cohorts"):
         if new_labels:
             store.check_free(name)
-        cohort = Cohort(name=name, source_format="table", root="", labels=new_labels, visits=[]) if new_labels else store.load(name)
-        file = AudioFile(path=f"{hashlib.sha256(audio).hexdigest()[:20]}.{_suffix(audio)}", stored=True, turns=turns, channel=channel)
+        cohort = (
+            Cohort(name=name, source_format="table", root="", labels=new_labels, visits=[])
+            if new_labels
+            else store.load(name)
+        )
+        file = AudioFile(
+            path=f"{hashlib.sha256(audio).hexdigest()[:20]}.{suffix(audio, 'The recording')}",
+            stored=True,
+            turns=turns,
+            channel=channel,
+        )
         visit = _new_visit(cohort, participant.strip(), date, score, file)
         # The audio goes first: a crash may leave a file that no cohort lists, never the reverse.
         workspace.write(workspace.folder("recordings", name) / file.path, audio)

@@ -55,7 +55,9 @@ def _score_column(table: Table) -> str | None:
     items = item_columns(table)
     totals = [c for c in table.columns if _TOTAL.fullmatch(key(c)) and c not in items]
     if len(totals) > 1:
-        raise TccError(f"{table.name} has several score columns ({', '.join(totals)}): choose one (--column score=NAME).")
+        raise TccError(
+            f"{table.name} has several score columns ({', '.join(totals)}): choose one (--column score=NAME)."
+        )
     return table.find(*totals, *(["score"] if not items else []))
 
 
@@ -67,7 +69,9 @@ def recognise(table: Table, chosen: dict[str, str]) -> dict[str, str]:
     taken = {key(column) for column in roles.values()}
     for role, names in ROLES.items():
         if role not in chosen:
-            found = _score_column(table) if role == "score" else table.find(*(n for n in names.split() if n not in taken))
+            found = (
+                _score_column(table) if role == "score" else table.find(*(n for n in names.split() if n not in taken))
+            )
             if found and key(found) not in taken:
                 roles[role] = found
     if "participant" not in roles and "speaker" in roles and "turns" not in roles:

@@ -42,7 +42,9 @@ def _read_labels(draft: Draft, label_files: dict[Path, str]) -> tuple[dict[str, 
                 score = checked_score(row[total], "PHQ-8 total", 24)
                 label = int(score >= (draft.labels.cutoff or PHQ_CUTOFF))
                 if draft.labels.cutoff == PHQ_CUTOFF and cells.number(row[binary]) == 1 - label:
-                    draft.note(f"{who}: the shipped label {1 - label} disagrees with the score {score:g}, and was corrected to {label}.")
+                    draft.note(
+                        f"{who}: the shipped label {1 - label} disagrees with the score {score:g}, and was corrected to {label}."
+                    )
                 sex = {"0": "f", "1": "m"}.get(row[gender]) or cells.sex(row[gender]) or ""
                 found[who].append(_Labelled(label, {"split": split, "score": f"{score:g}", "sex": sex}))
     for who, entries in list(found.items()):
@@ -75,8 +77,12 @@ def read(
     for path in files:
         if match := re.fullmatch(r"(\d{3})_(p\.zip|p\.tar\.gz|p\.tar|audio\.wav|transcript\.csv)", path.name.lower()):
             interviews[match[1]].append(path)
-    if not (label_files := {path: split_files[path.name.lower()] for path in files if path.name.lower() in split_files}):
-        raise TccError(f"{root} has none of the label files ({', '.join(split_files)}): put them beside the interviews.")
+    if not (
+        label_files := {path: split_files[path.name.lower()] for path in files if path.name.lower() in split_files}
+    ):
+        raise TccError(
+            f"{root} has none of the label files ({', '.join(split_files)}): put them beside the interviews."
+        )
     labels, listed, rows = _read_labels(draft, label_files)
     draft.note(f"The label is “{draft.labels.positive}”, derived from the score.")
     for who in sorted(interviews.keys() | labels.keys()):

@@ -34,7 +34,9 @@ def _turns(who: str, transcript: TableSource, draft: Draft) -> list[tuple[float,
             speech = "scrubbed_entry" not in row[value].lower() and not re.search(r"[<\[]\s*sync", row[value], re.I)
             # Rows are never joined: three transcripts lack the interviewer, whose voice lies in their gaps.
             (own if key(row[speaker]) == "participant" and speech else removed).append((first + offset, last + offset))
-    draft.note("Only the participant's rows are used, less scrubbed entries, sync rows and overlap with the interviewer.")
+    draft.note(
+        "Only the participant's rows are used, less scrubbed entries, sync rows and overlap with the interviewer."
+    )
     if offset:
         draft.note(f"{who}: the transcript is out of step with the audio, and {offset:.2f} s was added to its times.")
     if gap := INTERRUPTIONS_S.get(who):

@@ -3,7 +3,7 @@
 import re
 from pathlib import Path
 
-from tcc_core.cohorts import androids, clinic, daic_woz, e_daic, eatd, modma, screening, sources, store
+from tcc_core.cohorts import acted, androids, clinic, daic_woz, e_daic, eatd, modma, sources, store
 from tcc_core.cohorts.manifest import Cohort
 from tcc_core.cohorts.options import FORMATS, ImportOptions
 from tcc_core.errors import TccError
@@ -20,13 +20,19 @@ def recognise(source: Path, given: str | None = None) -> tuple[str, Path]:
         raise TccError(f"There is no file or folder at {source}.")
     if source.is_file():
         if source.suffix.lower() in (".zip", ".gz", ".tar"):
-            raise TccError(f"{source.name} is an archive: unpack it, or for DAIC give the folder that holds all of them.")
-        given = given or next((n for n in ("daic-woz", "modma") if re.fullmatch(_CORPORA[n].SIGN, source.name.lower())), "table")
+            raise TccError(
+                f"{source.name} is an archive: unpack it, or for DAIC give the folder that holds all of them."
+            )
+        given = given or next(
+            (n for n in ("daic-woz", "modma") if re.fullmatch(_CORPORA[n].SIGN, source.name.lower())), "table"
+        )
         return given, source if given == "table" else source.parent
-    if given in _CORPORA:
+    if given not in (None, "table"):
         return given, source
     files = sources.walk(source)
-    found = [n for n, c in _CORPORA.items() if not given and any(re.fullmatch(c.SIGN, p.as_posix().lower()) for p in files)]
+    found = [
+        n for n, c in _CORPORA.items() if not given and any(re.fullmatch(c.SIGN, p.as_posix().lower()) for p in files)
+    ]
     if len(found) > 1:
         raise TccError(f"{source} holds files of {' and '.join(found)}: give one corpus's folder, or --format.")
     if found:
@@ -38,19 +44,25 @@ def recognise(source: Path, given: str | None = None) -> tuple[str, Path]:
     return "table", tables[0]
 
 
+def own_option(corpus: str) -> str | None:
+    """The one thing that a user may choose about a corpus."""
+    return {"androids": "task", "modma": None, "acted": None}.get(corpus, "cutoff")
+
+
 def preview(source: Path, options: ImportOptions) -> Cohort:
     """What was understood. No audio is decoded, and nothing is stored."""
     kind, path = recognise(source.expanduser().resolve(), options.format)
     if kind == "table":
         return clinic.read(path, options)
-    allowed = {"format", "task" if kind == "androids" else "cutoff" if kind != "modma" else ""}
-    if unused := sorted(options.model_dump(exclude_defaults=True).keys() - allowed):
+    if unused := sorted(options.model_dump(exclude_defaults=True).keys() - {"format", own_option(kind)}):
         raise TccError(f"The option “{unused[0]}” does not apply to {kind}, whose layout is fixed.")
-    return _CORPORA[kind].read(path, options)  # type: ignore[no-any-return]
+    return acted.read(path) if kind == "acted" else _CORPORA[kind].read(path, options)  # type: ignore[no-any-return]
 
 
 def import_cohort(draft: Cohort, name: str, replace: bool = False, progress: Progress = silent) -> Cohort:
     """Listen to a preview's files, and store the result."""
+    from tcc_core.cohorts import screening  # it loads torch, which a preview does not need
+
     store.check_free(name, replace)
     cohort = screening.screen(draft.model_copy(update={"name": name}), progress)
     if not cohort.visits:

@@ -20,7 +20,7 @@ _ANSWERS = {"notatall": 0, "severaldays": 1, "morethanhalfthedays": 2, "nearlyev
 
 
 def _value(text: str) -> str:
-    """"1.0" is "1", and "Control " is "control". "-1" is not "1"."""
+    """ "1.0" is "1", and "Control " is "control". "-1" is not "1"."""
     return f"{number:g}" if (number := cells.number(text)) is not None else key(text) or text
 
 
@@ -47,7 +47,12 @@ class ClassRule:
         if given and len(rest := seen.keys() - positive - negative) == 1:
             positive, negative = positive or rest, negative or rest
         # With 1 and 2, or "patient" and "relative", one familiar word does not tell which class is which.
-        if not seen or set(given) - seen.keys() or positive & negative or (not (positive and negative) and seen.keys() - positive - negative):
+        if (
+            not seen
+            or set(given) - seen.keys()
+            or positive & negative
+            or (not (positive and negative) and seen.keys() - positive - negative)
+        ):
             raise ask
         self.classes = dict.fromkeys(negative, 0) | dict.fromkeys(positive, 1)
 
@@ -104,7 +109,9 @@ def _score_rule(table: Table, total: str | None, items: list[str], options: Impo
     count = int(named[1]) if named and named[1] else len(items)
     if total and not named and key(total) != "score":
         if options.cutoff is None or options.highest is None:
-            raise TccError(f"“{total}” is not a PHQ score, so give its cut-off and highest value (--cutoff, --highest).")
+            raise TccError(
+                f"“{total}” is not a PHQ score, so give its cut-off and highest value (--cutoff, --highest)."
+            )
         count = 0
     items = items[:count] if len(items) >= count else []
     highest = options.highest or 3 * (count or 9)

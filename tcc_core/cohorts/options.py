@@ -4,7 +4,7 @@ from pathlib import Path
 
 from tcc_core.workspace import Record
 
-FORMATS = ("table", "daic-woz", "e-daic", "modma", "eatd", "androids")
+FORMATS = ("table", "daic-woz", "e-daic", "modma", "eatd", "androids", "acted")
 
 
 class ImportOptions(Record):

@@ -39,7 +39,9 @@ def check_free(name: str, replace: bool = False) -> None:
     workspace.check_name(name, "cohort")
     for path in paths():
         if path.stem.casefold() == name.casefold() and not (replace and path.stem == name):
-            raise TccError(f"A cohort named {path.stem} exists already: choose another name, or replace it (--replace).")
+            raise TccError(
+                f"A cohort named {path.stem} exists already: choose another name, or replace it (--replace)."
+            )
 
 
 def create(cohort: Cohort, replace: bool = False) -> Cohort:
@@ -52,7 +54,9 @@ def create(cohort: Cohort, replace: bool = False) -> Cohort:
         old = load(cohort.name) if path_of(cohort.name).exists() else cohort.model_copy(update={"visits": []})
         if collected := [visit for visit in old.visits if visit.files[0].stored]:
             if old.labels != cohort.labels or {v.name for v in collected} & {v.name for v in cohort.visits}:
-                raise TccError(f"Cohort {old.name} holds saved recordings that do not fit the new import: choose another name.")
+                raise TccError(
+                    f"Cohort {old.name} holds saved recordings that do not fit the new import: choose another name."
+                )
             cohort = cohort.with_visits(collected)
         save(cohort)
         keys = {visit.key for visit in cohort.visits}

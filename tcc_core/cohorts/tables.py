@@ -142,7 +142,10 @@ def _header(lines: Iterator[Line], known: Callable[[str], bool]) -> tuple[int, i
         top = [cells for _, cells in itertools.islice(lines, _HEADER_WITHIN)]
     except TccError:
         top = []
-    return max(((len({key(c) for c in row if known(c)}), sum(map(bool, row)), -n) for n, row in enumerate(top)), default=(0, 0, 0))
+    return max(
+        ((len({key(c) for c in row if known(c)}), sum(map(bool, row)), -n) for n, row in enumerate(top)),
+        default=(0, 0, 0),
+    )
 
 
 def read_table(source: TableSource, known: Callable[[str], bool], quoted: bool = True) -> Table:

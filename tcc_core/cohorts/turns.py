@@ -127,4 +127,6 @@ def check_covers(source: TableSource, recordings: int) -> None:
     """One recording's turns, laid over others, would silently keep the wrong speech."""
     name, data = tables.content(source)
     if recordings > 1 and len({_stem(turn.recording) for turn in parse_turns((name, data))}) < 2:
-        raise TccError(f"{name} holds the turns of one recording, but {recordings} were given: score them one at a time.")
+        raise TccError(
+            f"{name} holds the turns of one recording, but {recordings} were given: score them one at a time."
+        )

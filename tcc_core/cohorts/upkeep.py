@@ -8,7 +8,7 @@ import pandas as pd
 from tcc_core import workspace
 from tcc_core.audio.waveform import RATE_HZ
 from tcc_core.cohorts import features, sources, store
-from tcc_core.cohorts.manifest import Cohort
+from tcc_core.cohorts.manifest import Cohort, Labels
 from tcc_core.errors import TccError
 
 
@@ -28,13 +28,23 @@ def relocate(name: str, folder: Path) -> Cohort:
     return cohort
 
 
+def _to_remove(name: str) -> Cohort:
+    """A damaged cohort can be erased too, though its cached features can no longer be told from the others."""
+    try:
+        return store.load(name)
+    except TccError:
+        if not store.path_of(name).exists():
+            raise
+    return Cohort(name=name, source_format="", root="", labels=Labels(negative="", positive=""), visits=[])
+
+
 def remove(name: str, participant: str | None = None) -> None:
     """Erase a participant, or the whole cohort, with saved recordings, cached features and finished fits.
 
     Source files are never touched. Derived data goes first, so an interrupted removal can be repeated.
     """
     with workspace.lock("cohorts"):
-        cohort = store.load(name)
+        cohort = _to_remove(name) if participant is None else store.load(name)
         if participant is not None and participant not in cohort.participants:
             raise TccError(f"Cohort {name} has no participant “{participant}”.")
         kept = [visit for visit in cohort.visits if participant not in (None, visit.participant)]
@@ -58,7 +68,15 @@ def remove(name: str, participant: str | None = None) -> None:
 def segment_list(cohort: Cohort) -> pd.DataFrame:
     """One row for each unbroken piece of each segment, with its times in the original file."""
     rows = [
-        (visit.participant, visit.visit, cohort.labels[visit.label], number, visit.files[file].name, start / RATE_HZ, stop / RATE_HZ)
+        (
+            visit.participant,
+            visit.visit,
+            cohort.labels[visit.label],
+            number,
+            visit.files[file].name,
+            start / RATE_HZ,
+            stop / RATE_HZ,
+        )
         for visit in cohort.visits
         for number, segment in enumerate(features.visit_segments(cohort, visit, "windows", []), 1)
         for file, start, stop in segment

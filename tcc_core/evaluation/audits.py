@@ -63,7 +63,11 @@ def rivals(run: Run) -> list[Rival]:
         x, score = columns.to_numpy(), np.full(len(tested), 0.5)
         for rows, mask in _folds(run):
             if len(set(label[rows])) == 2 and mask.any():
-                steps = SimpleImputer(keep_empty_features=True), StandardScaler(), LogisticRegression(class_weight="balanced")
+                steps = (
+                    SimpleImputer(keep_empty_features=True),
+                    StandardScaler(),
+                    LogisticRegression(class_weight="balanced"),
+                )
                 model = make_pipeline(*steps).fit(x[rows], label[rows])
                 score[mask] = model.predict_proba(x[tested.row[mask]])[:, 1].round(6)
         draws = metrics.bootstrap(tested.assign(score=score, predicted=(score > 0.5).astype(int)))
@@ -83,7 +87,11 @@ def subgroups(run: Run) -> dict[str, pd.DataFrame]:
     if tested.age.notna().any():
         median = tested.age.median()
         age = age.mask(tested.age <= median, f"up to {median:g}").mask(tested.age > median, f"over {median:g}")
-    for title, values in (("Sex", tested.sex.replace({"f": "female", "m": "male"})), ("Age", age), ("Site", tested.site)):
+    for title, values in (
+        ("Sex", tested.sex.replace({"f": "female", "m": "male"})),
+        ("Age", age),
+        ("Site", tested.site),
+    ):
         if len(present := values[values != ""].value_counts().index[:12]) > 1:
             groups |= {f"{title}: {value}": tested[values == value] for value in sorted(present)}
     return groups

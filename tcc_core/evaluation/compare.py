@@ -47,8 +47,12 @@ def compare(first: Run, second: Run, level: str = "visit") -> Comparison:
     if ua.low <= 0 <= ua.high:
         verdict = f"We cannot tell them apart: the UA per {level} of {titles[0]} minus that of {titles[1]} is {size}."
     else:
-        verdict = f"{titles[ua.value < 0]} did better: the UA per {level} of {titles[0]} minus that of {titles[1]} is {size}."
-    cautions = [] if paired else [f"The runs were not tested on the same {level}s, so part of any difference is due to that."]
+        verdict = (
+            f"{titles[ua.value < 0]} did better: the UA per {level} of {titles[0]} minus that of {titles[1]} is {size}."
+        )
+    cautions = (
+        [] if paired else [f"The runs were not tested on the same {level}s, so part of any difference is due to that."]
+    )
     if first.info.cohort.labels != second.info.cohort.labels:
         cautions.append("The runs predict different labels.")
     if first.info.shared_participants or second.info.shared_participants:

@@ -61,14 +61,18 @@ class Evidence:
                     f"The voice model {beyond} (gain in AUC {rival.gain})."
                 )
         if (fewest := tested.groupby("label").participant.nunique().min()) < FEW_PEOPLE:
-            found.append(f"Only {fewest} people were tested in the smaller class, so every figure is rough, and so is its interval.")
+            found.append(
+                f"Only {fewest} people were tested in the smaller class, so every figure is rough, and so is its interval."
+            )
         if weak := [name for name, (_, m) in self.subgroups.items() if m["ua"].high < self.visit["ua"].value]:
             found.append(f"It does clearly worse than overall in: {'; '.join(weak)}.")
         if self.visit["auc"].low > 0.5 and not 0.6 <= self.slope <= 1.6:
             fault = "too extreme" if self.slope < 1 else "too cautious"
             found.append(f"Its probabilities are {fault} (calibration slope {self.slope:.2f}, where 1 is right).")
         if info.protocol in ("speaker", "official"):
-            found.append("Training and test people come from one cohort. Other clinics, microphones or languages may do worse.")
+            found.append(
+                "Training and test people come from one cohort. Other clinics, microphones or languages may do worse."
+            )
         return found
 
 

@@ -36,7 +36,9 @@ def choose(folder: Path) -> None:
     """Use a Whisper model in a folder from now on, and never the hub."""
     require_extra()
     _load(folder.resolve())
-    workspace.write(workspace.folder() / "encoder.json", _Choice(folder=str(folder.resolve())).model_dump_json().encode())
+    workspace.write(
+        workspace.folder() / "encoder.json", _Choice(folder=str(folder.resolve())).model_dump_json().encode()
+    )
 
 
 def find() -> Path | None:

@@ -4,7 +4,6 @@ from collections.abc import Sequence
 
 import numpy as np
 import plotly.graph_objects as go
-from plotly.subplots import make_subplots
 
 from tcc_core.audio.recording import Recording
 from tcc_core.audio.segments import SEGMENT_S
@@ -14,7 +13,7 @@ from tcc_core.explaining import COVER_S
 from tcc_core.reporting.style import BLUE, COLOURS, DASHES, GREY, MARKERS, ORANGE, figure, literal
 from tcc_core.scoring import Result
 
-_SEGMENT_TIME = "Time in the segment (s)"
+_RECORDING_TIME, _SEGMENT_TIME = "Time in the recording (s)", "Time in the segment (s)"
 
 
 def outline(recording: Recording) -> list[go.Scatter]:
@@ -35,40 +34,62 @@ def outline(recording: Recording) -> list[go.Scatter]:
 
 
 def kept_speech(recording: Recording) -> go.Figure:
-    return figure("Time in the recording (s)", "", 190).add_traces(outline(recording)).update_yaxes(visible=False)
+    return figure(_RECORDING_TIME, "", 190).add_traces(outline(recording)).update_yaxes(visible=False)
 
 
-def timeline(sound: Sequence[go.Scatter], results: Sequence[Result], chosen: int) -> go.Figure:
-    """`sound` is an `outline`, or empty. A score's point number is its segment's."""
-    fig = make_subplots(2, 1, shared_xaxes=True, row_heights=[0.35, 0.65], vertical_spacing=0.04, figure=figure("", "", 370))
-    fig.add_traces(list(sound), 1, 1)
+def scores(results: Sequence[Result]) -> go.Figure:
+    """A score's point number is its segment's."""
+    fig = figure(_RECORDING_TIME, "Score", 240)
     for number, result in enumerate(results):
         start, end, score = np.array([(s.start_s, s.end_s, s.score) for s in result.segments]).T
         fig.add_scatter(
-            x=(start + end) / 2, y=score, mode="markers", name=literal(result.checkpoint), row=2, col=1,
-            marker={"color": COLOURS[number], "symbol": MARKERS[number], "size": 11 if len(score) < 60 else 6},
+            x=(start + end) / 2, y=score, mode="markers", name=literal(result.checkpoint),
+            marker={"color": COLOURS[number], "symbol": MARKERS[number], "size": 12 if len(score) < 60 else 6},
             error_x={"array": (end - start) / 2, "width": 0, "thickness": 3}, unselected={"marker": {"opacity": 1}},
             customdata=np.arange(len(score)) + 1, hovertemplate="Segment %{customdata}: %{y:.2f}<extra></extra>",
         )  # fmt: skip
         line = {"color": COLOURS[number], "dash": DASHES[number + 1], "width": 1}
         fig.add_scatter(
-            x=[0, end[-1]], y=[result.threshold] * 2, mode="lines", line=line, name="its threshold", hoverinfo="skip", row=2, col=1
+            x=[0, end[-1]], y=[result.threshold] * 2, mode="lines", line=line, name="its threshold", hoverinfo="skip"
         )
-    segment = results[0].segments[chosen]
-    fig.add_vrect(segment.start_s, segment.end_s, fillcolor=BLUE, opacity=0.12, line_width=0)
     ends = ["0", "0.5", "1"]
     if len({(r.negative_label, r.positive_label) for r in results}) == 1:
         ends = [f"{literal(results[0].negative_label)}  0", "0.5", f"{literal(results[0].positive_label)}  1"]
-    fig.update_yaxes(visible=False, fixedrange=True, row=1, col=1)
-    fig.update_yaxes(range=[-0.06, 1.06], tickvals=[0, 0.5, 1], ticktext=ends, fixedrange=True, automargin=True, row=2, col=1)
-    return fig.update_xaxes(title="Time in the recording (s)", automargin=True, row=2, col=1)
+    return fig.update_yaxes(range=[-0.06, 1.06], tickvals=[0, 0.5, 1], ticktext=ends, fixedrange=True)
+
+
+def timeline(sound: Sequence[go.Scatter], results: Sequence[Result], chosen: int) -> go.Figure:
+    """The scores under `sound`, an `outline`, with the chosen segment shaded."""
+    fig, segment = scores(results), results[0].segments[chosen]
+    fig.add_traces([go.Scatter(trace, yaxis="y2") for trace in sound])
+    fig.add_shape(
+        type="rect",
+        x0=segment.start_s,
+        x1=segment.end_s,
+        y0=0,
+        y1=1,
+        yref="paper",
+        fillcolor=BLUE,
+        opacity=0.12,
+        line_width=0,
+    )
+    return fig.update_layout(
+        height=360, yaxis_domain=[0, 0.63], yaxis2={"domain": [0.66, 1], "visible": False, "fixedrange": True}
+    )
 
 
 def mfcc(values: np.ndarray) -> go.Figure:
     """Each coefficient against its own mean and spread, or the first few would hide the rest."""
     scaled = ((values - values.mean(0)) / (values.std(0) + 1e-6)).T.astype("f4")
     fig = figure(_SEGMENT_TIME, "Coefficient", 240).update_layout(margin_t=10)
-    return fig.add_heatmap(z=scaled, dx=SEGMENT_S / len(values), zmin=-3, zmax=3, colorscale="RdBu_r", colorbar={"title": "SD", "thickness": 12})
+    return fig.add_heatmap(
+        z=scaled,
+        dx=SEGMENT_S / len(values),
+        zmin=-3,
+        zmax=3,
+        colorscale="RdBu_r",
+        colorbar={"title": "SD", "thickness": 12},
+    )
 
 
 def attention(weights: np.ndarray, own_s: float) -> go.Figure:
@@ -81,7 +102,9 @@ def attention(weights: np.ndarray, own_s: float) -> go.Figure:
         hovertemplate="%{y:.1f} s attends to %{x:.1f} s: %{z:.2f}<extra></extra>",
     )  # fmt: skip
     if own_s < SEGMENT_S - step_s:
-        fig.add_vline(own_s, line={"color": "white", "dash": "dash"}, annotation={"text": "repeats", "font_color": "white"})
+        fig.add_vline(
+            own_s, line={"color": "white", "dash": "dash"}, annotation={"text": "repeats", "font_color": "white"}
+        )
     return fig
 
 

@@ -31,7 +31,12 @@ def score_rows(results: Iterable[dict[str, Any]]) -> pd.DataFrame:
         for number, segment in enumerate(result.get("segments", []), 1):
             rows.append(
                 {name: result[name] for name in ("file", "checkpoint", "positive_label", "threshold", "notice")}
-                | {"segment": number, **segment, "overall_score": result["score"], "warnings": " ".join(result["warnings"])}
+                | {
+                    "segment": number,
+                    **segment,
+                    "overall_score": result["score"],
+                    "warnings": " ".join(result["warnings"]),
+                }
             )
     columns = "file checkpoint positive_label segment start_s end_s score overall_score threshold warnings notice error"
     return pd.DataFrame(rows, columns=columns.split()).astype({"segment": "Int64"})

@@ -31,7 +31,11 @@ def _design(info: RunInfo) -> str:
         "site": f"Each of the {folds} sites was held out for testing in turn.",
         "paper": "A class-balanced random quarter of the segments was held out for testing, as in Yin et al. (2023).",
     }[info.protocol]  # fmt: skip
-    inner = "An eighth of the remaining segments" if info.protocol == "paper" else "A validation set of non-test participants"
+    inner = (
+        "An eighth of the remaining segments"
+        if info.protocol == "paper"
+        else "A validation set of non-test participants"
+    )
     return (
         f"{split} {info.shared_participants} participant(s) had speech on both sides. {inner} chose the model and fitted "
         f"its calibration (Platt scaling with priors) and threshold. The seed was {info.settings.seed}."
@@ -53,7 +57,9 @@ def _training(info: RunInfo) -> str:
             "step with the best validation Brier score. "
         )
     if settings.model == "tcc-whisper":
-        text += "The Whisper stream was fitted apart, and the validation participants chose the weight of TCC beside it. "
+        text += (
+            "The Whisper stream was fitted apart, and the validation participants chose the weight of TCC beside it. "
+        )
     return text + "The two classes, and the visits within each, were weighted equally."
 
 

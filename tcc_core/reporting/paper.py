@@ -29,7 +29,12 @@ SYSTEMS = {
     "tcc-kernel": "TCC-kernel",
     "mfcc-logistic": "MFCC logistic (not in the paper)",
 }
-FIGURE_3 = {"cnn": "Single CNN", "parallel-cnn": "Parallel CNN", "transformer-softmax": "Transformer", "tcc-softmax": "TCC"}
+FIGURE_3 = {
+    "cnn": "Single CNN",
+    "parallel-cnn": "Parallel CNN",
+    "transformer-softmax": "Transformer",
+    "tcc-softmax": "TCC",
+}
 FIGURES_4_5 = {"transformer-softmax": "softmax", "transformer-kernel": "kernel"}
 _COLUMNS = {
     "table_2": {"precision": "Precision", "recall": "Recall", "f1": "F1"},
@@ -41,8 +46,12 @@ def published(table: str) -> pd.DataFrame:
     if table == "table_1":
         columns = {f"{CORPORA[c]} (published)": list(values.values()) for c, values in PUBLISHED[table].items()}
         return pd.DataFrame({"Heads": HEADS, **columns})
-    rows = [(CORPORA[c], SYSTEMS[m], *values) for c, systems in PUBLISHED[table].items() for m, values in systems.items()]
-    return pd.DataFrame(rows, columns=["Corpus", "System", *(f"{name} (published)" for name in _COLUMNS[table].values())])
+    rows = [
+        (CORPORA[c], SYSTEMS[m], *values) for c, systems in PUBLISHED[table].items() for m, values in systems.items()
+    ]
+    return pd.DataFrame(
+        rows, columns=["Corpus", "System", *(f"{name} (published)" for name in _COLUMNS[table].values())]
+    )
 
 
 def _per_cent(found: Estimate) -> str:
@@ -92,5 +101,15 @@ class Reproduction:
             size = len(self.runs[first].at(self.level))
             p = z_test(self.measured[first]["ua"].value, size, self.measured[second]["ua"].value, size)
             reading = "better" if gain.low > 0 else "worse" if gain.high < 0 else "cannot tell them apart"
-            rows.append((SYSTEMS[first[0]], SYSTEMS[second[0]], f"{p:.3f}" if p >= 0.001 else "< 0.001", _per_cent(gain), reading))
-        return pd.DataFrame(rows, columns=["TCC", "Against", "One-tailed z-test, p", "Paired gain in UA", "By the interval"])
+            rows.append(
+                (
+                    SYSTEMS[first[0]],
+                    SYSTEMS[second[0]],
+                    f"{p:.3f}" if p >= 0.001 else "< 0.001",
+                    _per_cent(gain),
+                    reading,
+                )
+            )
+        return pd.DataFrame(
+            rows, columns=["TCC", "Against", "One-tailed z-test, p", "Paired gain in UA", "By the interval"]
+        )

@@ -42,7 +42,11 @@ def roc(tables: Mapping[str, pd.DataFrame]) -> go.Figure:
 
 def convergence(groups: Mapping[str, Sequence[list[Point]]], axis: str = "step") -> go.Figure:
     """Validation UA against step, seconds or cpu_seconds. Several folds are drawn faint, under their mean."""
-    titles = {"step": "Training steps", "seconds": "Training time (s)", "cpu_seconds": "Training time (processor seconds)"}
+    titles = {
+        "step": "Training steps",
+        "seconds": "Training time (s)",
+        "cpu_seconds": "Training time (processor seconds)",
+    }
     fig = figure(titles[axis], "UA on validation segments", 340)
     for number, (name, curves) in enumerate(groups.items()):
         points = [np.array([(getattr(p, axis), p.ua) for p in curve]) for curve in curves if curve]
@@ -50,7 +54,9 @@ def convergence(groups: Mapping[str, Sequence[list[Point]]], axis: str = "step")
             fig.add_trace(series(number, name, *fold.T, opacity=0.2, showlegend=False, hoverinfo="skip"))
         if points:
             shortest = min(map(len, points))  # folds stop at different steps
-            fig.add_trace(series(number, name, *np.mean([p[:shortest] for p in points], 0).T, "lines+markers", showlegend=True))
+            fig.add_trace(
+                series(number, name, *np.mean([p[:shortest] for p in points], 0).T, "lines+markers", showlegend=True)
+            )
     return fig.update_xaxes(rangemode="tozero")
 
 
@@ -95,7 +101,9 @@ def decision(curve: pd.DataFrame, prevalence: float) -> go.Figure:
 
 def attention_cost(rows: pd.DataFrame, measure: str) -> go.Figure:
     """`rows` has attention, steps, ms and megabytes."""
-    fig = figure("Length in steps (225 is the paper's 9 s)", {"ms": "Time (ms)", "megabytes": "Peak memory (MB)"}[measure], 340)
+    fig = figure(
+        "Length in steps (225 is the paper's 9 s)", {"ms": "Time (ms)", "megabytes": "Peak memory (MB)"}[measure], 340
+    )
     for number, (name, part) in enumerate(rows.groupby("attention", sort=False)):
         fig.add_trace(series(number, str(name), part.steps, part[measure], "lines+markers"))
     return fig.update_xaxes(type="log", tickvals=sorted(set(rows.steps))).update_yaxes(type="log", dtick=1)

@@ -43,4 +43,6 @@ def series(number: int, name: str, x: object, y: object, mode: str = "lines", **
 
 def guide(name: str, x: object, y: object) -> go.Scatter:
     """A thin line to read the others against."""
-    return go.Scatter(x=x, y=y, name=name, mode="lines", line={"color": GREY, "dash": "dot", "width": 1}, hoverinfo="skip")
+    return go.Scatter(
+        x=x, y=y, name=name, mode="lines", line={"color": GREY, "dash": "dot", "width": 1}, hoverinfo="skip"
+    )

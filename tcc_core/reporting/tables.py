@@ -61,7 +61,9 @@ def measures(columns: Mapping[str, Mapping[str, Estimate]]) -> pd.DataFrame:
 
 def rivals(evidence: Evidence) -> pd.DataFrame:
     rows = [(r.name, str(r.auc), str(r.ua), str(r.gain), "yes" if r.confounded else "no") for r in evidence.rivals]
-    return pd.DataFrame(rows, columns=["A model that sees only", "Its AUC", "Its UA", "The voice's gain in AUC", "Possible confound"])
+    return pd.DataFrame(
+        rows, columns=["A model that sees only", "Its AUC", "Its UA", "The voice's gain in AUC", "Possible confound"]
+    )
 
 
 def subgroups(evidence: Evidence) -> pd.DataFrame:

@@ -67,7 +67,9 @@ def read(folder: Path) -> Job:
         status = workspace.parse(Status, (folder / "status.json").read_bytes(), what)
     launching = status.state == "starting" and time.time() - status.asked_at < _START_WITHIN_S
     if status.state in ACTIVE and not held and not launching:
-        status = status.model_copy(update={"state": "interrupted", "text": "It was interrupted. Finished folds are kept."})
+        status = status.model_copy(
+            update={"state": "interrupted", "text": "It was interrupted. Finished folds are kept."}
+        )
     return Job(folder, order, status)
 
 

@@ -66,7 +66,10 @@ def validate(checkpoint: Checkpoint, cohort: Cohort, ids_differ: bool = False, p
     for done, batch in enumerate(data.batches(np.arange(len(data.visit)))):
         progress(min(32 * done / len(data.visit), 1), "Scoring")
         scores.append(expit(checkpoint.model.predict(*batch)).round(8))
-    facts, visits = material.facts.model_copy(update={"visits_imported": len(cohort.visits)}), visit_table(material.visits)
+    facts, visits = (
+        material.facts.model_copy(update={"visits_imported": len(cohort.visits)}),
+        visit_table(material.visits),
+    )
     tag = workspace.digest(card.model_dump(), facts.model_dump(), visits.to_json())[:6]
     info = RunInfo(
         id=f"{cohort.name}-{checkpoint.name}-external-{tag}".replace(" ", "-"),

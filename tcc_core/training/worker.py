@@ -38,7 +38,9 @@ class Worker:
 
     def wait_for_earlier_jobs(self) -> None:
         self.tell(state="queued")
-        while any(j.status.state in jobs.ACTIVE and j.status.asked_at < self.status.asked_at for j in jobs.listing()[0]):
+        while any(
+            j.status.state in jobs.ACTIVE and j.status.asked_at < self.status.asked_at for j in jobs.listing()[0]
+        ):
             self.progress(0, "Waiting for an earlier job to finish")
             time.sleep(0.5)
         self.tell(state="running", text="Loading")

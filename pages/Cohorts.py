@@ -1,0 +1,17 @@
+import streamlit as st
+
+from tcc_ui import frame, stored
+from tcc_ui.cohorts import importer, overview
+
+with frame.page("Cohorts"):
+    names = stored.cohort_names()
+    if imported := importer.just_imported():
+        st.session_state.update({"cohort": imported, "cohorts-view": "Your cohorts"})
+    st.session_state.setdefault("cohorts-view", "Your cohorts" if names else "Import a cohort")
+    own, new = st.tabs(["Your cohorts", "Import a cohort"], key="cohorts-view", on_change="rerun")
+    if own.open:
+        with own:
+            overview.show_cohorts(stored.cohort_names())
+    else:
+        with new:
+            importer.show_import()

@@ -1,0 +1,13 @@
+import streamlit as st
+
+from tcc_ui import frame, stored
+from tcc_ui.train import orders, progress
+
+with frame.page("Train"):
+    if names := stored.cohort_names():
+        with st.container(border=True), frame.guarded():
+            orders.new_order(names)
+    else:
+        st.markdown("Training needs a cohort: recordings with a participant id and a label. There is none yet.")
+        frame.link("Cohorts", "Import a cohort")
+    progress.show_jobs()

@@ -1,0 +1,96 @@
+"""Rebuild the bundled runs, checkpoints and model cards: `python -m tcc_core.bundle CORPORA VOICES`."""
+
+import dataclasses
+import os
+import shutil
+from pathlib import Path
+from typing import Annotated
+
+import typer
+from typer import Argument, Option
+
+from tcc_core import terminal, workspace
+from tcc_core.cohorts import importing
+from tcc_core.cohorts.manifest import Cohort
+from tcc_core.cohorts.options import ImportOptions
+from tcc_core.evaluation import runs
+from tcc_core.evaluation.runs import Run
+from tcc_core.models import cards
+from tcc_core.training import reproduce, tasks
+from tcc_core.training.experiment import Experiment
+from tcc_core.training.export import make_checkpoint
+from tcc_core.training.material import gather
+from tcc_core.training.settings import Settings
+from tcc_core.training.tasks import Venue
+
+NOTICES = {
+    "acted": "Demonstration only: this model learned acted sadness. It does not measure depression.",
+    "voices": "A control: each person's label is a coin toss, so there is nothing to learn.",
+}
+CHECKPOINTS = ("tcc-kernel", "tcc-softmax", "tcc-whisper")
+# Each stage is stored as it ends: (cohort, [(model, protocol), ...]).
+STAGES = [
+    ("acted", [("tcc-kernel", "speaker"), ("tcc-softmax", "speaker")]),
+    ("acted", [("tcc-whisper", "speaker"), ("whisper-logistic", "speaker"), ("mfcc-logistic", "speaker")]),
+    ("voices", [("tcc-kernel", "speaker"), ("tcc-kernel", "paper")]),
+    ("acted", [("tcc-kernel", "paper"), ("tcc-softmax", "paper"), ("tcc-kernel", "site"), ("tcc-whisper", "site")]),
+]
+REPRODUCTION = Settings(folds=1, max_steps=150)
+
+
+def _store(experiment: Experiment) -> Run:
+    run = experiment.run()
+    info, heads = run.info, run.info.settings.heads
+    words = [info.cohort.name, *["reproduction"] * bool(info.reproduction), info.settings.model]
+    name = "-".join([*words, *[f"{heads}h"] * (heads != 4), info.protocol])
+    run = dataclasses.replace(run, info=info.model_copy(update={"id": name, "notice": NOTICES[info.cohort.name]}))
+    shutil.rmtree(runs.BUNDLED / name, ignore_errors=True)
+    runs.save(run, runs.BUNDLED)
+    return run
+
+
+def _stage(cohort: Cohort, every: list[Settings], venue: Venue) -> None:
+    needy = max(every, key=lambda settings: "whisper" in settings.model)
+    material = gather(cohort, needy, venue.progress)
+    experiments = [Experiment(material, settings) for settings in every]
+    saved = [e for e in experiments if cohort.name == "acted" and e.settings.but(max_steps=None) in _SAVED]
+    finals = [task for experiment in saved for task in experiment.final().tasks()]
+    tasks.finish(material, finals + [task for experiment in experiments for task in experiment.tasks()], venue)
+    for experiment in experiments:
+        run, name = _store(experiment), experiment.settings.model
+        if experiment in saved:
+            encoded = make_checkpoint(name, experiment.final(), run.info).encode()
+            (workspace.BUNDLED_CHECKPOINTS / f"{name}{cards.SUFFIX}").write_bytes(encoded)
+
+
+_SAVED = [Settings(model=model) for model in CHECKPOINTS]
+
+
+def main(
+    corpora: Annotated[Path, Argument(help="A folder that holds RAVDESS, EmoDB and nEMO, unpacked.")],
+    voices: Annotated[Path, Argument(help="The coin-toss control's table.")],
+    work: Annotated[Path, Option(help="A workspace for features and finished fits.")] = Path("build/bundle"),
+    scheduler: Annotated[str | None, Option(help="Send the fits to this Dask scheduler.")] = None,
+) -> None:
+    """It resumes if repeated."""
+    os.environ["TCC_HOME"] = str(work)
+    for folder in (runs.BUNDLED, workspace.BUNDLED_CHECKPOINTS):
+        folder.mkdir(exist_ok=True)
+    with terminal.bar() as progress:
+        venue = Venue(scheduler=scheduler, progress=progress)
+        drafts = {
+            "acted": importing.preview(corpora, ImportOptions(format="acted")),
+            "voices": importing.preview(voices, ImportOptions()),
+        }
+        cohorts = {name: importing.import_cohort(draft, name, True, progress) for name, draft in drafts.items()}
+        for name, pairs in STAGES:
+            _stage(cohorts[name], [Settings(model=model, protocol=protocol) for model, protocol in pairs], venue)
+        material = gather(cohorts["acted"], REPRODUCTION, progress)
+        experiments = reproduce.plan(material, REPRODUCTION)
+        tasks.finish(material, [task for experiment in experiments for task in experiment.tasks()], venue)
+        for experiment in experiments:
+            _store(experiment)
+
+
+if __name__ == "__main__":
+    typer.run(main)

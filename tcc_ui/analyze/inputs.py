@@ -1,0 +1,70 @@
+"""The top of the Analyze page: which model, and which recordings."""
+
+import streamlit as st
+from streamlit.runtime.scriptrunner import get_script_run_ctx
+
+from tcc_core import limits, workspace
+from tcc_core.models.cards import Card
+from tcc_ui import choices, frame, show
+from tcc_ui.analyze import recorder
+from tcc_ui.analyze.shelf import Shelf, Take
+
+
+def own_shelf() -> Shelf:
+    return st.session_state.setdefault("shelf", Shelf())
+
+
+def choose_checkpoints() -> dict[str, Card]:
+    """One or two that can be used now."""
+    found = choices.checkpoints()
+    if (asked := st.query_params.pop("checkpoint", None)) in found:
+        st.session_state["checkpoint"] = asked
+
+    def title(name: str) -> str:
+        return choices.checkpoint_title(name, found[name])
+
+    left, right = st.columns(2)
+    first = left.selectbox(
+        "Model", found, format_func=title, key="checkpoint", persist_state="session",
+        help="A checkpoint is a trained model. Those that you save on the Train page appear here.",
+    )  # fmt: skip
+    second = right.selectbox(
+        "Beside it (optional)", found, None, title, key="second-checkpoint", persist_state="session",
+        placeholder="Compare with a second model",
+    )  # fmt: skip
+    chosen = {name: found[name] for name in (first, second) if name}
+    show.notices(card.notice for card in chosen.values())
+    if any(card.encoder for card in chosen.values()) and not choices.has_encoder():
+        return {name: card for name, card in chosen.items() if not card.encoder}
+    return chosen
+
+
+def _take_uploads(shelf: Shelf, key: str) -> None:
+    """Move the files to the shelf. Streamlit would otherwise hold every upload until the tab closes."""
+    files = st.session_state[key]
+    shelf.add(Take(file.name, file.getvalue()) for file in files)
+    st.session_state.uploads += 1
+    if context := get_script_run_ctx():
+        for file in files:
+            context.uploaded_file_mgr.remove_file(context.session_id, file.file_id)  # type: ignore[attr-defined]
+
+
+def sources(shelf: Shelf, chosen: dict[str, Card]) -> None:
+    record, upload, sample = st.tabs(
+        [":material/mic: Record", ":material/upload: Upload", ":material/smart_toy: Sample"]
+    )
+    with record, frame.guarded():
+        recorder.microphone(shelf, next(iter(chosen), None))
+    with upload:
+        key = f"upload-{st.session_state.setdefault('uploads', 0)}"
+        st.file_uploader(
+            f"One or many recordings of up to {limits.RECORDING_S // 3600} hours: WAV, FLAC, MP3, Ogg, Opus, M4A, WebM or MP4",
+            accept_multiple_files=True, key=key, on_change=_take_uploads, args=(shelf, key),
+        )  # fmt: skip
+    with sample:
+        st.caption("Synthetic voices, made by a computer. They show how the page works, and have no true label.")
+        with st.container(horizontal=True):
+            for path in sorted((workspace.ASSETS / "samples").glob("*.flac"), key=lambda path: path.stem):
+                if st.button(path.stem.replace("-", " ").capitalize(), icon=":material/play_arrow:"):
+                    shelf.remove(take for take in shelf.takes if take.name == path.name)
+                    shelf.add([Take(path.name, path.read_bytes())])

@@ -1,0 +1,139 @@
+"""The scores of the recordings on a user's shelf."""
+
+import html
+import json
+from typing import Any
+
+import pandas as pd
+import streamlit as st
+
+from tcc_core.models.cards import Card
+from tcc_core.reporting import audio_figures, exports
+from tcc_core.reporting.style import BLUE, ORANGE
+from tcc_core.scoring import Result
+from tcc_ui import background, choices, frame, show
+from tcc_ui.analyze import forms, segment
+from tcc_ui.analyze.shelf import Shelf, Take
+from tcc_ui.show import plain
+
+
+def _scale(result: Result) -> str:
+    mark = "position:absolute;transform:translateX(-50%);left:{:.1%};"
+    return f"""<div style="font-size:.85rem;padding:0 8px">
+      <div style="position:relative;height:8px;margin:22px 0 8px;border-radius:4px;background:linear-gradient(90deg,{BLUE},#bbb,{ORANGE})">
+        <div style="{mark.format(result.threshold)}bottom:-4px;text-align:center;line-height:15px">threshold<br>│</div>
+        <div style="{mark.format(result.score)}top:-5px;width:18px;height:18px;border-radius:9px;background:currentColor"></div>
+      </div>
+      <div style="display:flex;justify-content:space-between">
+        <span>0 {html.escape(result.negative_label)}</span><span>{html.escape(result.positive_label)} 1</span>
+      </div></div>"""
+
+
+def _score_card(result: Result, card: Card) -> None:
+    sides = [result.negative_label, result.positive_label]
+    like, unlike = sides[::-1] if result.score >= result.threshold else sides
+    acted = "acted " * bool(result.notice)
+    st.metric(
+        f"Overall score by {plain(result.checkpoint)}", f"{result.score:.2f}",
+        help=f"The mean of the segments' scores. It is not a probability or a severity. The threshold, "
+        f"{result.threshold:.2f}, was fixed when the model was trained.",
+    )  # fmt: skip
+    st.markdown(f"More like {acted}**“{plain(like)}”** than {acted}“{plain(unlike)}”.")
+    st.html(_scale(result))
+    st.caption(f"{'**It does not measure depression.** ' * bool(acted)}{choices.track_record(card)}")
+
+
+def _documents(shelf: Shelf, names: list[str]) -> list[dict[str, Any]]:
+    """What `tcc score --json` gives, for everything that is finished."""
+    works = [(take, name, take.scores[name]) for take in shelf.takes for name in names if name in take.scores]
+    return [
+        work.value.to_dict() if work.value else {"file": take.name, "checkpoint": name, "error": work.error}
+        for take, name, work in works
+        if work.done.is_set()
+    ]
+
+
+def _overview(shelf: Shelf, chosen: dict[str, Card]) -> None:
+    rows = []
+    for take in shelf.takes:
+        row: dict[str, object] = {"Recording": take.name}
+        remarks = []
+        for name, card in chosen.items():
+            work = shelf.score(take, name)
+            row[f"{name} (1 is {card.cohort.labels.positive})"] = round(work.value.score, 2) if work.value else None
+            remarks += work.value.warnings if work.value else [work.error or "Waiting"]
+        rows.append(row | {"Remarks": " ".join(dict.fromkeys(remarks))})
+    show.grid(pd.DataFrame(rows))
+
+
+def _timeline(take: Take, results: list[Result]) -> int:
+    """The chosen segment."""
+    segments, key = results[0].segments, f"segment-{take.number}"
+
+    def follow_click() -> None:
+        for point in st.session_state[f"timeline-{take.number}"].selection.points:
+            st.session_state[key] = point["point_index"]
+
+    show.heading(
+        "Segment by segment",
+        f"{results[0].speech_s:.0f} s of speech, in segments of 9 s. Click a marker to look inside one.",
+    )
+    figure = audio_figures.timeline(take.outline, results, st.session_state.get(key, 0))
+    show.chart(figure, f"timeline-{take.number}", on_select=follow_click, selection_mode="points")
+    show.heading("Inside one segment")
+    return st.selectbox(
+        "Segment", range(len(segments)), key=key, label_visibility="collapsed",
+        format_func=lambda n: f"Segment {n + 1} of {len(segments)}: {segments[n].start_s:.1f} s to {segments[n].end_s:.1f} s",
+    )  # fmt: skip
+
+
+def _one(shelf: Shelf, take: Take, chosen: dict[str, Card]) -> None:
+    works = [shelf.score(take, name) for name in chosen]
+    background.wait_for(works)
+    results = [work.value for work in works if work.value]
+    with st.container():
+        for error in dict.fromkeys(work.error for work in works if work.error):
+            st.error(plain(error), icon=":material/error:")
+        if results:
+            for column, result in zip(st.columns(len(results), border=True), results, strict=True):
+                with column:
+                    _score_card(result, chosen[result.checkpoint])
+        show.warnings([*filter(None, [take.note]), *(warning for result in results for warning in result.warnings)])
+    left, right = st.columns(2)
+    with left:
+        forms.interviewer(shelf, take)
+    if results:
+        with right:
+            forms.save(take)
+        with frame.guarded():
+            segment.inside(shelf, take, results, _timeline(take, results))
+
+
+def show_all(shelf: Shelf, chosen: dict[str, Card]) -> None:
+    if shelf.newest:
+        st.session_state.take, shelf.newest = shelf.newest.name, None
+    takes = {take.name: take for take in shelf.takes}
+    if not takes or not chosen:
+        return
+    works = [shelf.score(take, name) for take in takes.values() for name in chosen]
+    pending = [work for work in works if not work.done.is_set()] if len(takes) > 1 else []
+    st.header("Results", anchor=False)
+    with st.container():
+        if len(takes) > 1:
+            _overview(shelf, chosen)
+        progress = st.container()
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        take = takes[st.selectbox("Recording", takes, key="take", persist_state="session")]
+        show.download("CSV", lambda: exports.to_csv(exports.score_rows(_documents(shelf, list(chosen)))), "scores.csv")
+        show.download("JSON", lambda: json.dumps(_documents(shelf, list(chosen)), indent=2), "scores.json")
+        if take.from_microphone:
+            show.download("Audio", take.content, f"{take.name}.wav")
+        if st.button("Discard", icon=":material/delete:", help="Forget this recording and its scores."):
+            shelf.remove([take])
+            background.forget("segment")
+            st.rerun()
+    _one(shelf, take, chosen)
+    if pending:
+        with progress:
+            background.wait_for(pending)
+        st.rerun()

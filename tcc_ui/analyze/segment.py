@@ -1,0 +1,87 @@
+"""Inside one segment: its sound, its features, and why each model scored it as it did."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import streamlit as st
+
+from tcc_core import explaining, scoring
+from tcc_core.audio import segments
+from tcc_core.audio.waveform import RATE_HZ
+from tcc_core.cohorts.manifest import Labels
+from tcc_core.explaining import Explanation
+from tcc_core.models import checkpoint
+from tcc_core.progress import Progress
+from tcc_core.reporting import audio_figures
+from tcc_core.scoring import Result
+from tcc_ui import background, show
+from tcc_ui.analyze.shelf import Shelf, Take
+from tcc_ui.show import plain
+
+
+@dataclass(frozen=True)
+class _Inside:
+    sound: np.ndarray
+    explanations: list[Explanation]
+
+
+def _attention(explanation: Explanation, own_s: float, place: int) -> None:
+    st.markdown("**Attention**", help="Bright columns are moments that the transformer stream draws on most.")
+    if explanation.attention is None:
+        st.caption("This model has no transformer stream, and so no attention map.")
+        return
+    layers, heads = explanation.attention.shape[:2]
+    with st.container(horizontal=True):
+        layer = st.selectbox("Layer", range(layers), format_func=lambda n: str(n + 1), key=f"layer-{place}")
+        head = st.selectbox(
+            "Head", range(-1, heads), format_func=lambda n: str(n + 1 or "mean of all"), key=f"head-{place}"
+        )
+    maps = explanation.attention[layer]
+    show.chart(audio_figures.attention(maps.mean(0) if head < 0 else maps[head], own_s), f"attention-{place}")
+    st.caption("Attention shows the transformer only, one of the model's streams. The chart below covers them all.")
+
+
+def inside(shelf: Shelf, take: Take, results: list[Result], number: int) -> None:
+    names = tuple(result.checkpoint for result in results)
+
+    def explain(progress: Progress) -> _Inside:
+        progress(0, "Looking inside the segment")
+        recording = shelf.recording(take)
+        sound = segments.sound(scoring.cut(recording)[number], [recording])
+        return _Inside(sound, [explaining.explain(sound, checkpoint.load(name)) for name in names])
+
+    found = background.latest("segment", (take.number, number, names), explain)
+    show.sound(found.sound)
+    st.markdown(
+        "**What the model hears (MFCCs)**",
+        help="40 numbers, 100 times a second, that describe the sound's spectrum. Red is above a number's own average, and blue below.",
+    )
+    show.chart(audio_figures.mfcc(found.explanations[0].mfcc), "mfcc")
+    # One model fills the width with two columns. Two models get a column each.
+    columns, later = st.columns(2, gap="large"), []
+    for place, (result, explanation) in enumerate(zip(results, found.explanations, strict=True)):
+        labels = Labels(negative=result.negative_label, positive=result.positive_label)
+        with columns[place]:
+            st.markdown(f"{plain(result.checkpoint)} gives this segment **{result.segments[number].score:.2f}**.")
+            _attention(explanation, len(found.sound) / RATE_HZ, place)
+        with columns[place if len(results) > 1 else 1]:
+            st.markdown(
+                "**Which moments matter**",
+                help="Each half second is covered in turn with other speech from the segment. A bar shows how far that moment pushed the score, in log-odds.",
+            )
+            later.append((st.container(), labels))
+            st.markdown("**Each stream's share**")
+            show.chart(audio_figures.shares(explanation.shares, labels), f"shares-{place}")
+            total = explanation.typical + sum(explanation.shares.values())
+            st.caption(
+                f"A typical training visit stands at {explanation.typical:+.2f}. With these shares that makes {total:+.2f} "
+                "in log-odds, which is exactly this segment's score."
+            )
+    for place, (name, (container, labels)) in enumerate(zip(names, later, strict=True)):
+
+        def cover(progress: Progress, name: str = name) -> np.ndarray:
+            return explaining.occlusion(found.sound, checkpoint.load(name), progress)
+
+        with container:
+            falls = background.latest(f"occlusion-{place}", (take.number, number, name), cover)
+            show.chart(audio_figures.occlusion(falls, labels), f"occlusion-{place}")

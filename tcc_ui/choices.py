@@ -1,0 +1,86 @@
+"""Choosing a checkpoint, and getting the Whisper encoder that some need."""
+
+import os
+from typing import Any
+
+import streamlit as st
+
+from tcc_core.errors import TccError
+from tcc_core.models import cards
+from tcc_core.models.cards import Card
+from tcc_core.progress import Progress
+from tcc_ui import background, show, stored
+
+
+def checkpoints() -> dict[str, Card]:
+    """The default first. Those that cannot be opened are named."""
+    found, problems = cards.listing()
+    show.warnings(problems)
+    return {path.stem: card for path, card in sorted(found, key=lambda pair: pair[0].stem != cards.DEFAULT)}
+
+
+def checkpoint_title(name: str, card: Card) -> str:
+    labels = card.cohort.labels
+    return f"{name} ({'demonstration: acted ' * bool(card.notice)}{labels.positive} or {labels.negative})"
+
+
+def track_record(card: Card) -> str:
+    """How its recipe did when it was tested, in a sentence."""
+    try:
+        run, ua = stored.run(card.run), stored.measured(card.run)["ua"]
+    except TccError:
+        return "The run that tested it is not in this workspace, so nothing is known here of how well it works."
+    if run.info.shared_participants:
+        return "It was tested only on people it was trained on, so how it does on new people is unknown."
+    return (
+        f"Tested on {run.by_visit.participant.nunique()} people it had never heard, it was right {ua.value:.0%} of the "
+        f"time ({ua.low:.0%} to {ua.high:.0%}), averaged over the two classes."
+    )
+
+
+def _download(progress: Progress) -> None:
+    from huggingface_hub.utils import tqdm
+
+    from tcc_core.models import encoder
+
+    class Bar(tqdm):
+        def __init__(self, *args: Any, **options: Any) -> None:
+            super().__init__(*args, **options | {"disable": False, "file": nowhere})
+
+        def display(self, *args: Any, **options: Any) -> None:
+            progress(self.n / (self.total or float("inf")), f"Downloaded {self.n / 1e6:.0f} MB")
+
+    with open(os.devnull, "w") as nowhere:
+        encoder.download(Bar)
+
+
+def has_encoder() -> bool:
+    """Where it is missing, this offers it. Nothing is downloaded unless the user asks."""
+    from tcc_core.models import encoder
+
+    try:
+        found = encoder.find()
+    except TccError as error:
+        show.warnings([str(error)])
+        return False
+    if found:
+        return True
+    with st.container(border=True):
+        st.markdown(
+            f"This model listens through OpenAI's Whisper encoder, which is not on this machine yet. It comes once from "
+            f"huggingface.co ({encoder.DOWNLOAD_MB} MB). No audio is sent."
+        )
+        asked = st.button("Download the encoder", icon=":material/download:")
+        folder = show.path_input(f"Or name a folder that holds {encoder.HUB_NAME}", "encoder-folder")
+        if asked:
+            st.session_state.download = background.Work(_download).start()
+        try:
+            if folder:
+                background.latest("encoder", folder, lambda progress: encoder.choose(folder))
+            elif "download" in st.session_state:
+                st.session_state.download.wait()
+        except TccError as error:
+            show.warnings([str(error)])
+    if encoder.find():
+        st.rerun()
+    return False

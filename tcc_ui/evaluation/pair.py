@@ -1,0 +1,30 @@
+"""Two runs side by side. It opens on softmax against kernel attention."""
+
+import streamlit as st
+
+from tcc_core.evaluation.compare import compare, names
+from tcc_ui import show, stored
+from tcc_ui.evaluation import parts
+
+
+def show_pair(infos: parts.Infos) -> None:
+    st.caption(
+        "TCC's two kinds of attention, trained and tested on the same people. Any two runs can be compared here."
+    )
+    left, right = st.columns(2, gap="large")
+    with left:
+        first = parts.choose_run("First run", infos, "first-run", "acted-tcc-softmax-speaker")
+    with right:
+        second = parts.choose_run("Second run", infos, "second-run", "acted-tcc-kernel-speaker")
+    with st.container():
+        show.notices(run.info.notice for run in (first, second))
+    with st.container(horizontal=True, vertical_alignment="center"):
+        verdict, level = st.container(border=True), parts.choose_level("pair-level")
+    found = stored.about_runs(
+        ("compare", level), [first.info.id, second.info.id], lambda: compare(first, second, level)
+    )
+    verdict.markdown(f"**{show.plain(found.verdict)}**")
+    verdict.caption(f"UA is the mean of the two classes' hit rates. The difference in AUC is {found.auc}.")
+    with st.container():
+        show.warnings(found.cautions)
+    parts.results(dict(zip(names(first, second), (first, second), strict=True)), level, "pair")

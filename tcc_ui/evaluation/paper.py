@@ -1,0 +1,81 @@
+"""A reproduction laid out as the paper's tables and figures, and the published tables."""
+
+import streamlit as st
+
+from tcc_core.reporting import paper, run_figures
+from tcc_core.reporting.paper import Reproduction
+from tcc_ui import frame, show, stored
+from tcc_ui.evaluation import parts
+from tcc_ui.show import plain
+
+
+def _ours(ids: list[str], level: str) -> None:
+    with st.spinner("Measuring"):
+        found = stored.about_runs(("paper", level), ids, lambda: Reproduction(map(stored.run, ids), level))
+        tests = stored.about_runs(("tests", level), ids, found.tests)
+    run = found.runs.get(("tcc-kernel", 4)) or next(iter(found.runs.values()))
+    show.notices([run.info.notice])
+    st.markdown(
+        f"Our results on cohort {plain(run.info.cohort.name)}, in per cent, with 95% intervals. Each network had "
+        f"{run.info.settings.max_steps} steps. **{run.by_visit.participant.nunique()} people were tested, and "
+        f"{run.info.shared_participants} of them were also trained on.** The camera on a figure saves it as SVG."
+    )
+    left, right = st.columns([3, 2], gap="large")
+    with left:
+        show.heading("Figure 3. The streams alone and together")
+        show.chart(run_figures.run_convergence(found.named(paper.FIGURE_3), False), "figure-3")
+        st.caption("Curves are measured on validation data. The table gives the test set.")
+        show.table(found.streams(), "figure-3")
+    with right:
+        show.heading(paper.TITLES["table_1"])
+        show.table(found.table("table_1"), "table-1")
+    show.heading("Figures 4 and 5. The transformer alone, softmax against kernel")
+    parts.convergence(found.named(paper.FIGURES_4_5), "figures-4-5")
+    show.heading("Figure 6. Confusion matrices")
+    both = found.named({"tcc-softmax": "TCC-softmax", "tcc-kernel": "TCC-kernel"})
+    for column, (title, each) in zip(st.columns(2, gap="large"), both.items(), strict=False):
+        with column:
+            st.markdown(f"**{title}**")
+            show.chart(run_figures.confusion(each.at(level), each.info.cohort.labels), f"figure-6-{title}")
+    for name in ("table_2", "table_3"):
+        show.heading(paper.TITLES[name])
+        show.table(found.table(name), name.replace("_", "-"))
+    show.heading(
+        "Is TCC better?",
+        "The paper's z-test treats segments as independent, which they are not. The interval resamples people: trust that one.",
+    )
+    show.table(tests, "tests")
+
+
+def _published() -> None:
+    st.info(f"**Published figures, not ours.** {plain(paper.PUBLISHED['source'])}", icon=":material/menu_book:")
+    for name, title in paper.TITLES.items():
+        show.heading(f"{title} (published)")
+        show.table(paper.published(name), f"published-{name}")
+
+
+def show_paper(infos: parts.Infos) -> None:
+    firsts = {info.reproduction: info for info in infos.values() if info.reproduction}
+    published = "published"
+
+    def title(tag: str) -> str:
+        if tag == published:
+            return "The paper's own tables (published)"
+        return f"Ours, on {firsts[tag].cohort.name} ({'bundled' if stored.is_bundled(firsts[tag]) else f'{firsts[tag].created[:10]}, {tag}'})"
+
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        tag = st.selectbox("Results", [*firsts, published], format_func=title, key="reproduction")
+        if tag != published:
+            protocol = st.segmented_control(
+                "Tested on",
+                ("speaker", "paper"),
+                default="speaker",
+                required=True,
+                format_func=parts.TESTED.__getitem__,
+            )
+            level = parts.choose_level("paper-level", "segment")
+    if tag != published:
+        with frame.guarded():
+            _ours([info.id for info in infos.values() if (info.reproduction, info.protocol) == (tag, protocol)], level)
+        st.divider()
+    _published()

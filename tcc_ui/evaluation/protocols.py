@@ -1,0 +1,70 @@
+"""The paper's protocol beside a test on new people, and the control that shows why they differ."""
+
+import pandas as pd
+import streamlit as st
+
+from tcc_core.evaluation.runs import RunInfo
+from tcc_core.reporting import run_figures
+from tcc_ui import frame, show, stored
+from tcc_ui.evaluation import parts
+
+
+def _side_by_side(infos: list[RunInfo], level: str, key: str) -> None:
+    """The latest run of each model under each protocol, for the models that have more than one protocol."""
+    latest = {
+        (info.model_title, info.protocol): info
+        for info in reversed(infos)
+        if not info.reproduction and not info.checkpoint
+    }
+    models = [model for model, _ in latest]
+    shown = [
+        latest[model, protocol]
+        for protocol in parts.TESTED
+        for model in sorted(set(models))
+        if (model, protocol) in latest and models.count(model) > 1
+    ]
+    if not shown:
+        st.markdown("No model has been run under two protocols on this cohort. Run a second one on the Train page.")
+        return
+    groups: dict[str, dict] = {}
+    rows = []
+    for info in shown:
+        ua = stored.measured(info.id, level)["ua"]
+        groups.setdefault(parts.TESTED[info.protocol], {})[info.model_title] = ua
+        rows.append(
+            (
+                info.model_title,
+                parts.TESTED[info.protocol],
+                str(ua),
+                f"{info.shared_participants} of {info.cohort.participants}",
+            )
+        )
+    show.chart(run_figures.intervals(groups, f"UA per {level}, with its 95% interval"), key)
+    show.table(pd.DataFrame(rows, columns=["Model", "Tested on", "UA", "People on both sides"]))
+
+
+def show_protocols(infos: parts.Infos) -> None:
+    st.markdown(
+        "The paper cuts recordings into segments and tests on a random quarter of them, so **its test speakers are also "
+        "its training speakers**. A model can pass that test by recognising voices. The default here tests on people "
+        "that the model never heard."
+    )
+    control = [info for info in infos.values() if info.cohort.name == "voices" and stored.is_bundled(info)]
+    others = [info for info in infos.values() if info not in control]
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        cohort = st.selectbox("Cohort", list(dict.fromkeys(info.cohort.name for info in others)))
+        level = parts.choose_level("protocol-level", "segment")
+    own = [info for info in others if info.cohort.name == cohort]
+    left, right = st.columns(2, gap="large")
+    with left, frame.guarded():
+        show.heading("Real labels", show.plain(own[0].notice or f"Cohort {cohort}.") if own else None)
+        _side_by_side(own, level, "protocols")
+    with right, frame.guarded():
+        show.heading(
+            "Coin-toss labels",
+            "The control: each reader's label is a coin toss, so an honest test can only give chance.",
+        )
+        _side_by_side(control, level, "control")
+        st.markdown(
+            "There is nothing to learn in these labels. What the paper's protocol scores above chance comes from recognising the voices."
+        )

@@ -1,0 +1,100 @@
+"""One run in depth: the evidence that a reviewer asks for."""
+
+import streamlit as st
+
+from tcc_core.evaluation import clinical
+from tcc_core.evaluation.evidence import Evidence, p_text
+from tcc_core.reporting import run_figures, tables
+from tcc_ui import show, stored
+from tcc_ui.evaluation import parts
+from tcc_ui.show import plain
+
+
+def open_run(run_id: str) -> None:
+    st.session_state.update({"view": "One run", "run": run_id})
+
+
+def _use(evidence: Evidence) -> float:
+    """The prevalence that the user enters."""
+    run, share = evidence.run, float(evidence.run.by_visit.label.mean())
+    left, right = st.columns(2, gap="large")
+    with left:
+        show.heading(
+            "Calibration",
+            "When it says 70%, are 70% positive? The probabilities were fitted inside the training folds.",
+        )
+        with st.container(horizontal=True):
+            st.metric(
+                "Slope",
+                f"{evidence.slope:.2f}",
+                help="1 is right. Below 1 the probabilities are too extreme, and above 1 too cautious.",
+            )
+            st.metric(
+                "Brier score",
+                f"{evidence.visit['brier'].value:.2f}",
+                help="The mean squared error of the probabilities. 0 is perfect.",
+            )
+            st.metric("Brier of a guess", f"{share * (1 - share):.2f}", help="Of always giving the share of positives.")
+        show.chart(run_figures.calibration(run.by_visit), "calibration")
+    with right:
+        show.heading("In your population", "The rarer the positives, the more of the positive calls are false alarms.")
+        with st.container(horizontal=True):
+            prevalence = st.number_input(
+                "Prevalence (%)", 0.1, 99.9, min(max(round(100 * share, 1), 0.1), 99.9), 1.0, "%.1f", f"prevalence-{run.info.id}",
+                "The share of your population that is truly positive.",
+            ) / 100  # fmt: skip
+            values = clinical.predictive_values(evidence.draws, prevalence)
+            for title, side, found in zip(("PPV", "NPV"), ("positive", "negative"), values, strict=True):
+                st.metric(
+                    title,
+                    f"{found.value:.0%}".replace("nan%", "–"),
+                    help=f"The {side} predictive value: how often a {side} call is right.",
+                )
+        show.chart(run_figures.decision(evidence.decision_curve(prevalence), prevalence), "decision")
+        st.caption(f"PPV {values[0]}, NPV {values[1]}. The model helps where its line lies above both others.")
+    return prevalence
+
+
+def _audits(evidence: Evidence) -> None:
+    show.heading(
+        "Does the voice add anything?",
+        "Simple models that never hear the voice, on the same folds. If one does well, the voice model may have learned the same shortcut.",
+    )
+    show.table(tables.rivals(evidence), "rivals")
+    st.markdown(
+        f"With labels shuffled between participants, an AUC this high comes by luck with p {plain(p_text(evidence.permutation_p))}."
+    )
+    show.heading("Subgroups", None if evidence.subgroups else "The cohort records no sex, age or site that varies.")
+    if evidence.subgroups:
+        show.table(tables.subgroups(evidence), "subgroups")
+
+
+def _report(evidence: Evidence, prevalence: float) -> str:
+    from tcc_core.reporting.report import render
+
+    return render(evidence, prevalence)
+
+
+def show_run(infos: parts.Infos) -> None:
+    top = st.container(horizontal=True, vertical_alignment="bottom")
+    with top:
+        run = parts.choose_run("Run", infos, "run")
+    info = run.info
+    with st.container():
+        show.notices([info.notice])
+        evidence = stored.evidence(info.id)
+    with st.container(border=True):
+        works, sure = evidence.finding()
+        st.markdown(f"**How well it works.** {plain(works)}\n\n**How sure that is.** {plain(sure)}")
+        if worries := evidence.worries():
+            st.markdown(f"**What to worry about.**\n{show.bullets(worries)}")
+    parts.results({info.checkpoint or info.model_title: run}, parts.choose_level("run-level"), "run")
+    prevalence = _use(evidence)
+    _audits(evidence)
+    with st.expander("Participant flow, folds, and how to repeat this run", icon=":material/list:"):
+        show.table(tables.flow(run))
+        show.table(tables.folds(run))
+        st.code(info.command, "bash", wrap_lines=True)
+        st.caption(plain(f"Run {info.id}"))
+    with top:
+        show.download("Report", lambda: _report(evidence, prevalence), f"{info.id}.html")

@@ -1,0 +1,60 @@
+"""What surrounds every page: its title, the way to the others, and sentences in place of tracebacks."""
+
+import contextlib
+import logging
+from collections.abc import Iterator
+
+import streamlit as st
+from streamlit.errors import StreamlitAPIException
+
+from tcc_core.errors import TccError, describe
+from tcc_ui import network
+from tcc_ui.show import plain
+
+PAGES = {
+    "Home": ("app.py", "home"),
+    "Analyze": ("pages/Analyze.py", "mic"),
+    "Cohorts": ("pages/Cohorts.py", "group"),
+    "Train": ("pages/Train.py", "model_training"),
+    "Evaluation": ("pages/Evaluation.py", "fact_check"),
+}
+_STYLE = """<style>
+[data-testid=stMainBlockContainer] { max-width: 1200px; padding: 0.7rem clamp(1rem, 3vw, 2.5rem) 4rem; }
+[data-testid=stHeader] { background: none; pointer-events: none; }
+[data-testid=stToolbar] { pointer-events: none; }
+[data-testid=stMainMenu], [data-testid=stStatusWidget] { pointer-events: auto; }
+[data-testid=stCaptionContainer] { opacity: 0.8; }
+h1 { padding: 0 0 0.6rem !important; }
+</style>"""
+
+
+def link(page: str, label: str | None = None, **query: str) -> None:
+    path, icon = PAGES[page]
+    with contextlib.suppress(StreamlitAPIException):  # a page that is run by itself has no others
+        st.page_link(path, label=label or page, icon=f":material/{icon}:", query_params=query or None)
+
+
+@contextlib.contextmanager
+def guarded() -> Iterator[None]:
+    """A fault inside costs only this part of the page."""
+    try:
+        yield
+    except Exception as error:
+        if not isinstance(error, TccError):
+            logging.getLogger(__name__).exception("A page failed")
+        st.error(plain(describe(error)), icon=":material/error:")
+
+
+@contextlib.contextmanager
+def page(title: str) -> Iterator[None]:
+    network.stop_address_lookups()
+    # The tab's icon is an emoji, since a Material one would be fetched from Google.
+    st.set_page_config(f"{title} · TCC Workbench" if title in PAGES else title, "🎙️", "wide")
+    st.html(_STYLE)
+    with st.container(horizontal=True, vertical_alignment="center"):
+        for name in PAGES:
+            link(name)
+        st.badge("For research, never diagnosis", color="gray")
+    st.title(title, anchor=False)
+    with guarded():
+        yield

@@ -1,0 +1,91 @@
+"""Jobs as they wait, run and end."""
+
+import streamlit as st
+
+from tcc_core.reporting import run_figures
+from tcc_core.training import jobs
+from tcc_core.training.jobs import Job
+from tcc_ui import frame, show
+from tcc_ui.show import plain
+
+_SHOWN = 10
+_COLOURS = {"done": "green", "failed": "red", "running": "blue"}
+
+
+def _title(job: Job) -> str:
+    order = job.order
+    if order.kind == "train":
+        return f"{order.settings.model} on {order.cohort}, {order.settings.protocol} protocol"
+    return (
+        f"{order.checkpoint} validated on {order.cohort}"
+        if order.kind == "validate"
+        else f"The paper's experiments on {order.cohort}"
+    )
+
+
+def _actions(job: Job) -> None:
+    order, status, name = job.order, job.status, job.folder.name
+    if status.state in jobs.ACTIVE:
+        asked = (job.folder / "cancel").exists()
+        st.button(
+            "Cancelling" if asked else "Cancel",
+            f"cancel-{name}",
+            on_click=jobs.cancel,
+            args=(job.folder,),
+            disabled=asked,
+        )
+        return
+    if status.state == "done":
+        frame.link(
+            "Evaluation", "Open the results", **{"reproduction" if order.kind == "reproduce" else "run": status.runs[0]}
+        )
+        if order.kind == "train" and order.checkpoint:
+            frame.link("Analyze", "Score a recording with it", checkpoint=order.checkpoint)
+    elif st.button("Resume", f"resume-{name}"):
+        jobs.resume(job.folder)
+        st.rerun()
+    if st.button("Dismiss", f"dismiss-{name}", help="Takes it off this list. Its results stay."):
+        jobs.dismiss(job.folder)
+        st.rerun()
+
+
+def _job(job: Job) -> None:
+    status = job.status
+    st.markdown(f"**{plain(_title(job))}** :{_COLOURS.get(status.state, 'gray')}-badge[{status.state}]")
+    if status.state in jobs.ACTIVE:
+        st.progress(status.fraction, plain(status.text))
+    elif status.state == "failed":
+        st.error(plain(status.text), icon=":material/error:")
+    elif status.state != "done":
+        st.markdown(plain(status.text))
+    show.warnings(status.warnings)
+    if status.curves and status.state == "running":
+        titles = list(status.curves)[-5:]
+        curves = {
+            title.rpartition(", ")[2] if job.order.kind == "train" else title: [status.curves[title]]
+            for title in titles
+        }
+        show.chart(run_figures.convergence(curves), f"curves-{job.folder.name}")
+        st.caption(
+            "How often the model is right on people set aside from its training. 0.5 is chance. The test people stay unheard until the end."
+        )
+    with st.container(horizontal=True, vertical_alignment="center"):
+        _actions(job)
+
+
+def _listing(active: int) -> None:
+    found, problems = jobs.listing()
+    if sum(job.status.state in jobs.ACTIVE for job in found) != active:
+        st.rerun()
+    show.warnings(problems)
+    if found:
+        show.heading("Jobs", "They run one at a time, in the order that they were started.")
+    for number, job in enumerate(found):
+        if number < _SHOWN or job.status.state in jobs.ACTIVE:
+            with st.container(border=True), frame.guarded():
+                _job(job)
+
+
+def show_jobs() -> None:
+    active = sum(job.status.state in jobs.ACTIVE for job in jobs.listing()[0])
+    st.fragment(_listing, run_every=1.5 if active else None)(active)
