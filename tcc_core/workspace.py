@@ -118,7 +118,7 @@ def sweep(older_than_s: float) -> None:
 @contextlib.contextmanager
 def reading(what: str, *faults: type[Exception]) -> Iterator[None]:
     """Turn any sign of a damaged file into a sentence that names it."""
-    expected = (ValueError, KeyError, TypeError, OSError, *faults)
+    expected: tuple[type[Exception], ...] = (ValueError, KeyError, TypeError, OSError, *faults)
     try:
         yield
     except expected as error:

@@ -25,7 +25,9 @@ INTERRUPTIONS_S = {"373": (352.0, 428.0), "444": (286.0, 387.0)}  # for 373, bot
 def _turns(who: str, transcript: TableSource, draft: Draft) -> list[tuple[float, float]]:
     table = read_table(transcript, lambda c: key(c) in ("starttime", "stoptime", "speaker", "value"), quoted=False)
     start, stop, speaker, value = (table.need(name) for name in ("start_time", "stop_time", "speaker", "value"))
-    offset, own, removed = OFFSETS_S.get(who, 0.0), [], []
+    offset = OFFSETS_S.get(who, 0.0)
+    own: list[tuple[float, float]] = []
+    removed: list[tuple[float, float]] = []
     for row in table.rows:
         with draft.excluding(where := f"{table.name}, line {row.number}"):
             first, last = time_span(where, row[start], row[stop])

@@ -35,7 +35,7 @@ def erase(visit: Visit) -> None:
 
 def content_hash(cohort: Cohort, file: AudioFile) -> str:
     with sources.open_audio(cohort, file) as opened:
-        return hashlib.file_digest(opened, "sha256").hexdigest()  # type: ignore[arg-type]
+        return hashlib.file_digest(opened, "sha256").hexdigest()  # type: ignore[call-overload]
 
 
 def check_unchanged(cohort: Cohort, file: AudioFile) -> None:
@@ -68,7 +68,7 @@ def compute(visit: Visit, recordings: list[Recording], sampling: str) -> tuple[E
     for index, segment in enumerate(cut):
         values[index] = mfcc(segments.filled([segment], recordings))
     rows = [(index, *piece) for index, segment in enumerate(cut) for piece in segment]
-    arrays = {"mfcc": values, "pieces": np.array(rows, np.int64).reshape(-1, 4)}
+    arrays: tensorfile.Arrays = {"mfcc": values, "pieces": np.array(rows, np.int64).reshape(-1, 4)}
     entry = Entry(
         heard=[
             Heard(

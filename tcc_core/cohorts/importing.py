@@ -56,7 +56,7 @@ def preview(source: Path, options: ImportOptions) -> Cohort:
         return clinic.read(path, options)
     if unused := sorted(options.model_dump(exclude_defaults=True).keys() - {"format", own_option(kind)}):
         raise TccError(f"The option “{unused[0]}” does not apply to {kind}, whose layout is fixed.")
-    return acted.read(path) if kind == "acted" else _CORPORA[kind].read(path, options)  # type: ignore[no-any-return]
+    return acted.read(path) if kind == "acted" else _CORPORA[kind].read(path, options)
 
 
 def import_cohort(draft: Cohort, name: str, replace: bool = False, progress: Progress = silent) -> Cohort:

@@ -90,7 +90,8 @@ class ScoreRule:
         return answers
 
     def read(self, row: Row) -> tuple[int, float | None]:
-        assert self.labels.cutoff is not None and self.labels.highest is not None
+        assert self.labels.cutoff is not None
+        assert self.labels.highest is not None
         if not self.items or not cells.is_missing(row[self.total]):
             score = checked_score(row[self.total], f"“{self.total}”", self.labels.highest)
             stated = [cells.number(row[item]) for item in self.items]

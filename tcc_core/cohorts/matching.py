@@ -88,7 +88,7 @@ class Ids:
             self.spellings[loose(participant)].add(participant)
         # A bare number could as well be a visit or a take. It counts only at the level of folders,
         # or of file names, where the most participants are found.
-        levels = defaultdict(set)
+        levels: dict[bool, set[str]] = defaultdict(set)
         for path in paths:
             for level, found in self._by_level(path).items():
                 levels[level] |= found

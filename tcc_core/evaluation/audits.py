@@ -82,7 +82,8 @@ def rivals(run: Run) -> list[Rival]:
 
 def subgroups(run: Run) -> dict[str, pd.DataFrame]:
     """Tested visits by sex, by age (split at the median) and by site (the 12 largest)."""
-    tested, groups = run.by_visit, {}
+    tested = run.by_visit
+    groups: dict[str, pd.DataFrame] = {}
     age = pd.Series("", tested.index)
     if tested.age.notna().any():
         median = tested.age.median()

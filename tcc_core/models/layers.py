@@ -27,8 +27,7 @@ class Dropout(nn.Module):
 
 def max_pool(x: Tensor, size: int) -> Tensor:
     """Max pooling of (batch, channels, time, frequency), without the indices that training needs."""
-    batch, channels, steps, bands = x.shape
-    steps, bands = steps // size, bands // size
+    steps, bands = x.shape[2] // size, x.shape[3] // size
     rows = x.permute(0, 2, 3, 1)[:, : steps * size, : bands * size]
     for axis, length in ((1, steps), (2, bands)):
         first, second, *rest = rows.unflatten(axis, (length, size)).unbind(axis + 1)

@@ -54,9 +54,8 @@ def convergence(groups: Mapping[str, Sequence[list[Point]]], axis: str = "step")
             fig.add_trace(series(number, name, *fold.T, opacity=0.2, showlegend=False, hoverinfo="skip"))
         if points:
             shortest = min(map(len, points))  # folds stop at different steps
-            fig.add_trace(
-                series(number, name, *np.mean([p[:shortest] for p in points], 0).T, "lines+markers", showlegend=True)
-            )
+            x, y = np.mean([p[:shortest] for p in points], 0).T
+            fig.add_trace(series(number, name, x, y, "lines+markers", showlegend=True))
     return fig.update_xaxes(rangemode="tozero")
 
 

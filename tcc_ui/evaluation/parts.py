@@ -60,7 +60,7 @@ def results(runs: Mapping[str, Run], level: str, key: str) -> None:
             event = show.chart(
                 figure, f"{key}-confusion-{name}-{run.info.id}", on_select="rerun", selection_mode="points"
             )
-            listed += [(name, run, *divmod(point["point_index"], 2)) for point in event.selection.points[:1]]
+            listed += [(name, run, point["point_index"]) for point in event.selection.points[:1]]
     below = st.container()
     left, right = st.columns(2, gap="large") if len(runs) > 1 else (st.container(), columns[1])
     with left:
@@ -83,8 +83,8 @@ def results(runs: Mapping[str, Run], level: str, key: str) -> None:
         )
         convergence(runs, key)
     with below:
-        for name, run, truth, said in listed:
-            cells.show_cell(name, run, level, truth, said)
+        for name, run, cell in listed:
+            cells.show_cell(name, run, level, cell // 2, cell % 2)
 
 
 def convergence(runs: Mapping[str, Run], key: str) -> None:

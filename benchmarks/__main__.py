@@ -1,0 +1,34 @@
+"""`python -m benchmarks [NAME...]`, on a machine that is doing nothing else."""
+
+import os
+import sys
+import tempfile
+from pathlib import Path
+
+from benchmarks import attention, harness, memory, speed
+
+
+def _load(scratch: Path) -> None:
+    from benchmarks import load  # it needs Chromium, and the others do not
+
+    load.run(scratch)
+
+
+# Those that read peak memory come first: a child process starts from its parent's peak.
+BENCHMARKS = {
+    "scoring-memory": memory.scoring,
+    "training-memory": memory.training,
+    "speed": speed.run,
+    "attention": attention.run,
+    "load": _load,
+}
+
+if __name__ == "__main__":
+    if unknown := set(sys.argv[1:]) - BENCHMARKS.keys():
+        sys.exit(f"There is no benchmark {min(unknown)}: choose from {', '.join(BENCHMARKS)}.")
+    print(harness.hardware())
+    for name, benchmark in BENCHMARKS.items():
+        if name in (sys.argv[1:] or BENCHMARKS):
+            with tempfile.TemporaryDirectory() as scratch:
+                os.environ["TCC_HOME"] = str(Path(scratch, "home"))
+                benchmark(Path(scratch))

@@ -1,0 +1,54 @@
+import os
+from urllib.parse import urlsplit
+
+import pytest
+
+from tests.browser import driving
+from tests.speech import sample, write
+
+
+@pytest.fixture(scope="module")
+def home(tmp_path_factory):
+    """The tests of one file share a server, and so a workspace."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("TCC_HOME", str(path := tmp_path_factory.mktemp("app") / "home"))
+        yield path
+
+
+@pytest.fixture(scope="module")
+def browser(tmp_path_factory):
+    if not driving.BROWSER:
+        stop = pytest.fail if os.environ.get("TCC_REQUIRE_BROWSER") else pytest.skip
+        stop("The browser tests need Chromium: install it, or name one in TCC_BROWSER.")
+    with driving.chromium(write(tmp_path_factory.mktemp("microphone") / "speech.wav", sample())) as launched:
+        yield launched
+
+
+@pytest.fixture(scope="module")
+def url(home, browser):
+    with driving.server(home) as (address, _):
+        yield address
+
+
+@pytest.fixture
+def new_page(browser, url, home):
+    """Whatever a test does, neither browser nor server may reach past loopback, and no page may fail."""
+    contexts, requests = [], []
+
+    def new_page():
+        contexts.append(context := browser.new_context(viewport={"width": 1280, "height": 900}))
+        context.on("request", lambda request: requests.append(request.url))
+        return context.new_page()
+
+    yield new_page
+    for context in contexts:
+        context.close()
+    assert requests
+    assert [r for r in requests if urlsplit(r).scheme not in ("data", "blob", "file") and not r.startswith(url)] == []
+    assert not (outside := home.parent / "outside.log").exists(), outside.read_text()
+    assert "/tcc_ui/" not in (log := (home.parent / "server.log").read_text()), log
+
+
+@pytest.fixture
+def page(new_page):
+    return new_page()

@@ -1,0 +1,22 @@
+"""The app as `tcc app` starts it, with any use of the network beyond loopback refused and written down."""
+
+import os
+import runpy
+import sys
+from pathlib import Path
+
+
+def watch(event, arguments):
+    if event in ("socket.connect", "socket.sendto", "socket.bind"):
+        host = arguments[1][0] if isinstance(arguments[1], tuple) else None
+    else:
+        host = arguments[0] if event in ("socket.getaddrinfo", "socket.gethostbyname") else None
+    if host not in (None, "127.0.0.1", "::1", "localhost"):
+        with open(Path(os.environ["TCC_HOME"]).parent / "outside.log", "a") as log:
+            print(event, host, file=log)
+        raise OSError("The tests stay on loopback.")
+
+
+if __name__ == "__main__":
+    sys.addaudithook(watch)
+    runpy.run_module("tcc_ui", run_name="__main__")

@@ -1,0 +1,77 @@
+"""Test audio, all derived from the project's synthetic samples."""
+
+import functools
+import io
+from pathlib import Path
+
+import av
+import numpy as np
+import soundfile
+import soxr
+from scipy.signal import lfilter
+
+ROOT = Path(__file__).parents[1]
+SAMPLES = ROOT / "assets" / "samples"
+RATE = 16000
+
+
+@functools.cache
+def sample(name="synthetic-woman"):
+    return soundfile.read(SAMPLES / f"{name}.flac", dtype="float32")[0]
+
+
+def voice(seed, seconds=12.0, dull=False):
+    """Another pitch and stretch of text for each seed. `dull` is a cue that any model can learn."""
+    rng = np.random.default_rng(seed)
+    source = soxr.resample(
+        sample(("synthetic-woman", "synthetic-man")[seed // 2 % 2]), RATE, RATE * rng.uniform(0.9, 1.1)
+    )
+    sound = np.resize(np.roll(source, -rng.integers(len(source))), int(seconds * RATE))
+    if dull:
+        sound = lfilter([0.1], [1, -0.9], sound)
+    return (0.5 * sound / np.abs(sound).max() + rng.normal(0, 2e-4, len(sound))).astype("float32")
+
+
+def wav(samples, rate=RATE, subtype="PCM_16", format="WAV"):
+    file = io.BytesIO()
+    soundfile.write(file, samples, rate, subtype, format=format)
+    return file.getvalue()
+
+
+def write(path, content):
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_bytes(
+        content if isinstance(content, bytes) else content.encode() if isinstance(content, str) else wav(content)
+    )
+    return path
+
+
+def encoded(samples, container, codec, rate=48000, bit_rate=64000):
+    file = io.BytesIO()
+    with av.open(file, "w", format=container) as output:
+        stream = output.add_stream(codec, rate, layout="mono")
+        stream.bit_rate = bit_rate
+        frame = av.AudioFrame.from_ndarray(soxr.resample(samples, RATE, rate)[None], "flt", "mono")
+        frame.sample_rate, frame.pts = rate, 0
+        output.mux(stream.encode(frame) + stream.encode(None))
+    return file.getvalue()
+
+
+def silent_video():
+    file = io.BytesIO()
+    with av.open(file, "w", format="mp4") as output:
+        stream = output.add_stream("mpeg4", 5, width=32, height=32)
+        for _ in range(5):
+            output.mux(stream.encode(av.VideoFrame(32, 32, "yuv420p")))
+        output.mux(stream.encode(None))
+    return file.getvalue()
+
+
+def make_clinic(folder, people=16, seconds=14.0, first=1):
+    """A table and its recordings. Odd-numbered people score 15 on the PHQ-9, and sound dull."""
+    rows = ["path,participant,phq9_total,sex,age,site"]
+    for number in range(first, first + people):
+        write(folder / "audio" / f"P{number:03}.wav", voice(number, seconds, dull=number % 2))
+        sex, site = "fm"[number // 2 % 2], ("north", "south")[number // 4 % 2]
+        rows.append(f"audio/P{number:03}.wav,P{number:03},{3 + 12 * (number % 2)},{sex},{30 + number},{site}")
+    return write(folder / "study.csv", "\n".join(rows) + "\n")

@@ -1,0 +1,87 @@
+"""A cohort's life after its table was read."""
+
+import datetime
+import shutil
+
+import pytest
+
+from tcc_core import TccError
+from tcc_core.cohorts import collecting, features, store, upkeep
+from tcc_core.cohorts.manifest import Labels
+from tcc_core.training.usage import users_of
+from tests.speech import make_clinic, voice, wav, write
+from tests.tools import tcc
+
+DAY = datetime.date(2026, 5, 4)
+
+
+def test_damaged_and_identical_audio_cost_only_themselves(tmp_path):
+    table = make_clinic(tmp_path / "c", people=5, seconds=5)
+    write(table.parent / "audio/P001.wav", b"RIFF nonsense")
+    write(table.parent / "audio/P002.wav", wav(voice(3, 5, dull=True), format="AIFF"))
+    write(table.parent / "audio/P003.wav", voice(3, 5, dull=True))
+    said = tcc("import", table, "--name", "c", "--json").json
+    assert store.load("c").participants == ["P004", "P005"]
+    found = " ".join(f"{each['item']}: {each['reason']}" for each in said["excluded"])
+    assert "audio/P001.wav is not an audio file" in found
+    assert "identical to audio/P002.wav" in found
+    assert "identical to audio/P003.wav" in found
+
+
+def test_a_second_run_decodes_nothing(study, monkeypatch):
+    monkeypatch.delattr(features, "decode")
+    assert tcc("train", "study", "--model", "mfcc-logistic", "--seed", 1, "--json").json["visit"]["n"] == 16
+
+
+def test_a_moved_folder_is_named_and_can_be_followed(tmp_path, home):
+    tcc("import", make_clinic(tmp_path / "old", people=2, seconds=5), "--name", "c")
+    (tmp_path / "old").rename(tmp_path / "new")
+    shutil.rmtree(home / "cache")
+    with pytest.raises(TccError, match="tcc relocate"):
+        upkeep.segment_list(store.load("c"))
+    assert "lacks 2 of the cohort's files" in tcc("relocate", "c", tmp_path, status=1).err
+    tcc("relocate", "c", tmp_path / "new")
+    assert set(upkeep.segment_list(store.load("c")).file) == {"audio/P001.wav", "audio/P002.wav"}
+    write(tmp_path / "new/audio/P001.wav", voice(99, 5))
+    with pytest.raises(TccError, match="has changed since"):
+        upkeep.segment_list(store.load("c"))
+
+
+def test_a_name_is_taken_once_and_cannot_be_a_path(study, clinic, tmp_path):
+    assert "exists already" in tcc("import", clinic, "--name", "STUDY", status=1).err
+    assert "exists already" in tcc("train", "study", "--model", "mfcc-logistic", "--save", "mine", status=1).err
+    for words in (["import", clinic, "--name"], ["train", "study", "--model", "mfcc-logistic", "--save"]):
+        assert "cannot name a" in tcc(*words, "../../out", status=1).err
+    assert not list(tmp_path.glob("out*"))
+
+
+def test_a_study_is_collected_and_a_person_erased(home):
+    first, second, labels = wav(voice(1, 5)), wav(voice(2, 5), format="FLAC"), Labels.from_cutoff("PHQ-9", 10, 27)
+    kept = collecting.save_recording("new", first, "../A", DAY, 10, labels)
+    gone = collecting.save_recording("new", second, "B", DAY, 9)
+    assert (kept.label, gone.label, gone.visit) == (1, 0, "2026-05-04")
+    assert (home / "recordings/new" / gone.files[0].path).read_bytes() == second
+    for audio, who, total, cause in [
+        (first, "C", 3, "already"),
+        (wav(voice(3, 1)), "C", 3, "not saved"),
+        (second, "C", 99, "between 0 and 27"),
+        (second, "b", 3, "spelling"),
+    ]:
+        with pytest.raises(TccError, match=cause):
+            collecting.save_recording("new", audio, who, DAY, total)
+    tcc("remove", "new", "--participant", "B", "--yes")
+    assert [path.read_bytes() for path in (home / "recordings/new").iterdir()] == [first]
+    assert [path.name[:32] for path in (home / "cache").iterdir()] == [kept.key]
+
+
+def test_replacing_a_cohort_keeps_what_was_saved_into_it(study, clinic):
+    collecting.save_recording("study", wav(voice(77, 5)), "Q1", DAY, 12)
+    assert tcc("import", clinic, "--name", "study", "--replace", "--json").json["participants"] == 17
+
+
+def test_removing_a_cohort_names_what_used_it_and_spares_the_source(study, clinic, home):
+    assert users_of("study", "P003") == ([study], ["mine"])
+    assert users_of("study", "nobody") == ([], [])
+    assert study in tcc("remove", "study", "--yes").err
+    assert not [path for part in ("cohorts", "cache", "fits") for path in (home / part).rglob("*")]
+    assert len(list(clinic.parent.glob("audio/*"))) == 16

@@ -1,0 +1,160 @@
+import csv
+import io
+
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from scipy.special import expit
+from scipy.stats import chi2_contingency
+from sklearn import metrics as reference
+
+from tcc_core.evaluation import audits, clinical, metrics, runs
+from tcc_core.evaluation.calibration import calibrate
+from tcc_core.evaluation.compare import compare, z_test
+from tcc_core.evaluation.evidence import weigh
+from tcc_core.reporting import exports
+from tcc_core.reporting.report import render
+from tests.tools import made_run, tcc
+
+LABEL = np.arange(120) % 2
+
+
+def scores(strength, seed=0, label=LABEL):
+    """Calibrated, with an AUC that grows with `strength`."""
+    return expit(strength * (np.random.default_rng(seed).normal(size=len(label)) + strength * (label - 0.5)))
+
+
+@given(st.lists(st.tuples(st.integers(0, 1), st.integers(0, 10), st.integers(0, 3)), max_size=30))
+def test_metrics_equal_scikit_learns_also_on_a_resample(rows):
+    label, tenths, weight = np.array([(0, 3, 1), (1, 6, 1), *rows]).T
+    table = made_run(label, tenths / 10).by_visit
+    found = {name: values[0] for name, values in metrics._weighted(table, weight[None].astype(float)).items()}
+    y, said, each = table.label, table.predicted, {"sample_weight": weight}
+    assert found == pytest.approx(
+        {
+            "ua": reference.balanced_accuracy_score(y, said, **each),
+            "auc": reference.roc_auc_score(y, table.score, **each),
+            "recall": reference.recall_score(y, said, **each),
+            "specificity": reference.recall_score(y, said, pos_label=0, **each),
+            "precision": reference.precision_score(y, said, zero_division=0, **each),
+            "f1": reference.f1_score(y, said, **each),
+            "macro_precision": reference.precision_score(y, said, average="macro", zero_division=0, **each),
+            "macro_f1": reference.f1_score(y, said, average="macro", **each),
+            "brier": reference.brier_score_loss(y, table.probability, **each),
+        }
+    )
+    assert np.array_equal(metrics.confusion(table), reference.confusion_matrix(y, said))
+
+
+def test_intervals_resample_people_and_not_rows():
+    table = made_run(LABEL, scores(1)).by_visit
+    ua = metrics.measure(table)["ua"]
+    assert metrics.measure(pd.concat([table] * 10))["ua"] == pytest.approx(ua)
+    assert ua.high - ua.low == pytest.approx(2 * 1.96 * np.sqrt(ua.value * (1 - ua.value) / 120), rel=0.15)
+
+
+def test_a_visit_is_judged_by_the_mean_of_its_segments():
+    run = made_run(np.array([1, 0]), [0.5, 0.5])
+    segments = pd.DataFrame({"visit": [0, 0, 0, 1], "segment": [0, 1, 2, 0], "fold": 0, "score": [0.4, 0.4, 1.0, 0.2]})
+    visits = runs.Run(run.info, run.visits, segments, run.trained).by_visit
+    assert visits.score.tolist() == pytest.approx([0.6, 0.2])
+    assert visits.predicted.tolist() == [1, 0]
+
+
+def test_a_comparison_is_paired_and_may_end_undecided():
+    strong, weak = made_run(LABEL, scores(3), "strong"), made_run(LABEL, scores(0.3), "weak")
+    assert compare(weak, strong).verdict.startswith("strong did better")
+    same = compare(weak, made_run(LABEL, scores(0.3), "twin"))
+    assert (same.ua, same.paired) == ((0, 0, 0), True)
+    assert "cannot tell them apart" in same.verdict
+
+
+def test_the_z_test_is_half_of_the_two_sided_chi_square():
+    assert z_test(0.9, 200, 0.8, 200) == pytest.approx(
+        chi2_contingency([[180, 20], [160, 40]], correction=False).pvalue / 2
+    )
+
+
+def test_calibration_recovers_a_shift_and_a_stretch():
+    label = np.arange(4000) % 2
+    true = scores(1.5, label=label)
+    distorted = expit(2 * np.log(true / (1 - true)) + 1)
+    found = calibrate(distorted, label, 0.5)
+    assert found.threshold == pytest.approx(expit(1), abs=0.03)
+    assert np.abs(found.probability(distorted) - true).max() < 0.03
+    assert clinical.calibration_slope(made_run(label, distorted).by_visit) == pytest.approx(0.5, abs=0.05)
+
+
+def test_predictive_values_and_net_benefit_follow_the_prevalence():
+    ppv, npv = clinical.predictive_values({"recall": np.array([0.8]), "specificity": np.array([0.9])}, 0.1)
+    assert (ppv.value, npv.value) == pytest.approx((8 / 17, 81 / 83))
+    visits = pd.DataFrame({"label": [1, 1, 0, 0], "probability": [0.9, 0.1, 0.6, 0.1]})
+    curve = clinical.decision_curve(visits, np.full(4, 0.5), 0.5).set_index("threshold")
+    assert curve.loc[0.2].tolist() == pytest.approx([1 / 4 - 1 / 4 * 0.25, 0.5 - 0.5 * 0.25])
+
+
+MOSTLY = np.where(np.arange(120) % 11 == 0, 1 - LABEL, LABEL)
+PLANTED = {
+    "sex": {"sex": np.array(["m", "f"])[MOSTLY]},
+    "site": {"site": np.array(["a", "b"])[MOSTLY]},
+    "age": {"age": 30.0 + 20 * MOSTLY},
+    "amount of speech": {"speech_s": 40.0 + 30 * MOSTLY},
+    "recording quality": {"snr_db": 35.0 - 12 * MOSTLY},
+}
+
+
+@pytest.mark.parametrize("name", PLANTED)
+def test_a_planted_confound_is_flagged(name):
+    evidence = weigh(made_run(LABEL, 0.3 + 0.4 * MOSTLY, **PLANTED[name]))
+    assert [rival.name for rival in evidence.rivals if rival.confounded] == [name]
+    assert any(f"{name} alone predicts" in worry and "not shown to add" in worry for worry in evidence.worries())
+
+
+def test_a_clean_cohort_is_not_flagged():
+    evidence = weigh(made_run(LABEL, scores(2)))
+    assert len(evidence.rivals) == 5
+    assert all(rival.gain.low > 0 for rival in evidence.rivals)
+    assert not any("confound" in worry for worry in evidence.worries())
+    assert "better than chance" in evidence.finding()[1]
+    assert sum(people for name, (people, _) in evidence.subgroups.items() if name.startswith("Sex")) == 120
+
+
+def test_the_permutation_test_is_not_fooled_by_repeated_visits():
+    label, person = np.repeat([0, 0, 0, 1, 1, 1], 20), np.repeat(list("abcdef"), 20)
+    # Three people against three can be dealt in 20 ways, however often each was recorded.
+    assert audits.permutation_p(made_run(label, 0.2 + 0.6 * label, participant=person).by_visit) == pytest.approx(
+        1 / 20, abs=0.015
+    )
+    assert "cannot be told from chance" in weigh(made_run(LABEL, scores(1, label=np.zeros(120)))).finding()[1]
+
+
+def test_the_report_stands_alone_and_names_nobody(study, clinic, tmp_path):
+    tcc("report", study, "-o", tmp_path / "report.html", "--prevalence", 0.1)
+    head, _, body = (tmp_path / "report.html").read_text().partition("<body>")
+    assert "default-src 'none'" in head[:1000]
+    for wanted in (
+        "dealt into 4 folds",
+        "PHQ-9 ≥ 10",
+        "TRIPOD+AI",
+        "tcc train study --model mfcc-logistic",
+        "prevalence of 10.0%",
+        "scikit-learn",
+    ):
+        assert wanted in body
+    for private in ("P001", "P016", str(clinic.parent), str(tmp_path), ".wav", " src="):
+        assert private not in body
+
+
+def test_users_text_stays_text_in_the_report_and_exports():
+    nasty = "</script><img src=x onerror=alert(1)>"
+    body = render(
+        weigh(made_run(LABEL, scores(1), labels=("no", nasty), site=np.array([nasty, "b"])[LABEL]))
+    ).partition("<body>")[2]
+    assert "<img" not in body
+    assert "&lt;img src=x" in body
+    table = pd.DataFrame({"=head": ["=1+1", " @SUM(A1)", "-2+3", "a_b & 50% \\input{x}"], "number": [-1.5, 0, 1, 2]})
+    rows = list(csv.reader(io.StringIO(exports.to_csv(table).decode())))
+    assert rows[:4] == [["'=head", "number"], ["'=1+1", "-1.5"], ["' @SUM(A1)", "0.0"], ["'-2+3", "1.0"]]
+    assert r"a\_b \& 50\% \textbackslash input\{x\}" in exports.to_latex(table)

@@ -1,0 +1,272 @@
+"""Tables and turn files as people really save them. Previews open no audio, so the recordings here are empty."""
+
+import csv
+import datetime
+import io
+
+import openpyxl
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from tcc_core import TccError
+from tcc_core.cohorts import cells, importing, tables, turns
+from tcc_core.cohorts.options import ImportOptions
+from tests.speech import write
+
+ROWS = [
+    ["path", "participant", "phq9_total", "date", "sex", "age", "site"],
+    ["audio/007.wav", "007", "12", "2024-03-25", "f", "41.5", "Zürich"],
+    ["audio/010.wav", "010", "9", "2024-04-02", "m", "29", "Genève"],
+    ["audio/011.wav", "011", "10", "2024-01-13", "f", "63", "Zürich"],
+]
+
+
+def text(rows, separator=",", end="\n"):
+    out = io.StringIO()
+    csv.writer(out, delimiter=separator, lineterminator=end).writerows(rows)
+    return out.getvalue()
+
+
+def workbook(rows, formats=None):
+    book, file = openpyxl.Workbook(), io.BytesIO()
+    for row in rows:
+        book.active.append(row)
+    for cell, pattern in (formats or {}).items():
+        book.active[cell].number_format = pattern
+    book.save(file)
+    return file.getvalue()
+
+
+def changed(column, function):
+    return [ROWS[0], *([function(cell) if n == column else cell for n, cell in enumerate(row)] for row in ROWS[1:])]
+
+
+@pytest.fixture
+def preview(tmp_path):
+    def preview(content, files=("audio/007.wav", "audio/010.wav", "audio/011.wav"), **options):
+        for name in files:
+            write(tmp_path / name, b"")
+        return importing.preview(write(tmp_path / "table.csv", content), ImportOptions(**options))
+
+    return preview
+
+
+def files_of(cohort):
+    return {(v.participant, v.visit): [file.path for file in v.files] for v in cohort.visits}
+
+
+def reasons(cohort):
+    return "\n".join(f"{each.item}: {each.reason}" for each in cohort.excluded)
+
+
+def test_a_clean_table(preview):
+    cohort = preview(text(ROWS))
+    assert [(v.participant, v.label) for v in cohort.visits] == [("007", 1), ("010", 0), ("011", 1)]
+    assert cohort.labels.positive == "PHQ-9 ≥ 10"
+    assert cohort.visits[0].info == {"sex": "f", "age": "41.5", "site": "Zürich", "score": "12", "date": "2024-03-25"}
+
+
+SAVED_AS = {
+    "semicolons and decimal commas": text(changed(5, lambda c: c.replace(".", ",")), ";"),
+    "tabs": text(ROWS, "\t"),
+    "byte-order mark": text(ROWS).encode("utf-8-sig"),
+    "Windows text": text(ROWS, end="\r\n").encode("cp1252"),
+    "UTF-16": text(ROWS, "\t", "\r\n").encode("utf-16"),
+    "old Mac lines": text(ROWS, end="\r"),
+    "title": "Mood study, wave 1\n\n" + text(ROWS),
+    "padded title": text([["Participant list", *[""] * 6], *ROWS], ";"),
+    "sep line": "sep=;\n" + text(ROWS, ";"),
+    "empty rows": text([ROWS[0], [], ROWS[1], [""] * 7, *ROWS[2:], [" "]]),
+    "capitals": text([[c.upper() for c in ROWS[0]], *changed(4, {"f": "Female", "m": "MALE"}.get)[1:]]),
+    "spaces": text([[f" {cell}\xa0" for cell in row] for row in ROWS]),
+    "backslashes": text(changed(0, lambda c: c.replace("/", "\\").upper())),
+    "another computer's paths": text(changed(0, lambda c: "D:\\study\\" + c.replace("/", "\\"))),
+    "day first": text(changed(3, lambda c: ".".join(c.split("-")[::-1]))),
+    "month first": text(changed(3, lambda c: f"{int(c[5:7])}/{int(c[8:])}/{c[:4]}")),
+    "month in words": text(changed(3, lambda c: f"{datetime.date.fromisoformat(c):%d %b %Y}")),
+    "scores as decimals": text(changed(2, lambda c: c + ".0")),
+    "workbook": workbook(
+        [
+            ["Study"],
+            ROWS[0],
+            *(
+                [r[0], int(r[1]), int(r[2]), datetime.date.fromisoformat(r[3]), r[4], float(r[5]), r[6]]
+                for r in ROWS[1:]
+            ),
+        ],
+        dict.fromkeys(("B3", "B4", "B5"), "000"),
+    ),
+}
+
+
+@pytest.mark.parametrize("how", SAVED_AS)
+def test_however_it_is_saved_the_cohort_is_the_same(how, preview):
+    found = preview(SAVED_AS[how])
+    assert found.visits == preview(text(ROWS)).visits
+    assert found.excluded == []
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [
+        ("participant,age\n007,40\n", "no label column"),
+        ("who,label\n007,1\n", "no participant column"),
+        ("participant,label\n007,1\n010,2\n", "say which value is the positive"),
+        ("participant,label,Label\n007,1,0\n", "two columns named"),
+        ("participant,phq8,phq9_total\n007,1,3\n", "several score columns"),
+        ("participant,label,date\n007,1,03/04/2024\n", "can be read in more than one way"),
+        ("participant,label,date\n007,1,13/04/2024\n010,0,04/13/2024\n", "different orders"),
+        ('participant,label,note\n007,1,"oops\n010,0,x\n011,1,y\n', "unclosed quote"),
+        ("participant,label\n", "no rows of data"),
+        (b"\xd0\xcf\x11\xe0" + bytes(500), "neither text nor"),
+        (b"PK\x03\x04 broken", "not an xlsx workbook"),
+        ("participant,label\n" + "1,1\n" * 100_001, "limit of 100,000 rows"),
+    ],
+    ids=lambda value: value if len(value) < 40 and isinstance(value, str) else "",
+)
+def test_what_cannot_be_understood_is_refused_with_its_cause(content, cause, preview):
+    with pytest.raises(TccError, match=cause):
+        preview(content)
+
+
+@pytest.mark.parametrize(
+    ("score", "cause"),
+    [
+        ("999", "not a number from 0 to 27"),
+        ("-1", "not a number"),
+        ("", "has no"),
+        ("n/a", "has no"),
+        ("twelve", "not a number"),
+    ],
+)
+def test_a_bad_score_never_becomes_a_zero(score, cause, preview):
+    cohort = preview(f"participant,phq9\n007,{score}\n010,3\n011,20\n")
+    assert cohort.participants == ["010", "011"]
+    assert cause in reasons(cohort)
+
+
+def test_conflicting_labels_exclude_the_visit(preview):
+    cohort = preview("participant,label\n007,1\n007,0\n010,0\n011,1\n")
+    assert cohort.participants == ["010", "011"]
+    assert "conflicting labels" in reasons(cohort)
+
+
+def test_items_are_added_up_with_a_stated_rule_for_missing_ones(preview):
+    header = "id," + ",".join(f"phq9_{n}" for n in range(1, 10))
+    table = f"{header}\n007,2,1,1,1,1,1,1,1,\n010,1,1,1,1,1,1,1,1,1\n011,3,3,3,3,3,3,3,,\n"
+    cohort = preview(table)
+    assert [(v.participant, v.info["score"], v.label) for v in cohort.visits] == [("007", "10.12", 1), ("010", "9", 0)]
+    assert "only 7 of the 9 items" in reasons(cohort)
+    assert preview(table, cutoff=9, missing_items=0).participants == ["010"]
+
+
+def test_columns_and_classes_can_be_named(preview):
+    cohort = preview("MRN,arm\n007,A\n010,B\n", columns={"participant": "mrn", "label": "arm"}, positive="b")
+    assert [v.label for v in cohort.visits] == [0, 1]
+    assert cohort.labels.positive == "B"
+
+
+def test_files_are_matched_by_whole_ids(preview):
+    files = ["P1.wav", "p10_interview.wav", "P11/a.wav", "P11/._a.wav", "__MACOSX/P1.wav", "P100.wav"]
+    cohort = preview("participant,label\nP1,1\nP10,0\nP11,1\nP12,0\n", files)
+    assert files_of(cohort) == {
+        ("P1", "1"): ["P1.wav"],
+        ("P10", "1"): ["p10_interview.wav"],
+        ("P11", "1"): ["P11/a.wav"],
+    }
+    assert [each.item for each in cohort.excluded] == ["P100.wav", "participant P12, visit 1"]
+
+
+def test_ids_match_where_a_spreadsheet_stripped_their_zeros(preview):
+    cohort = preview("id,label\n7,1\n1,0\n", ["007_1.wav", "007_2.wav", "001_1.wav"])
+    assert files_of(cohort) == {("7", "1"): ["007_1.wav", "007_2.wav"], ("1", "1"): ["001_1.wav"]}
+
+
+def test_a_redcap_export(preview):
+    table = (
+        "record_id,redcap_event_name,sex,phq9_total\n"
+        "101,enrolment_arm_1,Female,\n101,baseline_arm_1,,15\n101,week_6_arm_1,,4\n102,baseline_arm_1,Male,2\n"
+    )
+    cohort = preview(table, ["101_baseline.wav", "101_week_6.wav", "102_baseline.wav", "102_week_6.wav"])
+    found = [(v.files[0].path, v.label, v.info["sex"]) for v in cohort.visits]
+    assert found == [("101_baseline.wav", 1, "f"), ("101_week_6.wav", 0, "f"), ("102_baseline.wav", 0, "m")]
+    assert "102_week_6.wav: Its name fits no single visit" in reasons(cohort)
+
+
+def test_turns_and_channels_come_from_columns(preview, tmp_path):
+    write(tmp_path / "a.txt", "0\t2\tDr\n2\t9\tPt\n")
+    write(tmp_path / "b.txt", "0\t2\tDr\n")
+    cohort = preview("id,label,turns,speaker,channel\n007,1,a.txt,Pt,\n010,0,,,Right\n011,0,b.txt,Pt,\n")
+    assert [(v.files[0].turns, v.files[0].channel) for v in cohort.visits] == [([(2, 9)], None), (None, 2)]
+    assert "no turns of “Pt”" in reasons(cohort)
+
+
+CELL = st.text("abéü01 ,;|\"'=-", max_size=6).map(str.strip)
+
+
+@given(
+    st.lists(st.tuples(CELL, CELL), min_size=1, max_size=5), st.sampled_from(",;\t"), st.sampled_from(["\n", "\r\n"]),
+    st.sampled_from(["utf-8", "utf-8-sig", "utf-16", "cp1252"]), st.sampled_from(["", "A title\n", "\n\n"]),
+)  # fmt: skip
+def test_any_table_reads_back_as_it_was_written(rows, separator, end, encoding, title):
+    written = [[f"p{n}", *row] for n, row in enumerate(rows)]
+    content = (title + text([["id", "one", "two"], *written], separator, end)).encode(encoding)
+    table = tables.read_table(("t.csv", content), {"id", "one", "two"}.__contains__)
+    assert [[row["id"], row["one"], row["two"]] for row in table.rows] == written
+
+
+@given(
+    st.lists(st.dates(datetime.date(1990, 1, 1), datetime.date(2040, 1, 1)), min_size=1, max_size=4),
+    st.sampled_from(["%d/%m/%Y", "%m/%d/%Y", "%d.%m.%y", "%Y-%m-%d", "%B %d, %Y"]),
+)
+def test_dates_are_read_rightly_or_refused(days, layout):
+    typed = {day.strftime(layout): day.isoformat() for day in days}
+    try:
+        found = cells.dates(typed, None, "t.csv")
+    except TccError:
+        found = cells.dates(typed, "mdy" if layout[1] == "m" else "dmy", "t.csv")
+    assert found == typed
+
+
+TURN_FILES = {
+    "rttm": lambda rows: "".join(f"SPEAKER rec 1 {a} {b - a} <NA> <NA> {who} <NA> <NA>\n" for a, b, who in rows),
+    "audacity": lambda rows: "".join(f"{a:.6f}\t{b:.6f}\t{who}\r\n\\\t0.0\t900.0\r\n" for a, b, who in rows),
+    "table": lambda rows: text([["Start", "End", "Speaker"], *rows]),
+    "german": lambda rows: text(
+        [["speaker", "start (s)", "duration"], *([w, a, b - a] for a, b, w in rows)], ";"
+    ).replace(".", ","),
+    "milliseconds": lambda rows: text(
+        [["start_ms", "end_ms", "who"], *([int(a * 1000), int(b * 1000), w] for a, b, w in rows)]
+    ),
+    "clock": lambda rows: text([["from", "to", "role"], *([f"0:{a:05.2f}", f"0:00:{b}", w] for a, b, w in rows)], "\t"),
+}
+
+
+@given(
+    st.lists(st.tuples(st.integers(0, 100), st.integers(1, 40), st.sampled_from("AB")), max_size=6),
+    st.sampled_from(list(TURN_FILES)),
+)
+def test_every_kind_of_turns_file_gives_the_speakers_own_time(quarters, kind):
+    quarters = [(200, 8, "A"), *quarters]
+    content = TURN_FILES[kind]([(start / 4, (start + size) / 4, who) for start, size, who in quarters])
+    found = turns.read_turns(("turns", content.encode()), "a", "rec.wav")
+    own, other = (
+        {t for start, size, who in quarters if who == name for t in range(start, start + size)} for name in "AB"
+    )
+    assert {t for a, b in found for t in range(round(4 * a), round(4 * b))} == own - other
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [
+        ("start,end,speaker\n0,4,A\n4,9,B\n", "several speakers: name one of A, B"),
+        ("start,end,speaker\n5,4,A\n", "cannot be"),
+        ("start,end,speaker\nsoon,4,A\n", "not a time"),
+        ("start,speaker\n0,A\n", "no “end” column"),
+        ("file,start,end,speaker\nb.wav,0,4,A\nc.wav,0,4,A\n", "none of a.wav"),
+    ],
+)
+def test_doubtful_turns_are_refused(content, cause):
+    with pytest.raises(TccError, match=cause):
+        turns.read_turns(("turns.csv", content.encode()), None, "a.wav")

@@ -1,0 +1,182 @@
+import dataclasses
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from scipy.special import logit
+
+from tcc_core import TccError
+from tcc_core.cohorts import store
+from tcc_core.cohorts.manifest import Visit
+from tcc_core.evaluation import runs
+from tcc_core.evaluation.runs import Learning
+from tcc_core.reporting.paper import Reproduction, published
+from tcc_core.training import estimate, reproduce, splits, tasks
+from tcc_core.training.batches import Batches
+from tcc_core.training.dataset import Dataset
+from tcc_core.training.experiment import Experiment
+from tcc_core.training.fit import Fit, fit
+from tcc_core.training.material import gather
+from tcc_core.training.recipe import fuse
+from tcc_core.training.settings import Settings
+from tests.speech import make_clinic
+from tests.tools import tcc
+
+PEOPLE = st.lists(st.lists(st.tuples(st.integers(0, 1), st.integers(1, 5)), min_size=1, max_size=3), max_size=25)
+
+
+def cohort_of(people):
+    """Each person is a list of (label, segments). Six more in each class make any split possible."""
+    people = [*people, *([(n % 2, 2)] for n in range(12))]
+    visits = [
+        Visit(participant=f"p{n}", visit=str(i), label=label, files=[])
+        for n, own in enumerate(people)
+        for i, (label, _) in enumerate(own)
+    ]
+    return visits, np.repeat(np.arange(len(visits)), [count for own in people for _, count in own])
+
+
+def bare_dataset(labels, visit_of):
+    rows = np.concatenate([np.arange(count) for count in np.bincount(visit_of)])
+    mfcc = [np.full((count, 900, 40), n, "f4") for n, count in enumerate(np.bincount(visit_of))]
+    return Dataset(mfcc, None, np.array(labels), np.full(len(labels), -1), visit_of, rows, np.full(len(rows), 900))
+
+
+@given(PEOPLE, st.integers(1, 6), st.integers(0, 99))
+def test_speaker_folds_share_nobody_and_test_everyone_once(people, folds, seed):
+    visits, visit_of = cohort_of(people)
+    made = splits.make_splits(visits, visit_of, Settings(folds=folds, seed=seed))
+    assert len(made) == folds
+    for split in made:
+        sides = [{visits[v].participant for v in visit_of[part]} for part in split[1:]]
+        assert sum(map(len, sides)) == len(set().union(*sides)) == len(people) + 12
+        assert all({visits[v].label for v in visit_of[part]} == {0, 1} for part in split[1:])
+    if folds > 1:
+        assert sorted(np.concatenate([split.test for split in made])) == list(range(len(visit_of)))
+
+
+@given(PEOPLE, st.integers(0, 99))
+def test_the_papers_split_is_a_balanced_quarter_of_segments(people, seed):
+    visits, visit_of = cohort_of(people)
+    (split,) = splits.make_splits(visits, visit_of, Settings(protocol="paper", seed=seed))
+    assert sorted(np.concatenate(split[1:])) == list(range(len(visit_of)))
+    assert np.mean([visits[v].label for v in visit_of[split.test]]) == 0.5
+    assert 0 < len(split.test) <= len(visit_of) / 4
+
+
+@given(PEOPLE, st.integers(0, 99))
+def test_the_papers_choice_of_speakers_is_balanced(people, seed):
+    chosen = splits.balanced(cohort_of(people)[0], seed)
+    assert len({v.participant for v in chosen if v.label}) == len({v.participant for v in chosen if not v.label}) >= 6
+
+
+def test_batches_weigh_classes_and_visits_equally():
+    data = bare_dataset([0, 0, 1], np.repeat([0, 1, 2], [30, 1, 2]))
+    batches = Batches(data, np.arange(33), 0, None)
+    drawn = np.concatenate([batches.draw()[0][:, 0, 0] for _ in range(60)]).astype(int)
+    assert np.bincount(drawn) / len(drawn) == pytest.approx([0.25, 0.25, 0.5], abs=0.04)
+
+
+@pytest.mark.parametrize("model", ["mfcc-logistic", "depaudionet"])
+def test_a_fit_is_seeded_and_blind_to_its_test_people(model, study):
+    settings = Settings(model=model, folds=1, max_steps=2)
+    material = gather(store.load("study"), settings)
+    data, split = material.data, Experiment(material, settings).folds[0].split
+    tested = np.isin(np.arange(16), data.visit[split.test])
+    mfcc = [rows[:] * (-3 if hidden else 1) for rows, hidden in zip(data.mfcc, tested, strict=True)]
+    spoiled = dataclasses.replace(data, mfcc=mfcc, label=np.where(tested, 1 - data.label, data.label))
+    first, second = fit(data, split, settings), fit(spoiled, split, settings)
+    assert all(np.array_equal(first.weights[name], second.weights[name]) for name in first.weights)
+    assert not np.allclose(first.test, second.test)
+    if model == "depaudionet":
+        assert not np.allclose(first.test, fit(data, split, settings.but(seed=1)).test)
+
+
+def test_training_stops_once_validation_no_longer_improves():
+    data = bare_dataset([0, 1, 1, 0], np.arange(4))
+    data = dataclasses.replace(data, mfcc=[data.mfcc[n % 2] for n in range(4)])  # validation says the opposite
+    split = splits.Split("1", np.array([0, 1]), np.array([2, 3]), np.array([2]))
+    learning = fit(data, split, Settings(model="depaudionet", max_steps=24, augment=False)).learning
+    assert learning.best_step < learning.curve[-1].step < 24
+
+
+@pytest.mark.parametrize(("useful", "weight"), [(True, 1.0), (False, 0.0)])
+def test_validation_chooses_the_weight_of_tcc_beside_whisper(useful, weight):
+    label, everyone = np.arange(20) % 2, np.arange(20)
+    right = logit(0.3 + 0.4 * label)
+    tcc_fit, whisper = (Fit(Learning(), {}, values, -values) for values in (right if useful else -right, right))
+    fused = fuse(bare_dataset(label, everyone), splits.Split("1", everyone, everyone, everyone), tcc_fit, whisper)
+    assert fused.learning.tcc_weight == weight
+
+
+def test_protocols_say_how_many_people_are_on_both_sides(study):
+    def train(protocol, status=0):
+        return tcc("train", "study", "--model", "mfcc-logistic", "--protocol", protocol, "--json", status=status)
+
+    assert train("paper").json["shared_participants"] > 0
+    assert train("site").json["shared_participants"] == 0
+    assert "needs a split for every visit" in train("official", 1).err
+
+
+def test_a_cohort_that_cannot_be_split_is_refused_beforehand(study):
+    cohort = store.load("study")
+    assert estimate.duration_s(cohort, [Settings()]) > estimate.duration_s(cohort, [Settings(folds=1)])
+    with pytest.raises(TccError, match="at least 9 participants in each class, and the smaller class has 8"):
+        estimate.duration_s(cohort, [Settings(folds=9)])
+
+
+def test_the_stored_command_repeats_the_run(study, home):
+    first = tcc(
+        "train",
+        "study",
+        "--model",
+        "decision-tree",
+        "--sampling",
+        "turns",
+        "--balance-speakers",
+        "--seed",
+        3,
+        "--folds",
+        2,
+        "--json",
+    ).json
+    assert tcc(*runs.load(first["run"]).info.command.split()[1:], "--json").json == first
+
+
+def test_validation_leaves_out_people_and_audio_that_the_model_knows(study, tmp_path):
+    table = make_clinic(tmp_path / "next", people=8, first=15)
+    table.write_text(table.read_text().replace(",P015,", ",renamed,").replace(",P020,", ",p2,"))
+    tcc("import", table, "--name", "next")
+    run = tcc("validate", "mine", "next", "--json").json
+    assert (run["protocol"], run["known_participants"], run["visit"]["n"]) == ("external", 3, 5)
+    assert "2 known by their audio, 1 by their id alone" in run["warnings"][0]
+    assert run["visit"]["auc"] == 1
+    assert tcc("validate", "mine", "next", "--ids-differ", "--json").json["visit"]["n"] == 6
+    assert "trained on 16 of this cohort's 16" in tcc("validate", "mine", "study", status=1).err
+
+
+def test_a_reproduction_plans_each_configuration_once_and_resumes(study, monkeypatch):
+    planned = reproduce.plan(gather(store.load("study"), Settings()), Settings(folds=1, max_steps=1))
+    assert len({task.path for experiment in planned for task in experiment.tasks()}) == len(planned) == 2 * 15
+
+    every, fitted = reproduce.paper_experiments, []
+    quick = ("mfcc-logistic", "decision-tree", "depaudionet")
+    monkeypatch.setattr(reproduce, "paper_experiments", lambda base: [s for s in every(base) if s.model in quick])
+
+    def fit_until_interrupted(*arguments):
+        fitted.append(arguments[2])
+        if len(fitted) == 3:
+            raise TccError("Interrupted.")
+        return fit(*arguments)
+
+    monkeypatch.setattr(tasks, "fit", fit_until_interrupted)
+    tcc("reproduce", "study", "--max-steps", 1, status=1)
+    made = tcc("reproduce", "study", "--max-steps", 1, "--json").json
+    assert (len(made), len(fitted)) == (6, 7)
+
+    found = Reproduction(runs.load(run["run"]) for run in made if run["protocol"] == "speaker")
+    assert not any("published" in column for column in found.table("table_2"))
+    found.corpus = "modma"
+    assert found.table("table_2").set_index("System").loc["DepAudioNet", "F1 (published)"] == 85.7
+    assert published("table_1").set_index("Heads").loc[4, "DAIC-WOZ (published)"] == 93.8
