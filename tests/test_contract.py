@@ -65,7 +65,7 @@ def test_contract(name, study, clinic, home, request):
 @pytest.mark.parametrize("name", ["decision-tree", "mfcc-logistic", "depaudionet", "cnn"])
 def test_a_plain_cue_is_learned(name, study):
     """The cue is a filter, which augmentation would teach a network to ignore."""
-    run = tcc("train", "study", "--model", name, "--folds", 1, "--max-steps", 12, "--no-augment", "--json").json
+    run = tcc("train", "study", "--model", name, "--folds", 1, "--max-steps", 60, "--no-augment", "--json").json
     assert run["segment"]["auc"] > 0.9
 
 

@@ -1,6 +1,7 @@
 """Each importer, on a miniature in its corpus's layout with its known defects. No real corpus is used."""
 
 import io
+import re
 import tarfile
 import zipfile
 
@@ -55,12 +56,13 @@ def daic(tmp_path):
     write(root / "dev_split_Depression_AVEC2017.csv", header + "302,0,4,1,1\n303,1,14,0,1\n440,1,19,0,1\n451,0,4,0,1\n")
     write(root / "test_split_Depression_AVEC2017.csv", "participant_ID,Gender\n304,0\n305,1\n487,0\n")
     write(
-        root / "full_test_split.csv", "Participant_ID,PHQ_Binary,PHQ_Score,Gender\n304,0,0,0\n305,1,11,1\n487,0,3,0\n"
+        root / "full_test_split.csv", "Participant_ID,PHQ_Binary,PHQ_Score,Gender\n304,0,0,0\n305.0,1.0,11.0,1.0\n487,0,3,0\n"
     )
     return root
 
 
 def test_daic_woz(daic, tmp_path):
+    write(daic / "300_P/300_TRANSCRIPT.csv", re.sub(r"[^\t\r\n]+", r'"\g<0>"', TRANSCRIPT))
     before = {path: path.read_bytes() for path in daic.rglob("*") if path.is_file()}
     said = tcc("import", daic, "--name", "daic", "--json").json
     assert (said["format"], said["participants"], said["positive_visits"]) == ("daic-woz", 11, 5)

@@ -85,6 +85,8 @@ SAVED_AS = {
     "day first": text(changed(3, lambda c: ".".join(c.split("-")[::-1]))),
     "month first": text(changed(3, lambda c: f"{int(c[5:7])}/{int(c[8:])}/{c[:4]}")),
     "month in words": text(changed(3, lambda c: f"{datetime.date.fromisoformat(c):%d %b %Y}")),
+    "dates as day counts": text(changed(3, {"2024-03-25": 45376, "2024-04-02": 45384, "2024-01-13": 45304}.get)),
+    "full-width digits": text(changed(5, lambda c: c.replace("41.5", "４１．５"))),
     "scores as decimals": text(changed(2, lambda c: c + ".0")),
     "workbook": workbook(
         [
@@ -144,6 +146,11 @@ def test_a_bad_score_never_becomes_a_zero(score, cause, preview):
     cohort = preview(f"participant,phq9\n007,{score}\n010,3\n011,20\n")
     assert cohort.participants == ["010", "011"]
     assert cause in reasons(cohort)
+
+
+@pytest.mark.parametrize("site", ["甫监凹躇甫监", "\x1b[32mZurich", "Тверь"])
+def test_valid_utf_8_is_never_taken_for_anything_else(site, preview):
+    assert preview(f"id,label,site\n007,1,{site}\n010,0,Genève\n").visits[0].info["site"] == site
 
 
 def test_conflicting_labels_exclude_the_visit(preview):
@@ -232,6 +239,7 @@ def test_dates_are_read_rightly_or_refused(days, layout):
 TURN_FILES = {
     "rttm": lambda rows: "".join(f"SPEAKER rec 1 {a} {b - a} <NA> <NA> {who} <NA> <NA>\n" for a, b, who in rows),
     "audacity": lambda rows: "".join(f"{a:.6f}\t{b:.6f}\t{who}\r\n\\\t0.0\t900.0\r\n" for a, b, who in rows),
+    "bare": lambda rows: "Interview 3\n" + "".join(f'"{a}";"{b}";"{who}."\n'.replace(".", ",", 2) for a, b, who in rows),
     "table": lambda rows: text([["Start", "End", "Speaker"], *rows]),
     "german": lambda rows: text(
         [["speaker", "start (s)", "duration"], *([w, a, b - a] for a, b, w in rows)], ";"
@@ -263,6 +271,7 @@ def test_every_kind_of_turns_file_gives_the_speakers_own_time(quarters, kind):
         ("start,end,speaker\n0,4,A\n4,9,B\n", "several speakers: name one of A, B"),
         ("start,end,speaker\n5,4,A\n", "cannot be"),
         ("start,end,speaker\nsoon,4,A\n", "not a time"),
+        ("Beginn;Dauer;Sprecher\n0;4;A\n", "no “start” column"),
         ("start,speaker\n0,A\n", "no “end” column"),
         ("file,start,end,speaker\nb.wav,0,4,A\nc.wav,0,4,A\n", "none of a.wav"),
     ],

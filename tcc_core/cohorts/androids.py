@@ -22,7 +22,7 @@ def _lines(files: list[Path], pattern: str) -> list[list[str]]:
     if path is None:
         return []
     text = tables.text_of(*tables.content(path))
-    lines = tables.split_text(path.name, text, max(",;\t", key=text.split("\n")[0].count))
+    lines = tables.split_text(path.name, text, next((s for s in ";\t" if s in text), ","))
     return [[cell.strip("' ").upper() for cell in cells] for _, cells in lines]
 
 

@@ -3,6 +3,7 @@
 import contextlib
 import datetime
 import re
+import unicodedata
 from collections.abc import Iterable
 
 from dateutil import parser
@@ -19,7 +20,7 @@ def is_missing(text: str) -> bool:
 
 def number(text: str) -> float | None:
     """With a decimal point or comma. None for anything else, "1,234.5" and "12 kg" included."""
-    text = text.replace("−", "-").removeprefix("'")
+    text = unicodedata.normalize("NFKC", text).replace("−", "-").removeprefix("'")
     return (
         float(text.replace(",", ".")) if re.fullmatch(r"[+-]?(\d+[.,]?\d*|[.,]\d+)([eE][+-]?\d{1,2})?", text) else None
     )
@@ -53,6 +54,8 @@ def _numeric_date(fields: tuple[str, ...], order: str) -> str | None:
 
 def _worded_date(text: str) -> str | None:
     """ "5 March 2024" or 20240305. Parsing against two defaults shows whether a part was left out."""
+    if re.fullmatch(r"[3-5]\d{4}([.,]\d+)?", text):  # a spreadsheet's count of days
+        return (datetime.date(1899, 12, 30) + datetime.timedelta(int(text[:5]))).isoformat()
     if re.search(r"[a-zA-Z]{3}|^\d{8}$", text):
         with contextlib.suppress(ValueError, OverflowError):
             found = {

@@ -16,6 +16,7 @@ from tcc_core.errors import TccError
 
 TurnReader = Callable[[str, TableSource, Draft], list[tuple[float, float]]]
 _SCORE, _BINARY = ("PHQ8_Score", "PHQ_Score"), ("PHQ8_Binary", "PHQ_Binary")
+_SEXES: dict[float | None, str] = {0: "f", 1: "m"}
 _KNOWN = {key(name) for name in ("Participant_ID", "Gender", *_SCORE, *_BINARY)}
 
 
@@ -45,7 +46,7 @@ def _read_labels(draft: Draft, label_files: dict[Path, str]) -> tuple[dict[str, 
                     draft.note(
                         f"{who}: the shipped label {1 - label} disagrees with the score {score:g}, and was corrected to {label}."
                     )
-                sex = {"0": "f", "1": "m"}.get(row[gender]) or cells.sex(row[gender]) or ""
+                sex = _SEXES.get(cells.number(row[gender])) or cells.sex(row[gender]) or ""
                 found[who].append(_Labelled(label, {"split": split, "score": f"{score:g}", "sex": sex}))
     for who, entries in list(found.items()):
         if any(entry != entries[0] for entry in entries):

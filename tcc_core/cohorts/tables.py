@@ -11,7 +11,7 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from charset_normalizer import from_bytes
+from bs4 import UnicodeDammit
 
 from tcc_core import limits
 from tcc_core.errors import TccError
@@ -80,10 +80,11 @@ def _too_large(name: str) -> TccError:
 
 
 def text_of(name: str, data: bytes) -> str:
-    match = from_bytes(data, cp_isolation=["utf_8", "cp1252", "utf_16", "utf_16_le", "utf_16_be"], threshold=1).best()
-    if match is None or "\0" in str(match):
+    """By its byte-order mark, else as UTF-8, else as Windows text."""
+    text = UnicodeDammit(data, user_encodings=["utf-8", "cp1252"]).unicode_markup
+    if text is None or "\0" in text:
         raise TccError(f"{name} is neither text nor an xlsx workbook: save it as CSV (UTF-8) or xlsx.")
-    return str(match)
+    return text
 
 
 def _tidy(lines: Iterable[tuple[int, Iterable[str]]]) -> Iterator[Line]:
@@ -93,12 +94,14 @@ def _tidy(lines: Iterable[tuple[int, Iterable[str]]]) -> Iterator[Line]:
 
 
 def split_text(name: str, text: str, separator: str, quoted: bool = True) -> Iterator[Line]:
+    """Without `quoted`, a lone quote is text, as in a transcript. Quotes around a whole cell still go."""
     reader = csv.reader(
         io.StringIO(text, newline=None), delimiter=separator, skipinitialspace=True,
         quoting=csv.QUOTE_MINIMAL if quoted else csv.QUOTE_NONE,
     )  # fmt: skip
     try:
-        yield from _tidy((reader.line_num, cells) for cells in reader)
+        rows = reader if quoted else ([re.sub(r'^"(.*)"$', r"\1", cell) for cell in cells] for cells in reader)
+        yield from _tidy((reader.line_num, cells) for cells in rows)
     except csv.Error as error:
         raise TccError(f"{name} cannot be read at line {reader.line_num}: look for an unclosed quote.") from error
 

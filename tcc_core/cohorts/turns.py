@@ -1,11 +1,13 @@
 """Who speaks when: RTTM, Audacity labels, or a table with start, end and speaker."""
 
+import itertools
 import re
 from pathlib import PurePosixPath
 from typing import NamedTuple
 
 from tcc_core.audio import spans
 from tcc_core.cohorts import cells, tables
+from tcc_core.cohorts.identity import loose
 from tcc_core.cohorts.tables import TableSource, key
 from tcc_core.errors import TccError
 
@@ -49,13 +51,20 @@ def _rttm(name: str, text: str) -> list[Turn]:
     return turns
 
 
-def _audacity(name: str, lines: list[tables.Line]) -> list[Turn]:
-    turns = []
-    for number, fields in lines:
-        if fields[0] != "\\":  # such a line gives the label's frequencies
-            start, end, label, *_ = [*fields, "", ""]
-            turns.append(Turn(*time_span(f"{name}, line {number}", start, end), label))
-    return turns
+def _without_header(name: str, text: str) -> list[Turn]:
+    """Audacity's labels: start, end and speaker on each line. Empty if the first line with two cells has no time."""
+    for separator in "\t;,":
+        lines = tables.split_text(name, text, separator, quoted=False)
+        lines = itertools.dropwhile(lambda line: sum(map(bool, line[1])) < 2, lines)  # a title
+        if (first := next(lines, None)) and cells.seconds(first[1][0]) is not None:
+            return [
+                Turn(*time_span(f"{name}, line {number}", start, end), label)
+                for number, (start, end, label, *_) in ((n, [*fields, "", ""]) for n, fields in (first, *lines))
+                if start != "\\"  # such a line gives the label's frequencies
+            ]
+        if first:
+            break
+    return []
 
 
 def _table(source: tuple[str, bytes]) -> list[Turn]:
@@ -82,13 +91,10 @@ def _table(source: tuple[str, bytes]) -> list[Turn]:
 def parse_turns(source: TableSource) -> list[Turn]:
     name, data = tables.content(source)
     text = "" if data[:2] == b"PK" else tables.text_of(name, data)
-    lines = list(tables.split_text(name, text, "\t", quoted=False))
     if re.search(r"^\s*SPEAKER[ \t]+\S+[ \t]+\S+[ \t]+\d", text, re.MULTILINE | re.IGNORECASE):
         turns = _rttm(name, text)
-    elif lines and len(lines[0][1]) > 1 and cells.seconds(lines[0][1][0]) is not None:
-        turns = _audacity(name, lines)
     else:
-        turns = _table((name, data))
+        turns = _without_header(name, text) or _table((name, data))
     for turn in turns:
         if not 0 <= turn.start_s <= turn.end_s:
             raise TccError(f"{name} has a turn from {turn.start_s:g} s to {turn.end_s:g} s, which cannot be.")
@@ -100,7 +106,7 @@ def _stem(path: str) -> str:
 
 
 def speakers(turns: list[Turn]) -> list[str]:
-    return sorted({turn.speaker.casefold(): turn.speaker for turn in turns}.values())
+    return sorted({loose(turn.speaker): turn.speaker for turn in turns}.values())
 
 
 def read_turns(source: TableSource, speaker: str | None, recording: str) -> list[tuple[float, float]]:
@@ -114,12 +120,14 @@ def read_turns(source: TableSource, speaker: str | None, recording: str) -> list
     names = speakers(turns)
     if not speaker and len(names) == 1:
         speaker = names[0]
-    wanted = ("participant" if speaker is None else speaker).strip().casefold()
-    own = [(turn.start_s, turn.end_s) for turn in turns if turn.speaker.casefold() == wanted]
+    wanted = loose("participant" if speaker is None else speaker)
+    own = [(turn.start_s, turn.end_s) for turn in turns if loose(turn.speaker) == wanted]
+    if not own and names == [""]:
+        raise TccError(f"{name} does not say who speaks, so it has no turns of “{speaker}”.")
     if not own:
         fault = f"has no turns of “{speaker}”" if speaker else "has several speakers"
         raise TccError(f"{name} {fault}: name one of {', '.join(names)}.")
-    others = [(turn.start_s, turn.end_s) for turn in turns if turn.speaker.casefold() != wanted]
+    others = [(turn.start_s, turn.end_s) for turn in turns if loose(turn.speaker) != wanted]
     return spans.subtract(own, others)
 
 
