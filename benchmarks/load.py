@@ -45,8 +45,10 @@ def _users(url: str, scratch: Path) -> None:
     with ThreadPoolExecutor(8) as pool:
         waits, scores = zip(*pool.map(partial(_user, url, start=Barrier(8)), files), strict=True)
     print(
-        f"A 1-minute upload to its score: {alone:.1f} s alone; for 8 users at once, median {statistics.median(waits):.1f} s "
-        f"and at most {max(waits):.1f} s. Largest difference from tcc score: {np.abs(np.array(scores) - expected).max():.0e}"
+        f"A 1-minute upload to its score: {alone:.1f} s alone; "
+        f"for 8 users at once, median {statistics.median(waits):.1f} s "
+        f"and at most {max(waits):.1f} s. Largest difference from tcc score: "
+        f"{np.abs(np.array(scores) - expected).max():.0e}"
     )
 
 
@@ -64,7 +66,8 @@ def _hour(page: Page, scratch: Path) -> None:
         first = _once(partial(driving.upload, page, speech_file(scratch / f"{name}.wav", minutes)))
         changes = [_once(partial(driving.choose, page, "Layer", layer)) for layer in "23412"]
         print(
-            f"One {name} on the Analyze page: all shown in {first:.1f} s; a change of layer takes {statistics.median(changes):.1f} s"
+            f"One {name} on the Analyze page: all shown in {first:.1f} s; "
+            f"a change of layer takes {statistics.median(changes):.1f} s"
         )
 
 

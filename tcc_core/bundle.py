@@ -9,10 +9,11 @@ from typing import Annotated
 import typer
 from typer import Argument, Option
 
-from tcc_core import terminal, workspace
+from tcc_core import workspace
 from tcc_core.cohorts import importing
 from tcc_core.cohorts.manifest import Cohort
 from tcc_core.cohorts.options import ImportOptions
+from tcc_core.commands import terminal
 from tcc_core.evaluation import runs
 from tcc_core.evaluation.runs import Run
 from tcc_core.models import cards

@@ -67,7 +67,8 @@ def has_encoder() -> bool:
         return True
     with st.container(border=True):
         st.markdown(
-            f"This model listens through OpenAI's Whisper encoder, which is not on this machine yet. It comes once from "
+            "This model listens through OpenAI's Whisper encoder, which is not on this machine yet. "
+            "It comes once from "
             f"huggingface.co ({encoder.DOWNLOAD_MB} MB). No audio is sent."
         )
         asked = st.button("Download the encoder", icon=":material/download:")

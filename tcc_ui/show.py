@@ -67,9 +67,14 @@ def chart(figure: go.Figure, key: str, **selection: Any) -> Any:
 def download(label: str, make: Callable[[], bytes | str], name: str, small: bool = False) -> None:
     """The file is made only when it is asked for."""
     st.download_button(
-        label, make, name, key=f"download-{name}", on_click="ignore", icon=":material/download:",
+        label,
+        make,
+        name,
+        key=f"download-{name}",
+        on_click="ignore",
+        icon=":material/download:",
         size="small" if small else None,
-    )  # fmt: skip
+    )
 
 
 def sound(samples: np.ndarray) -> None:

@@ -134,9 +134,11 @@ def test_batched_speech_detection_finds_what_stock_silero_finds():
     long = np.r_[sample("synthetic-man-slow"), np.zeros(RATE, "f4"), SPEECH]  # several batches of frames
     wave = decode(wav(long), "x").wave
     stock = get_speech_timestamps(
-        torch.from_numpy(wave.read(0, len(wave))), load_silero_vad(),
-        min_silence_duration_ms=speech.KEPT_PAUSE_MS, speech_pad_ms=speech.PADDING_MS,
-    )  # fmt: skip
+        torch.from_numpy(wave.read(0, len(wave))),
+        load_silero_vad(),
+        min_silence_duration_ms=speech.KEPT_PAUSE_MS,
+        speech_pad_ms=speech.PADDING_MS,
+    )
     assert len(stock) > 4
     assert speech.find_speech(wave, 1.0) == [(s["start"], s["end"]) for s in stock]
 

@@ -16,7 +16,8 @@ from tests.test_tables import reasons, workbook
 from tests.tools import tcc
 
 TRANSCRIPT = (
-    'start_time\tstop_time\tspeaker\tvalue\r\n0.1\t0.5\tParticipant\t<sync>\r\n0.5\t2.0\tEllie\thello ("how are you)\r\n\r\n'
+    "start_time\tstop_time\tspeaker\tvalue\r\n0.1\t0.5\tParticipant\t<sync>\r\n"
+    '0.5\t2.0\tEllie\thello ("how are you)\r\n\r\n'
     "1.5\t6.0\tParticipant\tfine <laughter>\r\n6.0\t7.0\tParticipant\tscrubbed_entry\r\n7.5\t11.0\tParticipant\t\r\n"
 )
 
@@ -56,7 +57,8 @@ def daic(tmp_path):
     write(root / "dev_split_Depression_AVEC2017.csv", header + "302,0,4,1,1\n303,1,14,0,1\n440,1,19,0,1\n451,0,4,0,1\n")
     write(root / "test_split_Depression_AVEC2017.csv", "participant_ID,Gender\n304,0\n305,1\n487,0\n")
     write(
-        root / "full_test_split.csv", "Participant_ID,PHQ_Binary,PHQ_Score,Gender\n304,0,0,0\n305.0,1.0,11.0,1.0\n487,0,3,0\n"
+        root / "full_test_split.csv",
+        "Participant_ID,PHQ_Binary,PHQ_Score,Gender\n304,0,0,0\n305.0,1.0,11.0,1.0\n487,0,3,0\n",
     )
     return root
 

@@ -29,11 +29,12 @@ def test_at_any_point_nothing_is_lost_and_the_work_resumes(fault, study, tmp_pat
     assert min(stopped.values()) >= 2, stopped
 
 
-def test_writers_at_once_lose_nothing(study, clinic):
-    def save(number):
-        collecting.save_recording("study", wav(voice(100 + number, 4)), f"N{number}", datetime.date(2026, 1, 1), 3)
+def save(number):
+    collecting.save_recording("study", wav(voice(100 + number, 4)), f"N{number}", datetime.date(2026, 1, 1), 3)
 
-    saving = "from tests.test_faults import *\nfor n in range(10, 16): collecting.save_recording('study', wav(voice(100 + n, 4)), f'N{n}', datetime.date.min, 3)"
+
+def test_writers_at_once_lose_nothing(study, clinic):
+    saving = "from tests.test_faults import save\nfor n in range(10, 16): save(n)"
     others = [
         spawn("-c", saving),
         *(spawn("-m", "tcc_core.cli", "import", clinic, "--name", "twice") for _ in range(2)),

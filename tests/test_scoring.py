@@ -26,7 +26,8 @@ def test_help_imports_neither_torch_nor_librosa():
 
 
 def test_scoring_never_imports_librosa_or_streamlit():
-    program = f"import sys, tcc_core; tcc_core.score({str(WOMAN)!r}); print({{'torch', 'librosa', 'numba', 'streamlit'}} & set(sys.modules))"
+    loaded = "{'torch', 'librosa', 'numba', 'streamlit'} & set(sys.modules)"
+    program = f"import sys, tcc_core; tcc_core.score({str(WOMAN)!r}); print({loaded})"
     assert spawn("-c", program).communicate()[0].strip() == "{'torch'}"
 
 

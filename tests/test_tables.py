@@ -213,9 +213,12 @@ CELL = st.text("abéü01 ,;|\"'=-", max_size=6).map(str.strip)
 
 
 @given(
-    st.lists(st.tuples(CELL, CELL), min_size=1, max_size=5), st.sampled_from(",;\t"), st.sampled_from(["\n", "\r\n"]),
-    st.sampled_from(["utf-8", "utf-8-sig", "utf-16", "cp1252"]), st.sampled_from(["", "A title\n", "\n\n"]),
-)  # fmt: skip
+    st.lists(st.tuples(CELL, CELL), min_size=1, max_size=5),
+    st.sampled_from(",;\t"),
+    st.sampled_from(["\n", "\r\n"]),
+    st.sampled_from(["utf-8", "utf-8-sig", "utf-16", "cp1252"]),
+    st.sampled_from(["", "A title\n", "\n\n"]),
+)
 def test_any_table_reads_back_as_it_was_written(rows, separator, end, encoding, title):
     written = [[f"p{n}", *row] for n, row in enumerate(rows)]
     content = (title + text([["id", "one", "two"], *written], separator, end)).encode(encoding)
@@ -239,7 +242,9 @@ def test_dates_are_read_rightly_or_refused(days, layout):
 TURN_FILES = {
     "rttm": lambda rows: "".join(f"SPEAKER rec 1 {a} {b - a} <NA> <NA> {who} <NA> <NA>\n" for a, b, who in rows),
     "audacity": lambda rows: "".join(f"{a:.6f}\t{b:.6f}\t{who}\r\n\\\t0.0\t900.0\r\n" for a, b, who in rows),
-    "bare": lambda rows: "Interview 3\n" + "".join(f'"{a}";"{b}";"{who}."\n'.replace(".", ",", 2) for a, b, who in rows),
+    "bare": lambda rows: (
+        "Interview 3\n" + "".join(f'"{a}";"{b}";"{who}."\n'.replace(".", ",", 2) for a, b, who in rows)
+    ),
     "table": lambda rows: text([["Start", "End", "Speaker"], *rows]),
     "german": lambda rows: text(
         [["speaker", "start (s)", "duration"], *([w, a, b - a] for a, b, w in rows)], ";"

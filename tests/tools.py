@@ -74,19 +74,36 @@ def made_run(label, score, name="made", labels=("no", "yes"), **columns):
     count, rng = len(label), np.random.default_rng(1)
     visits = pd.DataFrame(
         {
-            "participant": [f"p{n}" for n in range(count)], "visit": "1", "label": label, "key": [f"k{n}" for n in range(count)],
-            "sex": rng.choice(["f", "m"], count), "age": rng.uniform(20, 70, count), "site": rng.choice(["a", "b"], count),
-            "questionnaire": np.nan, "speech_s": rng.uniform(30, 90, count), "level_db": rng.normal(-25, 3, count),
-            "snr_db": rng.normal(30, 3, count), "bandwidth_hz": 8000.0, "clipped": 0.0,
+            "participant": [f"p{n}" for n in range(count)],
+            "visit": "1",
+            "label": label,
+            "key": [f"k{n}" for n in range(count)],
+            "sex": rng.choice(["f", "m"], count),
+            "age": rng.uniform(20, 70, count),
+            "site": rng.choice(["a", "b"], count),
+            "questionnaire": np.nan,
+            "speech_s": rng.uniform(30, 90, count),
+            "level_db": rng.normal(-25, 3, count),
+            "snr_db": rng.normal(30, 3, count),
+            "bandwidth_hz": 8000.0,
+            "clipped": 0.0,
         }
         | columns
-    )  # fmt: skip
+    )
     fold = pd.factorize(visits.participant)[0] % 5
     facts = CohortFacts(
-        name=name, fingerprint="0", source_format="table", labels=Labels(negative=labels[0], positive=labels[1]),
-        rows_found=count, visits_found=count, visits_imported=count, participants=visits.participant.nunique(),
-        visits=count, segments=count, speech_s=60.0 * count,
-    )  # fmt: skip
+        name=name,
+        fingerprint="0",
+        source_format="table",
+        labels=Labels(negative=labels[0], positive=labels[1]),
+        rows_found=count,
+        visits_found=count,
+        visits_imported=count,
+        participants=visits.participant.nunique(),
+        visits=count,
+        segments=count,
+        speech_s=60.0 * count,
+    )
     folds = [Fold(name=str(n), calibration=Calibration(threshold=0.5, slope=1, prevalence=0.5)) for n in range(5)]
     settings = Settings(model="mfcc-logistic")
     info = RunInfo(

@@ -16,9 +16,16 @@ _NAMES = {
 # As the corpora's makers list them. In RAVDESS, odd-numbered actors are men.
 _EMODB_WOMEN = {"08", "09", "13", "14", "16"}
 _NEMO = {
-    "EB0": ("f", 27), "IC0": ("f", 28), "KD0": ("f", 28), "KS0": ("m", 23), "MK0": ("f", 23),
-    "MP0": ("m", 24), "SM0": ("m", 24), "TP0": ("m", 26), "WR0": ("m", 23),
-}  # fmt: skip
+    "EB0": ("f", 27),
+    "IC0": ("f", 28),
+    "KD0": ("f", 28),
+    "KS0": ("m", 23),
+    "MK0": ("f", 23),
+    "MP0": ("m", 24),
+    "SM0": ("m", 24),
+    "TP0": ("m", 26),
+    "WR0": ("m", 23),
+}
 
 
 def _person(site: str, actor: str) -> dict[str, str]:
@@ -40,12 +47,19 @@ def read(root: Path) -> Cohort:
     labels = Labels(negative="neutral", positive="sad")
     visits = [
         Visit(
-            participant=f"{site}-{actor}", visit=labels[sad], label=int(sad), files=files,
+            participant=f"{site}-{actor}",
+            visit=labels[sad],
+            label=int(sad),
+            files=files,
             info={"site": site, **_person(site, actor)},
         )
         for (site, actor, sad), files in clips.items()
-    ]  # fmt: skip
+    ]
     return Cohort(
-        source_format="acted", root=str(root.resolve()), labels=labels, visits=visits,
-        rows_found=sum(map(len, clips.values())), visits_found=len(visits),
-    )  # fmt: skip
+        source_format="acted",
+        root=str(root.resolve()),
+        labels=labels,
+        visits=visits,
+        rows_found=sum(map(len, clips.values())),
+        visits_found=len(visits),
+    )

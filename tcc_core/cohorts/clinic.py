@@ -192,7 +192,8 @@ class _Importer:
             rows = ", ".join(str(row.number) for row in visit.rows[:10])
             self.draft.exclude(
                 item,
-                f"Its rows ({rows}) give conflicting labels or scores: if they are separate visits, name them in a visit column.",
+                f"Its rows ({rows}) give conflicting labels or scores: "
+                "if they are separate visits, name them in a visit column.",
             )
         elif visit.rows:
             files = []
@@ -215,7 +216,8 @@ class _Importer:
         for spellings in alike.values():
             if len(spellings) > 1:
                 self.draft.note(
-                    f"{' and '.join(sorted(spellings))} count as different people. If they are one, spell the id one way, or that person may be tested after being trained on."
+                    f"{' and '.join(sorted(spellings))} count as different people. "
+                    "If they are one, spell the id one way, or that person may be tested after being trained on."
                 )
         for role, texts in self.unread.items():
             self.draft.note(f"Left blank, as not a possible {role}: {', '.join(sorted(texts)[:10])}.")

@@ -44,7 +44,8 @@ def _read_labels(draft: Draft, label_files: dict[Path, str]) -> tuple[dict[str, 
                 label = int(score >= (draft.labels.cutoff or PHQ_CUTOFF))
                 if draft.labels.cutoff == PHQ_CUTOFF and cells.number(row[binary]) == 1 - label:
                     draft.note(
-                        f"{who}: the shipped label {1 - label} disagrees with the score {score:g}, and was corrected to {label}."
+                        f"{who}: the shipped label {1 - label} disagrees with the score {score:g}, and was "
+                        f"corrected to {label}."
                     )
                 sex = _SEXES.get(cells.number(row[gender])) or cells.sex(row[gender]) or ""
                 found[who].append(_Labelled(label, {"split": split, "score": f"{score:g}", "sex": sex}))

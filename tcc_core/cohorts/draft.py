@@ -43,6 +43,12 @@ class Draft:
 
     def finish(self, rows_found: int, visits_found: int) -> Cohort:
         return Cohort(
-            source_format=self.source_format, root=str(self.root.resolve()), labels=self.labels, visits=self.visits,
-            excluded=self.excluded, notes=list(self.notes), rows_found=rows_found, visits_found=visits_found,
-        )  # fmt: skip
+            source_format=self.source_format,
+            root=str(self.root.resolve()),
+            labels=self.labels,
+            visits=self.visits,
+            excluded=self.excluded,
+            notes=list(self.notes),
+            rows_found=rows_found,
+            visits_found=visits_found,
+        )

@@ -72,12 +72,15 @@ def compute(visit: Visit, recordings: list[Recording], sampling: str) -> tuple[E
     entry = Entry(
         heard=[
             Heard(
-                identity=r.wave.identity(), duration_s=r.wave.duration_s, speech_s=r.speech_s,
-                quality=r.quality, warnings=r.warnings,
+                identity=r.wave.identity(),
+                duration_s=r.wave.duration_s,
+                speech_s=r.speech_s,
+                quality=r.quality,
+                warnings=r.warnings,
             )
             for r in recordings
         ]
-    )  # fmt: skip
+    )
     workspace.write(entry_path(visit, sampling), tensorfile.encode(entry, arrays))
     return entry, arrays
 

@@ -13,9 +13,19 @@ PHQ_CUTOFF = 10
 _YES, _NO = ("1", "yes", "y", "true"), ("0", "no", "n", "false")
 _POSITIVE = (*_YES, "positive", "pos", "depressed", "depression", "mdd", "case", "patient", "pt", "sad")
 _NEGATIVE = (
-    *_NO, "negative", "neg", "control", "hc", "healthy", "healthycontrol", "normal", "neutral",
-    "notdepressed", "nondepressed", "nodepression",
-)  # fmt: skip
+    *_NO,
+    "negative",
+    "neg",
+    "control",
+    "hc",
+    "healthy",
+    "healthycontrol",
+    "normal",
+    "neutral",
+    "notdepressed",
+    "nondepressed",
+    "nodepression",
+)
 _ANSWERS = {"notatall": 0, "severaldays": 1, "morethanhalfthedays": 2, "nearlyeveryday": 3}
 
 

@@ -88,9 +88,11 @@ class Labels(Record):
     @classmethod
     def from_cutoff(cls, questionnaire: str, cutoff: float, highest: float) -> "Labels":
         return cls(
-            negative=f"{questionnaire} < {cutoff:g}", positive=f"{questionnaire} ≥ {cutoff:g}",
-            cutoff=cutoff, highest=highest,
-        )  # fmt: skip
+            negative=f"{questionnaire} < {cutoff:g}",
+            positive=f"{questionnaire} ≥ {cutoff:g}",
+            cutoff=cutoff,
+            highest=highest,
+        )
 
 
 class Cohort(Document):

@@ -32,9 +32,10 @@ def walk(root: Path) -> list[Path]:
     for parent, folders, names in os.walk(root, followlinks=True):
         seen.add(os.path.realpath(parent))
         folders[:] = [
-            name for name in folders
+            name
+            for name in folders
             if name[0] != "." and not is_sidecar(name) and os.path.realpath(Path(parent, name)) not in seen
-        ]  # fmt: skip
+        ]
         found += [Path(parent, name) for name in names if name[0] != "." and not is_sidecar(name)]
     return sorted(found)
 

@@ -96,9 +96,11 @@ def _tidy(lines: Iterable[tuple[int, Iterable[str]]]) -> Iterator[Line]:
 def split_text(name: str, text: str, separator: str, quoted: bool = True) -> Iterator[Line]:
     """Without `quoted`, a lone quote is text, as in a transcript. Quotes around a whole cell still go."""
     reader = csv.reader(
-        io.StringIO(text, newline=None), delimiter=separator, skipinitialspace=True,
+        io.StringIO(text, newline=None),
+        delimiter=separator,
+        skipinitialspace=True,
         quoting=csv.QUOTE_MINIMAL if quoted else csv.QUOTE_NONE,
-    )  # fmt: skip
+    )
     try:
         rows = reader if quoted else ([re.sub(r'^"(.*)"$', r"\1", cell) for cell in cells] for cells in reader)
         yield from _tidy((reader.line_num, cells) for cells in rows)

@@ -73,10 +73,13 @@ def rivals(run: Run) -> list[Rival]:
         draws = metrics.bootstrap(tested.assign(score=score, predicted=(score > 0.5).astype(int)))
         found.append(
             Rival(
-                name, metrics.estimate(draws["auc"]), metrics.estimate(draws["ua"]), metrics.estimate(own - draws["auc"]),
+                name,
+                metrics.estimate(draws["auc"]),
+                metrics.estimate(draws["ua"]),
+                metrics.estimate(own - draws["auc"]),
                 confounded=metrics.estimate(draws["auc"], CONFOUND_LEVEL).low > 0.5,
             )
-        )  # fmt: skip
+        )
     return found
 
 

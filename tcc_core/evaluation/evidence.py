@@ -37,14 +37,16 @@ class Evidence:
         if info.shared_participants:
             whom = f"{people} people, {info.shared_participants} of whom it was also trained on"
         chance = (
-            "That is better than chance" if self.permutation_p < 0.05 and m["auc"].low > 0.5
+            "That is better than chance"
+            if self.permutation_p < 0.05 and m["auc"].low > 0.5
             else "That cannot be told from chance"
-        )  # fmt: skip
+        )
         return [
             f"On {whom}, {info.model_title} recognised {m['recall'].value:.0%} of the “{labels.positive}” visits and "
             f"{m['specificity'].value:.0%} of the “{labels.negative}” visits: {m['ua'].value:.0%} on average (UA), "
             "where a coin gets 50%.",
-            f"With other people like these, the average could well lie between {m['ua'].low:.0%} and {m['ua'].high:.0%}. "
+            f"With other people like these, the average could well lie between {m['ua'].low:.0%} and "
+            f"{m['ua'].high:.0%}. "
             f"{chance} (AUC {m['auc'].value:.2f}, permutation p {p_text(self.permutation_p)}).",
         ]
 
@@ -62,7 +64,8 @@ class Evidence:
                 )
         if (fewest := tested.groupby("label").participant.nunique().min()) < FEW_PEOPLE:
             found.append(
-                f"Only {fewest} people were tested in the smaller class, so every figure is rough, and so is its interval."
+                f"Only {fewest} people were tested in the smaller class, so every figure is rough, and "
+                "so is its interval."
             )
         if weak := [name for name, (_, m) in self.subgroups.items() if m["ua"].high < self.visit["ua"].value]:
             found.append(f"It does clearly worse than overall in: {'; '.join(weak)}.")

@@ -22,9 +22,12 @@ class DepAudioNet(Network):
     def __init__(self) -> None:
         super().__init__()
         self.front = nn.Sequential(
-            nn.Conv1d(COEFFICIENTS, 128, 3, padding=1), nn.BatchNorm1d(128), nn.ReLU(True),
-            nn.MaxPool1d(3), nn.Dropout(0.05),
-        )  # fmt: skip
+            nn.Conv1d(COEFFICIENTS, 128, 3, padding=1),
+            nn.BatchNorm1d(128),
+            nn.ReLU(True),
+            nn.MaxPool1d(3),
+            nn.Dropout(0.05),
+        )
         self.lstm = nn.LSTM(128, 128, num_layers=2, batch_first=True)
         self.out = nn.Linear(128, 1)
 
@@ -63,9 +66,13 @@ class CnnBlstm(Network):
     def __init__(self) -> None:
         super().__init__()
         self.front = nn.Sequential(
-            nn.Conv1d(COEFFICIENTS, 64, 3), nn.ReLU(True), nn.MaxPool1d(3),
-            nn.Conv1d(64, 64, 3), nn.ReLU(True), nn.MaxPool1d(3),
-        )  # fmt: skip
+            nn.Conv1d(COEFFICIENTS, 64, 3),
+            nn.ReLU(True),
+            nn.MaxPool1d(3),
+            nn.Conv1d(64, 64, 3),
+            nn.ReLU(True),
+            nn.MaxPool1d(3),
+        )
         self.lstm = nn.LSTM(64, 128, num_layers=2, batch_first=True, dropout=0.5, bidirectional=True)
         self.encoder = nn.TransformerEncoderLayer(256, 8, 512, batch_first=True)
         self.out = nn.Linear(512, 2)  # the class, then sex

@@ -22,14 +22,23 @@ def outline(recording: Recording) -> list[go.Scatter]:
     peaks = np.concatenate([np.abs(frames).max(1) for frames in recording.wave.frames(size)])
     times, peaks = (np.arange(len(peaks)) + 0.5) * size / RATE_HZ, peaks / peaks.max()
     wave = go.Scatter(
-        x=np.r_[times, times[::-1]].astype("f4"), y=np.r_[peaks, -peaks[::-1]], fill="toself", fillcolor=GREY,
-        mode="none", name="sound", hoverinfo="skip",
-    )  # fmt: skip
+        x=np.r_[times, times[::-1]].astype("f4"),
+        y=np.r_[peaks, -peaks[::-1]],
+        fill="toself",
+        fillcolor=GREY,
+        mode="none",
+        name="sound",
+        hoverinfo="skip",
+    )
     edges = np.array([(start, stop, np.nan) for start, stop in recording.speech]).ravel() / RATE_HZ
     kept = go.Scatter(
-        x=edges.astype("f4"), y=np.full(len(edges), -1.2, "f4"), mode="lines", line={"color": COLOURS[2], "width": 7},
-        name="kept speech", hoverinfo="skip",
-    )  # fmt: skip
+        x=edges.astype("f4"),
+        y=np.full(len(edges), -1.2, "f4"),
+        mode="lines",
+        line={"color": COLOURS[2], "width": 7},
+        name="kept speech",
+        hoverinfo="skip",
+    )
     return [wave, kept]
 
 
@@ -43,11 +52,16 @@ def scores(results: Sequence[Result]) -> go.Figure:
     for number, result in enumerate(results):
         start, end, score = np.array([(s.start_s, s.end_s, s.score) for s in result.segments]).T
         fig.add_scatter(
-            x=(start + end) / 2, y=score, mode="markers", name=literal(result.checkpoint),
+            x=(start + end) / 2,
+            y=score,
+            mode="markers",
+            name=literal(result.checkpoint),
             marker={"color": COLOURS[number], "symbol": MARKERS[number], "size": 12 if len(score) < 60 else 6},
-            error_x={"array": (end - start) / 2, "width": 0, "thickness": 3}, unselected={"marker": {"opacity": 1}},
-            customdata=np.arange(len(score)) + 1, hovertemplate="Segment %{customdata}: %{y:.2f}<extra></extra>",
-        )  # fmt: skip
+            error_x={"array": (end - start) / 2, "width": 0, "thickness": 3},
+            unselected={"marker": {"opacity": 1}},
+            customdata=np.arange(len(score)) + 1,
+            hovertemplate="Segment %{customdata}: %{y:.2f}<extra></extra>",
+        )
         line = {"color": COLOURS[number], "dash": DASHES[number + 1], "width": 1}
         fig.add_scatter(
             x=[0, end[-1]], y=[result.threshold] * 2, mode="lines", line=line, name="its threshold", hoverinfo="skip"
@@ -97,10 +111,17 @@ def attention(weights: np.ndarray, own_s: float) -> go.Figure:
     step_s, relative = SEGMENT_S / len(weights), (weights * len(weights)).astype("f4")
     fig = figure("Moment attended to (s)", "Moment that attends (s)", 360).update_layout(margin_t=10)
     fig.add_heatmap(
-        z=relative, x0=step_s / 2, dx=step_s, y0=step_s / 2, dy=step_s, colorscale="Viridis", zmin=0,
-        zmax=float(np.quantile(relative, 0.995)), colorbar={"title": "× even", "thickness": 12},
+        z=relative,
+        x0=step_s / 2,
+        dx=step_s,
+        y0=step_s / 2,
+        dy=step_s,
+        colorscale="Viridis",
+        zmin=0,
+        zmax=float(np.quantile(relative, 0.995)),
+        colorbar={"title": "× even", "thickness": 12},
         hovertemplate="%{y:.1f} s attends to %{x:.1f} s: %{z:.2f}<extra></extra>",
-    )  # fmt: skip
+    )
     if own_s < SEGMENT_S - step_s:
         fig.add_vline(
             own_s, line={"color": "white", "dash": "dash"}, annotation={"text": "repeats", "font_color": "white"}
@@ -115,15 +136,26 @@ def _push_title(labels: Labels) -> str:
 def shares(values: dict[str, float], labels: Labels) -> go.Figure:
     fig = figure(f"Log-odds ({_push_title(labels)})", "", 100 + 34 * len(values)).update_layout(margin_t=10)
     reach = 1.35 * max(0.1, *map(abs, values.values()))
-    return fig.add_bar(
-        x=list(values.values()), y=list(values), orientation="h", text=[f"{v:+.2f}" for v in values.values()],
-        textposition="outside", marker_color=[ORANGE if v > 0 else BLUE for v in values.values()], hoverinfo="skip",
-    ).update_yaxes(autorange="reversed").update_xaxes(range=[-reach, reach], zeroline=True, zerolinecolor=GREY)  # fmt: skip
+    return (
+        fig.add_bar(
+            x=list(values.values()),
+            y=list(values),
+            orientation="h",
+            text=[f"{v:+.2f}" for v in values.values()],
+            textposition="outside",
+            marker_color=[ORANGE if v > 0 else BLUE for v in values.values()],
+            hoverinfo="skip",
+        )
+        .update_yaxes(autorange="reversed")
+        .update_xaxes(range=[-reach, reach], zeroline=True, zerolinecolor=GREY)
+    )
 
 
 def occlusion(falls: np.ndarray, labels: Labels) -> go.Figure:
     fig = figure(_SEGMENT_TIME, _push_title(labels), 220).update_layout(margin_t=10)
     return fig.add_bar(
-        x=(np.arange(len(falls)) + 0.5) * COVER_S, y=falls, marker_color=[ORANGE if v > 0 else BLUE for v in falls],
+        x=(np.arange(len(falls)) + 0.5) * COVER_S,
+        y=falls,
+        marker_color=[ORANGE if v > 0 else BLUE for v in falls],
         hovertemplate="%{x:.2f} s: %{y:+.2f}<extra></extra>",
-    ).update_xaxes(range=[0, SEGMENT_S])  # fmt: skip
+    ).update_xaxes(range=[0, SEGMENT_S])

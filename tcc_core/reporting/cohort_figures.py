@@ -13,10 +13,17 @@ def speech_minutes(visits: pd.DataFrame, labels: Labels) -> go.Figure:
     for label in (0, 1):
         own = visits[visits.label == label]
         fig.add_box(
-            x=own.speech_s / 60, y0=label, text=(own.participant + ", visit " + own.visit).map(literal), orientation="h",
-            boxpoints="all", pointpos=0, jitter=0.7, hoveron="points", marker={"color": COLOURS[label], "size": 5},
+            x=own.speech_s / 60,
+            y0=label,
+            text=(own.participant + ", visit " + own.visit).map(literal),
+            orientation="h",
+            boxpoints="all",
+            pointpos=0,
+            jitter=0.7,
+            hoveron="points",
+            marker={"color": COLOURS[label], "size": 5},
             hovertemplate="%{text}: %{x:.1f} min<extra></extra>",
-        )  # fmt: skip
+        )
     return fig.update_yaxes(
         tickvals=[0, 1], ticktext=[literal(labels[0]), literal(labels[1])], zeroline=False
     ).update_xaxes(rangemode="tozero")

@@ -11,7 +11,8 @@ from tcc_core.training.settings import BATCH_SIZE
 LIMITATIONS = (
     "This is a research result. It is not a diagnostic test, and it has not been evaluated as one.",
     "The intervals reflect who was tested. They leave out the variation from training again with another seed.",
-    "The rival models cover only what the cohort records. Medication, accent, room and interviewer may also differ between the classes.",
+    "The rival models cover only what the cohort records. "
+    "Medication, accent, room and interviewer may also differ between the classes.",
     "If this run was picked from several, its figures are optimistic: report every run that was made.",
 )
 
@@ -19,25 +20,29 @@ LIMITATIONS = (
 def _design(info: RunInfo) -> str:
     if info.trained_on:
         return (
-            f"The frozen checkpoint {info.checkpoint}, trained on {info.trained_on.participants} participants of cohort "
+            f"The frozen checkpoint {info.checkpoint}, trained on {info.trained_on.participants} "
+            "participants of cohort "
             f"{info.trained_on.name}, was applied with its own threshold and calibration. {info.known_participants} "
             "participant(s) whom it had been trained on were detected and left out."
         )
     folds = len(info.folds)
     split = {
-        "speaker": f"Participants were dealt into {folds} folds, stratified by class and site, and each fold was tested once."
-        if folds > 1 else "A quarter of the participants, stratified by class and site, was held out for testing.",
+        "speaker": f"Participants were dealt into {folds} folds, stratified by class and site, and each "
+        "fold was tested once."
+        if folds > 1
+        else "A quarter of the participants, stratified by class and site, was held out for testing.",
         "official": f"The cohort's own split was used ({', '.join(fold.name for fold in info.folds)} tested).",
         "site": f"Each of the {folds} sites was held out for testing in turn.",
         "paper": "A class-balanced random quarter of the segments was held out for testing, as in Yin et al. (2023).",
-    }[info.protocol]  # fmt: skip
+    }[info.protocol]
     inner = (
         "An eighth of the remaining segments"
         if info.protocol == "paper"
         else "A validation set of non-test participants"
     )
     return (
-        f"{split} {info.shared_participants} participant(s) had speech on both sides. {inner} chose the model and fitted "
+        f"{split} {info.shared_participants} participant(s) had speech on both sides. "
+        f"{inner} chose the model and fitted "
         f"its calibration (Platt scaling with priors) and threshold. The seed was {info.settings.seed}."
     )
 
@@ -53,7 +58,8 @@ def _training(info: RunInfo) -> str:
         text += (
             f"It was trained with Adam (rate {network.learning_rate:g}, batches of {BATCH_SIZE}) for "
             f"{'up to ' * settings.early_stopping}{settings.max_steps} steps, "
-            f"{'with' if settings.augment else 'without'} augmentation, keeping the moving average of the weights at the "
+            f"{'with' if settings.augment else 'without'} augmentation, keeping the moving average of "
+            "the weights at the "
             "step with the best validation Brier score. "
         )
     if settings.model == "tcc-whisper":
@@ -66,19 +72,28 @@ def _training(info: RunInfo) -> str:
 def methods(info: RunInfo) -> dict[str, str]:
     f, settings, labels = FeatureSettings(), info.settings, info.cohort.labels
     cutting = (
-        "Each turn of 3 to 12 s was cut or repeated to 9 s." if settings.sampling == "turns"
-        else f"Each visit's speech, with pauses under {KEPT_PAUSE_MS} ms kept, was cut into 9 s segments; a last one of at least 3 s was repeated to 9 s."
-    )  # fmt: skip
+        "Each turn of 3 to 12 s was cut or repeated to 9 s."
+        if settings.sampling == "turns"
+        else f"Each visit's speech, with pauses under {KEPT_PAUSE_MS} ms kept, was cut into 9 s segments; "
+        "a last one of at least 3 s was repeated to 9 s."
+    )
     chosen = " A seeded random choice left equally many people in each class." * settings.balance_speakers
     return {
-        "Data": f"Cohort {info.cohort.name} gave {info.cohort.visits} visits by {info.cohort.participants} participants, with "
-        f"{info.cohort.speech_s / 60:.0f} minutes of speech. The outcome was “{labels.positive}” against “{labels.negative}”.{chosen}",
-        "Features": f"Audio was mixed to mono at {f.sample_rate_hz // 1000} kHz and its level normalised. Speech was found with Silero VAD. "
-        f"{cutting} Each segment gave {f.coefficients} MFCCs (Hann window {f.window}, hop {f.hop}, FFT {f.fft}, {f.mel_bands} mel bands to {f.top_hz} Hz).",
+        "Data": f"Cohort {info.cohort.name} gave {info.cohort.visits} visits by {info.cohort.participants} "
+        "participants, with "
+        f"{info.cohort.speech_s / 60:.0f} minutes of speech. "
+        f"The outcome was “{labels.positive}” against “{labels.negative}”.{chosen}",
+        "Features": f"Audio was mixed to mono at {f.sample_rate_hz // 1000} kHz and its level normalised. "
+        "Speech was found with Silero VAD. "
+        f"{cutting} Each segment gave {f.coefficients} MFCCs (Hann window {f.window}, hop {f.hop}, FFT {f.fft}, "
+        f"{f.mel_bands} mel bands to {f.top_hz} Hz).",
         "Model": _training(info),
         "Design": _design(info),
-        "Analysis": "A visit's score is the mean of its segments' scores. Held-out predictions were pooled. Intervals are 95% percentile "
-        f"intervals from {metrics.RESAMPLES:,} bootstrap samples of participants. The permutation test moved labels between participants "
-        f"{audits.PERMUTATIONS:,} times with the predictions fixed. Logistic regressions on single non-voice variables were "
+        "Analysis": "A visit's score is the mean of its segments' scores. Held-out predictions were pooled. "
+        "Intervals are 95% percentile "
+        f"intervals from {metrics.RESAMPLES:,} bootstrap samples of participants. "
+        "The permutation test moved labels between participants "
+        f"{audits.PERMUTATIONS:,} times with the predictions fixed. "
+        "Logistic regressions on single non-voice variables were "
         + ("cross-validated within this cohort." if info.checkpoint else "fitted on the same folds."),
     }

@@ -33,8 +33,16 @@ def render(evidence: Evidence, prevalence: float | None = None) -> str:
     environment.filters |= {"table": _table, "figure": _figure}
     template = environment.from_string((files("tcc_core.reporting") / "report.html").read_text(encoding="utf-8"))
     return template.render(
-        run=run, info=run.info, evidence=evidence, prevalence=prevalence, guess_brier=share * (1 - share),
-        predictive=clinical.predictive_values(evidence.draws, prevalence), methods=methods.methods(run.info),
-        limitations=methods.LIMITATIONS, tripod=tripod.checklist(), tables=tables, figures=run_figures,
+        run=run,
+        info=run.info,
+        evidence=evidence,
+        prevalence=prevalence,
+        guess_brier=share * (1 - share),
+        predictive=clinical.predictive_values(evidence.draws, prevalence),
+        methods=methods.methods(run.info),
+        limitations=methods.LIMITATIONS,
+        tripod=tripod.checklist(),
+        tables=tables,
+        figures=run_figures,
         plotly=Markup(get_plotlyjs()),
-    )  # fmt: skip
+    )

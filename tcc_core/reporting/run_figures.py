@@ -21,11 +21,15 @@ def confusion(table: pd.DataFrame, labels: Labels) -> go.Figure:
     fig.add_heatmap(z=rates, zmin=0, zmax=1, colorscale="Blues", showscale=False, xgap=3, ygap=3, hoverinfo="skip")
     # A heatmap's cells cannot be selected, so markers carry the text and take the clicks.
     fig.add_scatter(
-        x=[0, 1, 0, 1], y=[0, 0, 1, 1], mode="markers+text", hoverinfo="none",
+        x=[0, 1, 0, 1],
+        y=[0, 0, 1, 1],
+        mode="markers+text",
+        hoverinfo="none",
         text=[f"<b>{n}</b><br>{rate:.0%}" for n, rate in zip(counts.flat, rates.flat, strict=True)],
         textfont={"size": 16, "color": ["white" if rate > 0.55 else "black" for rate in rates.flat]},
-        marker={"size": 80, "symbol": "square", "color": "rgba(0,0,0,0)"}, unselected={"marker": {"opacity": 1}},
-    )  # fmt: skip
+        marker={"size": 80, "symbol": "square", "color": "rgba(0,0,0,0)"},
+        unselected={"marker": {"opacity": 1}},
+    )
     axis = {"tickvals": [0, 1], "ticktext": [literal(labels[0]), literal(labels[1])], "showgrid": False}
     axis |= {"zeroline": False, "fixedrange": True}
     return fig.update_xaxes(axis, range=[-0.5, 1.5]).update_yaxes(axis, range=[1.5, -0.5]).update_layout(margin_t=10)
@@ -73,10 +77,15 @@ def intervals(groups: Mapping[str, Mapping[str, Estimate]], title: str) -> go.Fi
     for number, (name, group) in enumerate(groups.items()):
         value, low, high = np.array(list(group.values())).T
         fig.add_scatter(
-            x=value, y=[rows.index(row) + 0.3 * (number - (len(groups) - 1) / 2) for row in group], name=literal(name),
-            mode="markers", marker={"color": COLOURS[number], "symbol": MARKERS[number], "size": 10},
-            error_x={"array": high - value, "arrayminus": value - low}, text=list(map(str, group.values())), hoverinfo="text",
-        )  # fmt: skip
+            x=value,
+            y=[rows.index(row) + 0.3 * (number - (len(groups) - 1) / 2) for row in group],
+            name=literal(name),
+            mode="markers",
+            marker={"color": COLOURS[number], "symbol": MARKERS[number], "size": 10},
+            error_x={"array": high - value, "arrayminus": value - low},
+            text=list(map(str, group.values())),
+            hoverinfo="text",
+        )
     fig.add_vline(0.5, line={"color": GREY, "dash": "dot"}, annotation_text="chance", annotation_position="bottom left")
     fig.update_yaxes(tickvals=list(range(len(rows))), ticktext=list(map(literal, rows)), range=[len(rows) - 0.3, -0.6])
     return fig.update_yaxes(zeroline=False).update_xaxes(range=[0, 1.02])

@@ -36,9 +36,14 @@ def figure(x_title: str, y_title: str, height: int = 320) -> go.Figure:
 def series(number: int, name: str, x: object, y: object, mode: str = "lines", **more: object) -> go.Scatter:
     look = number % len(COLOURS)
     return go.Scatter(
-        x=x, y=y, name=literal(name), mode=mode, line={"color": COLOURS[look], "dash": DASHES[look]},
-        marker={"symbol": MARKERS[look], "size": 7}, **more,
-    )  # fmt: skip
+        x=x,
+        y=y,
+        name=literal(name),
+        mode=mode,
+        line={"color": COLOURS[look], "dash": DASHES[look]},
+        marker={"symbol": MARKERS[look], "size": 7},
+        **more,
+    )
 
 
 def guide(name: str, x: object, y: object) -> go.Scatter:

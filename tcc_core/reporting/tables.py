@@ -30,9 +30,11 @@ def characteristics(visits: pd.DataFrame, labels: Labels) -> pd.DataFrame:
             counts = (f"{(n := c[column].eq(value).sum())} ({n / max(len(c), 1):.0%})" for c in classes)
             rows.append((f"{column.capitalize()}: {name}", *counts))
     for title, column, scale, digits in [
-        ("Age", "age", 1, 0), ("Questionnaire score", "questionnaire", 1, 0),
-        ("Minutes of speech", "speech_s", 60, 1), ("Speech above noise (dB)", "snr_db", 1, 0),
-    ]:  # fmt: skip
+        ("Age", "age", 1, 0),
+        ("Questionnaire score", "questionnaire", 1, 0),
+        ("Minutes of speech", "speech_s", 60, 1),
+        ("Speech above noise (dB)", "snr_db", 1, 0),
+    ]:
         if visits[column].notna().any():
             rows.append((title, *(_spread(c[column] / scale, digits) for c in classes)))
     return pd.DataFrame(rows, columns=["Characteristic", labels[0], labels[1]]).astype(str)

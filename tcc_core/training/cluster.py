@@ -44,11 +44,17 @@ def run_on_cluster(data: Dataset, tasks: Sequence[Task], address: str, device: s
         shared = dataclasses.replace(data, mfcc=[], embedding=None), send(data.mfcc), send(data.embedding)
         futures = {
             client.submit(
-                _fit_there, REVISION, *shared, task.split._replace(name=""), task.settings, device,
-                key=f"fit-{uuid.uuid4().hex}", priority=task.cost,
+                _fit_there,
+                REVISION,
+                *shared,
+                task.split._replace(name=""),
+                task.settings,
+                device,
+                key=f"fit-{uuid.uuid4().hex}",
+                priority=task.cost,
             ): task
             for task in tasks
-        }  # fmt: skip
+        }
         try:
             for future in as_completed(futures, loop=client.loop):
                 yield futures[future], future.result()

@@ -53,9 +53,12 @@ class Experiment:
         self.folds = [Recipe(material, self.settings, split) for split in made]
         self.visits = visit_table(material.visits)
         tag = workspace.digest(
-            [task.path.name for task in self.tasks()], self.settings.model_dump(), material.facts.model_dump(),
-            self.visits.to_json(), reproduction,
-        )  # fmt: skip
+            [task.path.name for task in self.tasks()],
+            self.settings.model_dump(),
+            material.facts.model_dump(),
+            self.visits.to_json(),
+            reproduction,
+        )
         self.id = f"{material.cohort.name}-{settings.model}-{settings.protocol}-{tag[:6]}".replace(" ", "-")
 
     def tasks(self) -> list[Task]:
@@ -77,11 +80,16 @@ class Experiment:
             shared |= set(person[recipe.trained_visits()]) & set(person[data.visit[test]])
         whisper = self.settings.model in WITH_WHISPER
         info = RunInfo(
-            id=self.id, settings=self.settings, cohort=self.material.facts, folds=folds,
-            shared_participants=len(shared), command=_command(self.material.cohort.name, self.settings),
-            versions=versions(whisper), encoder=self.material.encoder if whisper else None,
+            id=self.id,
+            settings=self.settings,
+            cohort=self.material.facts,
+            folds=folds,
+            shared_participants=len(shared),
+            command=_command(self.material.cohort.name, self.settings),
+            versions=versions(whisper),
+            encoder=self.material.encoder if whisper else None,
             reproduction=self.reproduction,
-        )  # fmt: skip
+        )
         trained = [recipe.trained_visits().tolist() for recipe in self.folds]
         return Run(info, self.visits, pd.concat(tables, ignore_index=True), trained)
 

@@ -48,9 +48,16 @@ def make_checkpoint(name: str, recipe: Recipe, run: RunInfo) -> Checkpoint:
     distance = np.concatenate([memory.distance(mfcc) for mfcc, _ in data.batches(held_out)])
     farthest = max(np.median(distance[data.visit[held_out] == visit]) for visit in set(data.visit[held_out]))
     card = Card(
-        settings=settings, features=FeatureSettings().model_dump(), calibration=calibration, cohort=run.cohort,
-        run=run.id, versions=run.versions, encoder=run.encoder, embedding_width=width, notice=run.notice,
+        settings=settings,
+        features=FeatureSettings().model_dump(),
+        calibration=calibration,
+        cohort=run.cohort,
+        run=run.id,
+        versions=run.versions,
+        encoder=run.encoder,
+        embedding_width=width,
+        notice=run.notice,
         typical_streams=dict(zip(names, typical.tolist(), strict=True)),
         unfamiliar_distance=UNFAMILIAR_MARGIN * float(farthest),
-    )  # fmt: skip
+    )
     return Checkpoint(name, card, model, memory)

@@ -103,11 +103,14 @@ def _descend(model: Network, data: Dataset, split: Split, settings: Settings, de
             score = expit(data.predict(average, checked))
             curve.append(
                 Point(
-                    step=step, seconds=round(seconds, 3), cpu_seconds=round(cpu_seconds, 3),
-                    loss=float(np.mean(losses[-every:])), ua=float(weight @ ((score >= 0.5) == label)),
+                    step=step,
+                    seconds=round(seconds, 3),
+                    cpu_seconds=round(cpu_seconds, 3),
+                    loss=float(np.mean(losses[-every:])),
+                    ua=float(weight @ ((score >= 0.5) == label)),
                     brier=float(weight @ (score - label) ** 2),
                 )
-            )  # fmt: skip
+            )
             if curve[-1].brier <= curve[best].brier:
                 best, kept = len(curve) - 1, average.arrays()
         on_step(step, curve)
@@ -115,9 +118,12 @@ def _descend(model: Network, data: Dataset, split: Split, settings: Settings, de
             break
     model.restore(kept)
     return Learning(
-        curve=curve, best_step=curve[best].step, device=trainer.device.type,
-        threads=torch.get_num_threads(), bfloat16=trainer.bfloat16,
-    )  # fmt: skip
+        curve=curve,
+        best_step=curve[best].step,
+        device=trainer.device.type,
+        threads=torch.get_num_threads(),
+        bfloat16=trainer.bfloat16,
+    )
 
 
 def fit(data: Dataset, split: Split, settings: Settings, device: str = "auto", on_step: OnStep | None = None) -> Fit:

@@ -87,8 +87,12 @@ def _launch(folder: Path, files: dict[str, bytes]) -> None:
             [sys.executable, "-m", "tcc_core.training.worker", str(folder)],
             cwd=Path(tcc_core.__file__).parents[1],  # a checkout need not be installed
             env=os.environ | {"TCC_HOME": str(workspace.home())},
-            stdin=subprocess.DEVNULL, stdout=log, stderr=log, start_new_session=True, creationflags=detached,
-        )  # fmt: skip
+            stdin=subprocess.DEVNULL,
+            stdout=log,
+            stderr=log,
+            start_new_session=True,
+            creationflags=detached,
+        )
     threading.Thread(target=process.wait, daemon=True).start()
 
 

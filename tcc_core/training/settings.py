@@ -34,9 +34,11 @@ class Settings(Record):
     @model_validator(mode="after")
     def _check(self) -> Self:
         for what, value, allowed in [
-            ("model", self.model, MODELS), ("protocol", self.protocol, PROTOCOLS),
-            ("number of heads", self.heads, HEADS), ("sampling", self.sampling, SAMPLINGS),
-        ]:  # fmt: skip
+            ("model", self.model, MODELS),
+            ("protocol", self.protocol, PROTOCOLS),
+            ("number of heads", self.heads, HEADS),
+            ("sampling", self.sampling, SAMPLINGS),
+        ]:
             if value not in allowed:
                 raise TccError(f"“{value}” is not a known {what}: choose {', '.join(map(str, allowed))}.")
         if self.folds < 1 or (self.max_steps is not None and self.max_steps < 1):

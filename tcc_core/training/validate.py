@@ -73,12 +73,19 @@ def validate(checkpoint: Checkpoint, cohort: Cohort, ids_differ: bool = False, p
     tag = workspace.digest(card.model_dump(), facts.model_dump(), visits.to_json())[:6]
     info = RunInfo(
         id=f"{cohort.name}-{checkpoint.name}-external-{tag}".replace(" ", "-"),
-        settings=settings, cohort=facts, folds=[Fold(name="external", calibration=card.calibration)],
-        shared_participants=0, known_participants=len(heard | named), versions=versions(bool(card.encoder)),
+        settings=settings,
+        cohort=facts,
+        folds=[Fold(name="external", calibration=card.calibration)],
+        shared_participants=0,
+        known_participants=len(heard | named),
+        versions=versions(bool(card.encoder)),
         command=shlex.join(["tcc", "validate", checkpoint.name, cohort.name] + ["--ids-differ"] * ids_differ),
-        checkpoint=checkpoint.name, trained_on=card.cohort, encoder=card.encoder, notice=card.notice,
+        checkpoint=checkpoint.name,
+        trained_on=card.cohort,
+        encoder=card.encoder,
+        notice=card.notice,
         warnings=warnings,
-    )  # fmt: skip
+    )
     segments = pd.DataFrame({"visit": data.visit, "segment": data.row, "fold": 0, "score": np.concatenate(scores)})
     runs.save(Run(info, visits, segments, [[]]))
     return runs.load(info.id)

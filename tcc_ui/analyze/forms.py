@@ -19,8 +19,9 @@ def interviewer(shelf: Shelf, take: Take) -> None:
     with st.expander("Remove the interviewer", icon=":material/person_remove:"), frame.guarded():
         file = st.file_uploader(
             "Who speaks when: RTTM, Audacity labels, or a table with start, end and speaker",
-            key=f"turns-{take.name}", max_upload_size=200,
-        )  # fmt: skip
+            key=f"turns-{take.name}",
+            max_upload_size=200,
+        )
         source = (file.name, file.getvalue()) if file else None
         speaker = None
         if source and len(names := turns.speakers(turns.parse_turns(source))) > 1:

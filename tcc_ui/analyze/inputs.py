@@ -25,13 +25,22 @@ def choose_checkpoints() -> dict[str, Card]:
 
     left, right = st.columns(2)
     first = left.selectbox(
-        "Model", found, format_func=title, key="checkpoint", persist_state="session",
+        "Model",
+        found,
+        format_func=title,
+        key="checkpoint",
+        persist_state="session",
         help="A checkpoint is a trained model. Those that you save on the Train page appear here.",
-    )  # fmt: skip
+    )
     second = right.selectbox(
-        "Beside it (optional)", found, None, title, key="second-checkpoint", persist_state="session",
+        "Beside it (optional)",
+        found,
+        None,
+        title,
+        key="second-checkpoint",
+        persist_state="session",
         placeholder="Compare with a second model",
-    )  # fmt: skip
+    )
     chosen = {name: found[name] for name in (first, second) if name}
     show.notices(card.notice for card in chosen.values())
     if any(card.encoder for card in chosen.values()) and not choices.has_encoder():
@@ -58,9 +67,13 @@ def sources(shelf: Shelf, chosen: dict[str, Card]) -> None:
     with upload:
         key = f"upload-{st.session_state.setdefault('uploads', 0)}"
         st.file_uploader(
-            f"One or many recordings of up to {limits.RECORDING_S // 3600} hours: WAV, FLAC, MP3, Ogg, Opus, M4A, WebM or MP4",
-            accept_multiple_files=True, key=key, on_change=_take_uploads, args=(shelf, key),
-        )  # fmt: skip
+            f"One or many recordings of up to {limits.RECORDING_S // 3600} hours: "
+            "WAV, FLAC, MP3, Ogg, Opus, M4A, WebM or MP4",
+            accept_multiple_files=True,
+            key=key,
+            on_change=_take_uploads,
+            args=(shelf, key),
+        )
     with sample:
         st.caption("Synthetic voices, made by a computer. They show how the page works, and have no true label.")
         with st.container(horizontal=True):

@@ -1,5 +1,6 @@
 """The microphone, by two routes: live through WebRTC, or recorded in the browser and then sent."""
 
+import json
 import logging
 import time
 from urllib.parse import urlsplit
@@ -22,7 +23,7 @@ _FORCE_RAW = f"""<script>(() => {{
   if (!devices || devices.tccRaw) return;
   devices.tccRaw = true;
   const ask = devices.getUserMedia.bind(devices);
-  devices.getUserMedia = (wanted) => ask({{...wanted, audio: {{...wanted.audio, {", ".join(f"{k}: false" for k in RAW)}}}}});
+  devices.getUserMedia = (wanted) => ask({{...wanted, audio: {{...wanted.audio, ...{json.dumps(RAW)}}}}});
 }})()</script>"""
 NEEDS_HTTPS = (
     "Browsers allow the microphone only on localhost or over HTTPS, and this page is on neither. Uploads still work."
@@ -66,7 +67,8 @@ def _meter(shelf: Shelf, recorder: Recorder, name: str | None, began: float) -> 
         st.session_state["catching-up"] = background.Work(lambda _: live.catch_up(checkpoint.load(name))).start()
     minutes, seconds = divmod(int(live.duration_s), 60)
     st.markdown(
-        f":red[:material/radio_button_checked:] **Speak now.** {minutes}:{seconds:02} recorded, with {live.speech_s:.0f} s of speech."
+        f":red[:material/radio_button_checked:] **Speak now.** {minutes}:{seconds:02} recorded, with "
+        f"{live.speech_s:.0f} s of speech."
     )
     st.progress(min(max(1 + live.level_db / 60, 0.0), 1.0), "Microphone level")
     if result := live.result:

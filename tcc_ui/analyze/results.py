@@ -20,9 +20,10 @@ from tcc_ui.show import plain
 def _scale(result: Result) -> str:
     mark = "position:absolute;transform:translateX(-50%);left:{:.1%};"
     return f"""<div style="font-size:.85rem;padding:0 8px">
-      <div style="position:relative;height:8px;margin:22px 0 8px;border-radius:4px;background:linear-gradient(90deg,{BLUE},#bbb,{ORANGE})">
+      <div style="position:relative;height:8px;margin:22px 0 8px;border-radius:4px;
+                  background:linear-gradient(90deg,{BLUE},#bbb,{ORANGE})">
         <div style="{mark.format(result.threshold)}bottom:-4px;text-align:center;line-height:15px">threshold<br>│</div>
-        <div style="{mark.format(result.score)}top:-5px;width:18px;height:18px;border-radius:9px;background:currentColor"></div>
+        <div style="{mark.format(result.score)}top:-5px;padding:9px;border-radius:9px;background:currentColor"></div>
       </div>
       <div style="display:flex;justify-content:space-between">
         <span>0 {html.escape(result.negative_label)}</span><span>{html.escape(result.positive_label)} 1</span>
@@ -34,10 +35,11 @@ def _score_card(result: Result, card: Card) -> None:
     like, unlike = sides[::-1] if result.score >= result.threshold else sides
     acted = "acted " * bool(result.notice)
     st.metric(
-        f"Overall score by {plain(result.checkpoint)}", f"{result.score:.2f}",
+        f"Overall score by {plain(result.checkpoint)}",
+        f"{result.score:.2f}",
         help=f"The mean of the segments' scores. It is not a probability or a severity. The threshold, "
         f"{result.threshold:.2f}, was fixed when the model was trained.",
-    )  # fmt: skip
+    )
     st.markdown(f"More like {acted}**“{plain(like)}”** than {acted}“{plain(unlike)}”.")
     st.html(_scale(result))
     st.caption(f"{'**It does not measure depression.** ' * bool(acted)}{choices.track_record(card)}")
@@ -82,9 +84,14 @@ def _timeline(take: Take, results: list[Result]) -> int:
     show.chart(figure, f"timeline-{take.number}", on_select=follow_click, selection_mode="points")
     show.heading("Inside one segment")
     return st.selectbox(
-        "Segment", range(len(segments)), key=key, label_visibility="collapsed",
-        format_func=lambda n: f"Segment {n + 1} of {len(segments)}: {segments[n].start_s:.1f} s to {segments[n].end_s:.1f} s",
-    )  # fmt: skip
+        "Segment",
+        range(len(segments)),
+        key=key,
+        label_visibility="collapsed",
+        format_func=lambda n: (
+            f"Segment {n + 1} of {len(segments)}: {segments[n].start_s:.1f} s to {segments[n].end_s:.1f} s"
+        ),
+    )
 
 
 def _one(shelf: Shelf, take: Take, chosen: dict[str, Card]) -> None:

@@ -54,7 +54,8 @@ def inside(shelf: Shelf, take: Take, results: list[Result], number: int) -> None
     show.sound(found.sound)
     st.markdown(
         "**What the model hears (MFCCs)**",
-        help="40 numbers, 100 times a second, that describe the sound's spectrum. Red is above a number's own average, and blue below.",
+        help="40 numbers, 100 times a second, that describe the sound's spectrum. "
+        "Red is above a number's own average, and blue below.",
     )
     show.chart(audio_figures.mfcc(found.explanations[0].mfcc), "mfcc")
     # One model fills the width with two columns. Two models get a column each.
@@ -67,14 +68,16 @@ def inside(shelf: Shelf, take: Take, results: list[Result], number: int) -> None
         with columns[place if len(results) > 1 else 1]:
             st.markdown(
                 "**Which moments matter**",
-                help="Each half second is covered in turn with other speech from the segment. A bar shows how far that moment pushed the score, in log-odds.",
+                help="Each half second is covered in turn with other speech from the segment. "
+                "A bar shows how far that moment pushed the score, in log-odds.",
             )
             later.append((st.container(), labels))
             st.markdown("**Each stream's share**")
             show.chart(audio_figures.shares(explanation.shares, labels), f"shares-{place}")
             total = explanation.typical + sum(explanation.shares.values())
             st.caption(
-                f"A typical training visit stands at {explanation.typical:+.2f}. With these shares that makes {total:+.2f} "
+                f"A typical training visit stands at {explanation.typical:+.2f}. "
+                f"With these shares that makes {total:+.2f} "
                 "in log-odds, which is exactly this segment's score."
             )
     for place, (name, (container, labels)) in enumerate(zip(names, later, strict=True)):

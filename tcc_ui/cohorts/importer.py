@@ -18,10 +18,21 @@ from tcc_ui.cohorts import overview
 from tcc_ui.show import plain
 
 _ROLES = {
-    "participant": "Participant id", "path": "Recording's path", "label": "Class label", "score": "Questionnaire total",
-    "visit": "Visit", "date": "Date", "sex": "Sex", "age": "Age", "site": "Site", "split": "Train/test split",
-    "fold": "Fold", "turns": "Turns file", "speaker": "Speaker in the turns", "channel": "Channel",
-}  # fmt: skip
+    "participant": "Participant id",
+    "path": "Recording's path",
+    "label": "Class label",
+    "score": "Questionnaire total",
+    "visit": "Visit",
+    "date": "Date",
+    "sex": "Sex",
+    "age": "Age",
+    "site": "Site",
+    "split": "Train/test split",
+    "fold": "Fold",
+    "turns": "Turns file",
+    "speaker": "Speaker in the turns",
+    "channel": "Channel",
+}
 _DATES = dict(zip(cells.DATE_ORDERS, ("day, month, year", "month, day, year", "year, month, day"), strict=True))
 _CUTOFF_HELP = "The lowest total that counts as positive (`--cutoff`). It is 10 for the PHQ unless you say otherwise."
 
@@ -46,9 +57,13 @@ def _column_choices(table: Table, scope: str) -> dict[str, str]:
     chosen, places = {}, st.columns(4)
     for number, (role, title) in enumerate(_ROLES.items()):
         column = places[number % 4].selectbox(
-            title, ["", *table.columns], None, lambda name: name or "(none)", f"role-{role}-{scope}",
+            title,
+            ["", *table.columns],
+            None,
+            lambda name: name or "(none)",
+            f"role-{role}-{scope}",
             placeholder=recognised.get(role, "(none found)"),
-        )  # fmt: skip
+        )
         if column is not None:
             chosen[role] = column
     return chosen
@@ -141,14 +156,17 @@ def _submit(draft: Cohort, source: Path) -> None:
 def show_import() -> None:
     st.markdown(
         "Point at a corpus as it was downloaded (**DAIC-WOZ, E-DAIC, MODMA, EATD, Androids**), or at your own table "
-        "(**CSV, TSV or xlsx**). A table needs a participant id and a class or PHQ score. Your files are read where they "
+        "(**CSV, TSV or xlsx**). A table needs a participant id and a class or PHQ score. "
+        "Your files are read where they "
         "lie, and never changed."
     )
     with st.container(horizontal=True, vertical_alignment="bottom"):
         source = show.path_input(
-            "Path of the folder or table", "import-source", persist_state="session",
+            "Path of the folder or table",
+            "import-source",
+            persist_state="session",
             help="On the machine that runs this app. In a file manager, use “Copy as path” or “Copy as Pathname”.",
-        )  # fmt: skip
+        )
         if st.button("Read it", help="Again, if you have changed the files."):
             background.forget("recognised", "table", "preview")
     if not source:

@@ -31,16 +31,20 @@ def relocation(cohort: Cohort) -> None:
 
 def removal(name: str, participants: list[str]) -> None:
     choice = st.selectbox(
-        "What to erase", ["", *participants], None, lambda who: f"Participant {who}" if who else "The whole cohort",
+        "What to erase",
+        ["", *participants],
+        None,
+        lambda who: f"Participant {who}" if who else "The whole cohort",
         placeholder="A participant, or the whole cohort",
-    )  # fmt: skip
+    )
     if choice is None:
         return
     who, what = choice or None, f"participant {choice}" if choice else f"cohort {name}"
     with st.spinner("Looking for what used it"):
         run_ids, checkpoints = users_of(name, who)
     st.markdown(
-        f"This erases {plain(what)} from the workspace, with saved recordings and cached features. Source files are not "
+        f"This erases {plain(what)} from the workspace, with saved recordings and cached features. "
+        "Source files are not "
         "touched. Runs keep ids and scores, and checkpoints keep what they learned:\n"
         + show.bullets(
             [

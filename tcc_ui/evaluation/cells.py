@@ -47,13 +47,17 @@ def show_cell(name: str, run: Run, level: str, truth: int, said: int) -> None:
             .rename(columns=str.capitalize)
         )
         event = show.grid(
-            shown, key=f"cell-{name}-{run.info.id}-{level}-{truth}-{said}", on_select="rerun", selection_mode="single-row",
+            shown,
+            key=f"cell-{name}-{run.info.id}-{level}-{truth}-{said}",
+            on_select="rerun",
+            selection_mode="single-row",
             selection_default={"selection": {"rows": [0]}},
-        )  # fmt: skip
+        )
         chosen = rows.iloc[(event.selection.rows or [0])[0]]
         st.caption(
             plain(
-                f"Participant {chosen.participant}, visit {chosen.visit}, segment {chosen.segment + 1}. Tick another row to hear it."
+                f"Participant {chosen.participant}, visit {chosen.visit}, segment {chosen.segment + 1}. "
+                "Tick another row to hear it."
             )
         )
         _play(run, f"cell-{name}", chosen.key, int(chosen.segment))

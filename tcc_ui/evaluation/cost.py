@@ -19,7 +19,8 @@ def show_cost(infos: parts.Infos) -> None:
     st.markdown(
         "Softmax attention compares every moment with every other, so its work grows with the square of the length. "
         f"Kernel attention's grows in proportion. The attention alone is **{gain.iloc[0]:.1f} times** as fast with the "
-        f"kernel at the paper's {ms.index[0]} steps, and **{gain.iloc[-1]:.0f} times** at {ms.index[-1]:,}. But attention "
+        f"kernel at the paper's {ms.index[0]} steps, and **{gain.iloc[-1]:.0f} times** at {ms.index[-1]:,}. "
+        "But attention "
         f"is a small part of TCC: the whole model scores 32 segments in {whole['kernel']:.0f} ms with the kernel and "
         f"{whole['softmax']:.0f} ms with softmax."
     )
@@ -28,5 +29,6 @@ def show_cost(infos: parts.Infos) -> None:
             show.chart(run_figures.attention_cost(rows, measure), f"cost-{measure}")
     st.caption(
         f"Both axes are logarithmic. One layer of 4 heads on one sequence, on {show.plain(measured['hardware'])}. "
-        "“Explicit” stores the whole map, as the paper's equation does. “Fused” is what this workbench uses for softmax."
+        "“Explicit” stores the whole map, as the paper's equation does. "
+        "“Fused” is what this workbench uses for softmax."
     )

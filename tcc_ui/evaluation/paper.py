@@ -42,7 +42,8 @@ def _ours(ids: list[str], level: str) -> None:
         show.table(found.table(name), name.replace("_", "-"))
     show.heading(
         "Is TCC better?",
-        "The paper's z-test treats segments as independent, which they are not. The interval resamples people: trust that one.",
+        "The paper's z-test treats segments as independent, which they are not. The interval resamples people: "
+        "trust that one.",
     )
     show.table(tests, "tests")
 
@@ -61,7 +62,7 @@ def show_paper(infos: parts.Infos) -> None:
     def title(tag: str) -> str:
         if tag == published:
             return "The paper's own tables (published)"
-        return f"Ours, on {firsts[tag].cohort.name} ({'bundled' if stored.is_bundled(firsts[tag]) else f'{firsts[tag].created[:10]}, {tag}'})"
+        return f"Ours, on {firsts[tag].cohort.name} ({parts.origin(firsts[tag], tag)})"
 
     with st.container(horizontal=True, vertical_alignment="bottom"):
         tag = st.selectbox("Results", [*firsts, published], format_func=title, key="reproduction")

@@ -19,17 +19,23 @@ TESTED = {
     "external": "another cohort",
 }
 _GLOSSARY = """
-- **Recall (sensitivity):** the share of positive cases that it found. **Specificity:** the share of negative cases that it cleared.
+- **Recall (sensitivity):** the share of positive cases that it found.
+- **Specificity:** the share of negative cases that it cleared.
 - **UA** (unweighted accuracy): the mean of those two. A coin gets 0.5, however rare the positives are.
 - **AUC:** the chance that a positive case scores above a negative one. A coin gets 0.5. It needs no threshold.
-- **Precision:** the share of its positive calls that were right. **F1** blends precision and recall. **Macro** is the mean over both classes.
+- **Precision:** the share of its positive calls that were right.
+- **F1** blends precision and recall. **Macro** is the mean over both classes.
 - **95% interval:** where the figure could well lie with other people like these, from resampling the participants.
 """
 
 
+def origin(info: RunInfo, tag: str) -> str:
+    return "bundled" if stored.is_bundled(info) else f"{info.created[:10]}, {tag}"
+
+
 def run_title(info: RunInfo) -> str:
-    origin = "bundled" if stored.is_bundled(info) else f"{info.created[:10]}, {info.id[-6:]}"
-    return f"{info.checkpoint or info.model_title} on {info.cohort.name}, tested on {TESTED[info.protocol]} ({'reproduction, ' * bool(info.reproduction)}{origin})"
+    remark = "reproduction, " * bool(info.reproduction) + origin(info, info.id[-6:])
+    return f"{info.checkpoint or info.model_title} on {info.cohort.name}, tested on {TESTED[info.protocol]} ({remark})"
 
 
 def choose_run(label: str, infos: Infos, key: str, default: str | None = None) -> Run:
@@ -42,9 +48,15 @@ def choose_run(label: str, infos: Infos, key: str, default: str | None = None) -
 
 def choose_level(key: str, default: str = "visit", **more: Any) -> str:
     return st.segmented_control(
-        "Count", ("visit", "segment"), default=default, required=True, format_func=lambda level: f"per {level}", key=key,
-        help="A visit is judged by the mean of its 9 s segments. The paper counts segments.", **more,
-    )  # fmt: skip
+        "Count",
+        ("visit", "segment"),
+        default=default,
+        required=True,
+        format_func=lambda level: f"per {level}",
+        key=key,
+        help="A visit is judged by the mean of its 9 s segments. The paper counts segments.",
+        **more,
+    )
 
 
 def results(runs: Mapping[str, Run], level: str, key: str) -> None:

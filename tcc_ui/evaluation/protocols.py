@@ -45,7 +45,8 @@ def _side_by_side(infos: list[RunInfo], level: str, key: str) -> None:
 
 def show_protocols(infos: parts.Infos) -> None:
     st.markdown(
-        "The paper cuts recordings into segments and tests on a random quarter of them, so **its test speakers are also "
+        "The paper cuts recordings into segments and tests on a random quarter of them, so **its "
+        "test speakers are also "
         "its training speakers**. A model can pass that test by recognising voices. The default here tests on people "
         "that the model never heard."
     )
@@ -66,5 +67,6 @@ def show_protocols(infos: parts.Infos) -> None:
         )
         _side_by_side(control, level, "control")
         st.markdown(
-            "There is nothing to learn in these labels. What the paper's protocol scores above chance comes from recognising the voices."
+            "There is nothing to learn in these labels. What the paper's protocol scores above chance comes from "
+            "recognising the voices."
         )

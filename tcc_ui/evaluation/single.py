@@ -39,10 +39,19 @@ def _use(evidence: Evidence) -> float:
     with right:
         show.heading("In your population", "The rarer the positives, the more of the positive calls are false alarms.")
         with st.container(horizontal=True):
-            prevalence = st.number_input(
-                "Prevalence (%)", 0.1, 99.9, min(max(round(100 * share, 1), 0.1), 99.9), 1.0, "%.1f", f"prevalence-{run.info.id}",
-                "The share of your population that is truly positive.",
-            ) / 100  # fmt: skip
+            prevalence = (
+                st.number_input(
+                    "Prevalence (%)",
+                    0.1,
+                    99.9,
+                    min(max(round(100 * share, 1), 0.1), 99.9),
+                    1.0,
+                    "%.1f",
+                    f"prevalence-{run.info.id}",
+                    "The share of your population that is truly positive.",
+                )
+                / 100
+            )
             values = clinical.predictive_values(evidence.draws, prevalence)
             for title, side, found in zip(("PPV", "NPV"), ("positive", "negative"), values, strict=True):
                 st.metric(
@@ -58,11 +67,13 @@ def _use(evidence: Evidence) -> float:
 def _audits(evidence: Evidence) -> None:
     show.heading(
         "Does the voice add anything?",
-        "Simple models that never hear the voice, on the same folds. If one does well, the voice model may have learned the same shortcut.",
+        "Simple models that never hear the voice, on the same folds. "
+        "If one does well, the voice model may have learned the same shortcut.",
     )
     show.table(tables.rivals(evidence), "rivals")
     st.markdown(
-        f"With labels shuffled between participants, an AUC this high comes by luck with p {plain(p_text(evidence.permutation_p))}."
+        "With labels shuffled between participants, an AUC this high comes by luck with p "
+        f"{plain(p_text(evidence.permutation_p))}."
     )
     show.heading("Subgroups", None if evidence.subgroups else "The cohort records no sex, age or site that varies.")
     if evidence.subgroups:

@@ -17,9 +17,14 @@ def _more(settings: Settings, folds: int) -> Settings:
     with st.expander("More settings", icon=":material/tune:"):
         a, b, c, d = st.columns(4)
         folds = a.number_input(
-            "Folds", 1, 20, folds, disabled=settings.protocol != "speaker",
-            help="People are dealt into this many groups, and each is tested once. 1 tests a quarter of them, which is quicker and rougher.",
-        )  # fmt: skip
+            "Folds",
+            1,
+            20,
+            folds,
+            disabled=settings.protocol != "speaker",
+            help="People are dealt into this many groups, and each is tested once. "
+            "1 tests a quarter of them, which is quicker and rougher.",
+        )
         steps = b.number_input(
             "Training steps",
             1,
@@ -56,7 +61,8 @@ def _forecast(cohort: Cohort, every: list[Settings], extra_fits: int = 0) -> Non
     if (fewest := splits.smaller_class(cohort.visits)) < FEW_PEOPLE:
         show.warnings(
             [
-                f"The smaller class has only {fewest} people. It can be trained on, but the results will be too rough to say much: about {FEW_PEOPLE} in each class is a start."
+                f"The smaller class has only {fewest} people. It can be trained on, but the results will be too rough "
+                f"to say much: about {FEW_PEOPLE} in each class is a start."
             ]
         )
     st.markdown(
@@ -71,14 +77,17 @@ def _one_model(cohort: Cohort) -> Order | None:
     protocol = right.selectbox("How it is tested", PROTOCOLS, format_func=lambda name: f"{name}: {PROTOCOLS[name]}")
     if protocol == "paper":
         right.caption(
-            ":orange[:material/warning:] A model can pass this test by recognising voices. It says nothing about new people."
+            ":orange[:material/warning:] A model can pass this test by recognising voices. "
+            "It says nothing about new people."
         )
     taken = {path.stem.casefold() for path in cards.paths()}
     stem = f"{cohort.name[:30]}-{model}"
     name = st.text_input(
-        "Save the trained model as", next(n for n in (stem, *(f"{stem}-{i}" for i in range(2, len(taken) + 3))) if n.casefold() not in taken),
-        help="After the test, one more model is trained on the whole cohort and offered on the Analyze page. Leave this empty to test only.",
-    ).strip()  # fmt: skip
+        "Save the trained model as",
+        next(n for n in (stem, *(f"{stem}-{i}" for i in range(2, len(taken) + 3))) if n.casefold() not in taken),
+        help="After the test, one more model is trained on the whole cohort and offered on the Analyze page. "
+        "Leave this empty to test only.",
+    ).strip()
     settings = _more(Settings(model=model, protocol=protocol), 5)
     if name:
         cards.place_for(name)
@@ -90,7 +99,8 @@ def _one_model(cohort: Cohort) -> Order | None:
 
 def _reproduction(cohort: Cohort) -> Order | None:
     st.markdown(
-        "Every model and number of heads in the paper, under its own protocol and on unseen people. The Evaluation page then lays the results out as its tables and figures."
+        "Every model and number of heads in the paper, under its own protocol and on unseen people. "
+        "The Evaluation page then lays the results out as its tables and figures."
     )
     settings = _more(Settings(), 1)
     _forecast(cohort, paper_experiments(settings))
@@ -99,7 +109,8 @@ def _reproduction(cohort: Cohort) -> Order | None:
 
 def _validation(cohort: Cohort) -> Order | None:
     st.markdown(
-        "A trained model, left as it is, is tested on this cohort. People and recordings that it was trained on are detected and left out."
+        "A trained model, left as it is, is tested on this cohort. "
+        "People and recordings that it was trained on are detected and left out."
     )
     found = choices.checkpoints()
     name = st.selectbox("Trained model", found, format_func=lambda name: choices.checkpoint_title(name, found[name]))

@@ -67,7 +67,8 @@ def _job(job: Job) -> None:
         }
         show.chart(run_figures.convergence(curves), f"curves-{job.folder.name}")
         st.caption(
-            "How often the model is right on people set aside from its training. 0.5 is chance. The test people stay unheard until the end."
+            "How often the model is right on people set aside from its training. 0.5 is chance. "
+            "The test people stay unheard until the end."
         )
     with st.container(horizontal=True, vertical_alignment="center"):
         _actions(job)

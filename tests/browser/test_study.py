@@ -34,9 +34,12 @@ def test_every_view_and_the_report_stay_on_this_machine(page, url, tmp_path):
     for name in ("Analyze", "Cohorts", "Train", "Evaluation"):
         expect(follow(page, name).get_by_role("heading", level=1)).to_have_text(name)
     views = {
-        "All runs": "Tick a row", "New people or not": "Coin-toss labels", "Cost of attention": "the whole model scores",
-        "The paper's experiments": "Published figures, not ours.", "One run": "How well it works.",
-    }  # fmt: skip
+        "All runs": "Tick a row",
+        "New people or not": "Coin-toss labels",
+        "Cost of attention": "the whole model scores",
+        "The paper's experiments": "Published figures, not ours.",
+        "One run": "How well it works.",
+    }
     for view, words in views.items():
         tab(page, view)
         expect(page.get_by_text(words)).to_be_visible()

@@ -1,0 +1,1 @@
+"""The commands of `tcc`. Each imports what it needs only when it runs, so that `tcc --help` is quick."""
