@@ -35,7 +35,7 @@ with frame.page("TCC Workbench"):
     with cannot:
         st.subheader("What they cannot say", anchor=False)
         st.warning(
-            "**Nothing about depression.** They learned acted sadness, and have never heard a patient. "
+            "**They do not measure depression.** They learned acted sadness, and have never heard a patient. "
             "For a depression model, train on a cohort with depression labels. No model here gives a diagnosis.",
             icon=":material/theater_comedy:",
         )

@@ -5,7 +5,9 @@ from tcc_ui.cohorts import importer, overview
 
 with frame.page("Cohorts"):
     names = stored.cohort_names()
-    if imported := importer.just_imported():
+    with st.container():
+        imported = importer.just_imported()
+    if imported:
         st.session_state.update({"cohort": imported, "cohorts-view": "Your cohorts"})
     st.session_state.setdefault("cohorts-view", "Your cohorts" if names else "Import a cohort")
     own, new = st.tabs(["Your cohorts", "Import a cohort"], key="cohorts-view", on_change="rerun")

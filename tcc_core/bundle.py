@@ -1,4 +1,4 @@
-"""Rebuild the bundled runs, checkpoints and model cards: `python -m tcc_core.bundle CORPORA VOICES`."""
+"""Rebuild the bundled runs and checkpoints: `python -m tcc_core.bundle CORPORA VOICES`."""
 
 import dataclasses
 import os
@@ -28,7 +28,7 @@ NOTICES = {
     "acted": "Demonstration only: this model learned acted sadness. It does not measure depression.",
     "voices": "A control: each person's label is a coin toss, so there is nothing to learn.",
 }
-CHECKPOINTS = ("tcc-kernel", "tcc-softmax", "tcc-whisper")
+CHECKPOINTS = {("acted", model, "speaker") for model in ("tcc-kernel", "tcc-softmax", "tcc-whisper")}
 # Each stage is stored as it ends: (cohort, [(model, protocol), ...]).
 STAGES = [
     ("acted", [("tcc-kernel", "speaker"), ("tcc-softmax", "speaker")]),
@@ -54,7 +54,7 @@ def _stage(cohort: Cohort, every: list[Settings], venue: Venue) -> None:
     needy = max(every, key=lambda settings: "whisper" in settings.model)
     material = gather(cohort, needy, venue.progress)
     experiments = [Experiment(material, settings) for settings in every]
-    saved = [e for e in experiments if cohort.name == "acted" and e.settings.but(max_steps=None) in _SAVED]
+    saved = [e for e in experiments if (cohort.name, e.settings.model, e.settings.protocol) in CHECKPOINTS]
     finals = [task for experiment in saved for task in experiment.final().tasks()]
     tasks.finish(material, finals + [task for experiment in experiments for task in experiment.tasks()], venue)
     for experiment in experiments:
@@ -64,12 +64,9 @@ def _stage(cohort: Cohort, every: list[Settings], venue: Venue) -> None:
             (workspace.BUNDLED_CHECKPOINTS / f"{name}{cards.SUFFIX}").write_bytes(encoded)
 
 
-_SAVED = [Settings(model=model) for model in CHECKPOINTS]
-
-
 def main(
     corpora: Annotated[Path, Argument(help="A folder that holds RAVDESS, EmoDB and nEMO, unpacked.")],
-    voices: Annotated[Path, Argument(help="The coin-toss control's table.")],
+    voices: Annotated[Path | None, Argument(help="The coin-toss control's table. Without it, its runs stay.")] = None,
     work: Annotated[Path, Option(help="A workspace for features and finished fits.")] = Path("build/bundle"),
     scheduler: Annotated[str | None, Option(help="Send the fits to this Dask scheduler.")] = None,
 ) -> None:
@@ -79,13 +76,12 @@ def main(
         folder.mkdir(exist_ok=True)
     with terminal.bar() as progress:
         venue = Venue(scheduler=scheduler, progress=progress)
-        drafts = {
-            "acted": importing.preview(corpora, ImportOptions(format="acted")),
-            "voices": importing.preview(voices, ImportOptions()),
-        }
+        drafts = {"acted": importing.preview(corpora, ImportOptions(format="acted"))}
+        drafts |= {"voices": importing.preview(voices, ImportOptions())} if voices else {}
         cohorts = {name: importing.import_cohort(draft, name, True, progress) for name, draft in drafts.items()}
         for name, pairs in STAGES:
-            _stage(cohorts[name], [Settings(model=model, protocol=protocol) for model, protocol in pairs], venue)
+            if name in cohorts:
+                _stage(cohorts[name], [Settings(model=model, protocol=protocol) for model, protocol in pairs], venue)
         material = gather(cohorts["acted"], REPRODUCTION, progress)
         experiments = reproduce.plan(material, REPRODUCTION)
         tasks.finish(material, [task for experiment in experiments for task in experiment.tasks()], venue)

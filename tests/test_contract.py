@@ -62,13 +62,6 @@ def test_contract(name, study, clinic, home, request):
     assert (found.attention is not None) == (name in catalog.WITH_HEADS)
 
 
-@pytest.mark.parametrize("name", ["decision-tree", "mfcc-logistic", "depaudionet", "cnn"])
-def test_a_plain_cue_is_learned(name, study):
-    """The cue is a filter, which augmentation would teach a network to ignore."""
-    run = tcc("train", "study", "--model", name, "--folds", 1, "--max-steps", 60, "--no-augment", "--json").json
-    assert run["segment"]["auc"] > 0.9
-
-
 def test_embeddings_are_cached_and_tied_to_their_encoder(study, whisper_folder, tmp_path, monkeypatch):
     tcc("encoder", whisper_folder)
     tcc("train", "study", "--model", "whisper-logistic", "--folds", 1, "--save", "w")

@@ -48,6 +48,11 @@ def test_attention_maps_come_per_layer_and_head(kind, heads):
     torch.testing.assert_close(maps.sum(-1), torch.ones(1, 4, heads, 225))
 
 
+def centred(count):
+    x = torch.randn(count, 900, 40)
+    return x - x.mean(1, keepdim=True)
+
+
 def same_weights(kind):
     """The fast model, and the plain one with its weights."""
     fast, plain = TCC(kind), PlainTCC(kind)
@@ -72,7 +77,7 @@ def same_weights(kind):
 @pytest.mark.parametrize("kind", ["softmax", "kernel"])
 def test_the_fast_model_scores_as_the_plain_one(kind):
     fast, plain = same_weights(kind)
-    x = torch.randn(3, 900, 40)
+    x = centred(3)
     assert sum(p.numel() for p in fast.parameters()) == sum(p.numel() for p in plain.parameters()) == 239_538
     assert fast.eval().predict(x.numpy()) == pytest.approx(plain.eval()(x).diff()[:, 0].detach().numpy(), abs=1e-4)
 
@@ -83,7 +88,7 @@ def test_the_fast_model_learns_as_the_plain_one():
     for layer in (*fast.modules(), *plain.modules()):
         if isinstance(layer, Dropout | nn.Dropout):
             layer.eval()
-    x, label = torch.randn(4, 900, 40).double(), torch.tensor([0, 1, 1, 0])
+    x, label = centred(4).double(), torch.tensor([0, 1, 1, 0])
     fast.loss(x, label.float(), label).backward()
     nn.functional.cross_entropy(plain(x), label).backward()
     torch.testing.assert_close(fast.cnn[0].conv.weight.grad[16:], plain.cnns[1][0].weight.grad, atol=1e-6, rtol=1e-4)

@@ -93,12 +93,26 @@ def test_a_fit_is_seeded_and_blind_to_its_test_people(model, study):
         assert not np.allclose(first.test, fit(data, split, settings.but(seed=1)).test)
 
 
-def test_training_stops_once_validation_no_longer_improves():
-    data = bare_dataset([0, 1, 1, 0], np.arange(4))
-    data = dataclasses.replace(data, mfcc=[data.mfcc[n % 2] for n in range(4)])  # validation says the opposite
-    split = splits.Split("1", np.array([0, 1]), np.array([2, 3]), np.array([2]))
-    learning = fit(data, split, Settings(model="depaudionet", max_steps=24, augment=False)).learning
-    assert learning.best_step < learning.curve[-1].step < 24
+def lively_or_flat(labels):
+    """24 visits of noise, in which every second one varies more over time, and a split of them."""
+    noise = np.random.default_rng(0).normal(size=(24, 1, 900, 40)).astype("f4")
+    data = dataclasses.replace(bare_dataset(labels, np.arange(24)), mfcc=[x * (1 + n % 2) for n, x in enumerate(noise)])
+    return data, splits.Split("1", *np.split(np.arange(24), [12, 18]))
+
+
+@pytest.mark.parametrize("model", ["decision-tree", "mfcc-logistic", "depaudionet", "tcc-kernel"])
+def test_a_plain_cue_is_learned(model):
+    data, split = lively_or_flat(np.arange(24) % 2)
+    log_odds = fit(data, split, Settings(model=model, max_steps=4 if model == "tcc-kernel" else 24, augment=False)).test
+    assert log_odds[1::2].min() > log_odds[::2].max()
+
+
+def test_training_stops_once_validation_no_longer_improves_after_the_warm_up(monkeypatch):
+    data, split = lively_or_flat(np.arange(24) % 2)
+    margins = iter(np.linspace(3, 0, 20))
+    monkeypatch.setattr(Dataset, "predict", lambda self, model, rows: next(margins) * (2 * self.labels(rows) - 1))
+    learning = fit(data, split, Settings(model="depaudionet", max_steps=12)).learning
+    assert (learning.best_step, learning.curve[-1].step) == (6, 11)
 
 
 @pytest.mark.parametrize(("useful", "weight"), [(True, 1.0), (False, 0.0)])

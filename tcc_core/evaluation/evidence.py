@@ -11,6 +11,8 @@ from tcc_core.evaluation.runs import Run
 
 FEW_PEOPLE = 30
 """In a class. With fewer, the interval of a recall near 0.75 is wider than about ±0.15."""
+FEWEST_IN_SUBGROUP = 8
+"""Resampling fewer people than this can give an interval of no width at all."""
 
 
 @dataclass(frozen=True)
@@ -60,14 +62,15 @@ class Evidence:
                 beyond = "does better than that" if rival.gain.low > 0 else "is not shown to add anything to that"
                 found.append(
                     f"Possible confound: {rival.name} alone predicts the label (AUC {rival.auc.value:.2f}). "
-                    f"The voice model {beyond} (gain in AUC {rival.gain})."
+                    f"The voice model {beyond}: its gain in AUC is {rival.gain}."
                 )
         if (fewest := tested.groupby("label").participant.nunique().min()) < FEW_PEOPLE:
             found.append(
                 f"Only {fewest} people were tested in the smaller class, so every figure is rough, and "
                 "so is its interval."
             )
-        if weak := [name for name, (_, m) in self.subgroups.items() if m["ua"].high < self.visit["ua"].value]:
+        judged = {name: m["ua"] for name, (people, m) in self.subgroups.items() if people >= FEWEST_IN_SUBGROUP}
+        if weak := [name for name, ua in judged.items() if ua.high < self.visit["ua"].value]:
             found.append(f"It does clearly worse than overall in: {'; '.join(weak)}.")
         if self.visit["auc"].low > 0.5 and not 0.6 <= self.slope <= 1.6:
             fault = "too extreme" if self.slope < 1 else "too cautious"

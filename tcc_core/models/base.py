@@ -51,18 +51,21 @@ class Model(nn.Module):
 
 
 class Network(Model):
-    """A model trained by gradient descent, on MFCCs scaled by its training set's mean and deviation."""
+    """A model trained by gradient descent."""
 
     learning_rate = 0.0005
     weight_decay = 0.0
 
     def __init__(self) -> None:
         super().__init__()
-        self.mean = nn.Buffer(torch.zeros(COEFFICIENTS))
         self.deviation = nn.Buffer(torch.ones(COEFFICIENTS))
 
     def scaled(self, mfcc: Tensor) -> Tensor:
-        return (mfcc - self.mean) / self.deviation
+        """Less the segment's own mean, and over the training set's deviation.
+
+        The mean says mostly who speaks and into what microphone, and a network that sees it learns that.
+        """
+        return (mfcc - mfcc.mean(1, keepdim=True)) / self.deviation
 
     def loss(self, mfcc: Tensor, label: Tensor, sex: Tensor) -> Tensor:
         """Equal to cross-entropy on a two-way softmax. `sex` is 0, 1, or -1 where unknown."""

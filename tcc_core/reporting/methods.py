@@ -58,9 +58,9 @@ def _training(info: RunInfo) -> str:
         text += (
             f"It was trained with Adam (rate {network.learning_rate:g}, batches of {BATCH_SIZE}) for "
             f"{'up to ' * settings.early_stopping}{settings.max_steps} steps, "
-            f"{'with' if settings.augment else 'without'} augmentation, keeping the moving average of "
-            "the weights at the "
-            "step with the best validation Brier score. "
+            f"{'with' if settings.augment else 'without'} augmentation, on MFCCs less each segment's own mean. "
+            "The moving average of the weights was kept at the step, after a warm-up, with the best validation "
+            "Brier score. "
         )
     if settings.model == "tcc-whisper":
         text += (

@@ -14,7 +14,7 @@ from tcc_core.training import splits
 from tcc_core.training.settings import Settings
 
 # Roughly the seconds per step on two cores with bfloat16. They guide the waiting and decide nothing.
-_CNN_S, _KERNEL_S, _SOFTMAX_S_PER_HEAD = 0.1, 0.1, 0.025
+_CNN_S, _KERNEL_S, _SOFTMAX_S_PER_HEAD = 0.1, 0.1, 0.015
 _WHISPER_S_PER_SEGMENT, _START_S = 0.2, 10
 _OTHERS_S = {"cnn": _CNN_S, "parallel-cnn": 2 * _CNN_S, "cnn-lstm": 0.45, "cnn-blstm": 0.25, "depaudionet": 0.06}
 

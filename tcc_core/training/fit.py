@@ -8,8 +8,8 @@ from dataclasses import dataclass
 import numpy as np
 import torch
 from scipy.special import expit
-from torch import nn
-from torch.optim.swa_utils import AveragedModel, get_ema_multi_avg_fn
+from torch import Tensor, nn
+from torch.optim.swa_utils import AveragedModel
 
 from tcc_core import hardware
 from tcc_core.errors import TccError
@@ -22,6 +22,8 @@ from tcc_core.training.settings import Settings
 from tcc_core.training.splits import Split
 
 CHECKS, PATIENCE, AVERAGING = 12, 5, 0.95
+WARM_UP_STEPS = 200
+"""No earlier check is kept, or before half of a shorter budget: a model that says 0.5 to everyone could win it."""
 OnStep = Callable[[int, list[Point]], None]
 _ONE_AT_A_TIME = threading.Lock()  # torch's random state belongs to the whole process
 
@@ -35,6 +37,11 @@ class Fit:
     test: np.ndarray
 
 
+def _moving_average(average: Tensor, latest: Tensor, steps: Tensor | int) -> Tensor:
+    """It follows closely at first, so that a short fit is not held back by its random start."""
+    return average.lerp(latest, max(1 - AVERAGING, 5 / (5 + int(steps))))
+
+
 class Trainer:
     """Takes Adam steps, and keeps a moving average of the weights, which is what gets checked and saved."""
 
@@ -43,13 +50,12 @@ class Trainer:
         hardware.reuse_memory()
         sample = torch.from_numpy(np.concatenate([data.read(s) for s in data.thinned(segments, 512)]))
         deviation = sample.std(0).clamp_min(1e-3)
-        model.mean.copy_(sample.mean(0))
         model.deviation.copy_(deviation)
         self.batches = Batches(data, segments, settings.seed, deviation if settings.augment else None)
         plain = Batches(data, segments, settings.seed, None)
         self.plain = torch.cat([plain.draw()[0] for _ in range(3)])
         self.model = model.to(self.device)
-        self.average = AveragedModel(model, multi_avg_fn=get_ema_multi_avg_fn(AVERAGING)).eval()
+        self.average = AveragedModel(model, avg_fn=_moving_average).eval()
         self.optimiser = torch.optim.Adam(
             model.parameters(), model.learning_rate, weight_decay=model.weight_decay, fused=True
         )
@@ -89,6 +95,7 @@ def _descend(model: Network, data: Dataset, split: Split, settings: Settings, de
     checked = data.thinned(split.validation, 256)
     label, weight = data.labels(checked), data.weights(checked)
     every = -(-settings.max_steps // CHECKS)
+    warm_up = min(WARM_UP_STEPS, settings.max_steps // 2)
     curve: list[Point] = []
     losses, seconds, cpu_seconds, best = [], 0.0, 0.0, 0
     for step in range(1, settings.max_steps + 1):
@@ -111,7 +118,7 @@ def _descend(model: Network, data: Dataset, split: Split, settings: Settings, de
                     brier=float(weight @ (score - label) ** 2),
                 )
             )
-            if curve[-1].brier <= curve[best].brier:
+            if curve[-1].brier <= curve[best].brier or curve[best].step < warm_up:
                 best, kept = len(curve) - 1, average.arrays()
         on_step(step, curve)
         if settings.early_stopping and len(curve) - 1 - best >= PATIENCE:

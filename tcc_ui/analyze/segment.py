@@ -38,7 +38,10 @@ def _attention(explanation: Explanation, own_s: float, place: int) -> None:
         )
     maps = explanation.attention[layer]
     show.chart(audio_figures.attention(maps.mean(0) if head < 0 else maps[head], own_s), f"attention-{place}")
-    st.caption("Attention shows the transformer only, one of the model's streams. The chart below covers them all.")
+    if explanation.shares["Transformer"]:
+        st.caption("Attention shows the transformer only, one of the model's streams. The other charts cover them all.")
+    else:
+        st.caption("Validation gave TCC's streams no weight in this checkpoint, so attention does not move its score.")
 
 
 def inside(shelf: Shelf, take: Take, results: list[Result], number: int) -> None:

@@ -41,9 +41,9 @@ def just_imported() -> str | None:
     """Waits for an import that is under way, also one begun before the user left the page."""
     if (work := st.session_state.get("importing")) is None:
         return None
-    if not work.done.is_set():
-        st.caption("Each recording is listened to once. You may use the other pages meanwhile.")
+    remark = st.caption("Each recording is listened to once. You may use the other pages meanwhile.")
     background.wait_for([work])
+    remark.empty()
     st.session_state["import-error"] = work.error
     del st.session_state["importing"]
     return work.value and work.value.name

@@ -3,7 +3,7 @@
 import streamlit as st
 
 from tcc_core.evaluation import clinical
-from tcc_core.evaluation.evidence import Evidence, p_text
+from tcc_core.evaluation.evidence import FEWEST_IN_SUBGROUP, Evidence, p_text
 from tcc_core.reporting import run_figures, tables
 from tcc_ui import show, stored
 from tcc_ui.evaluation import parts
@@ -75,7 +75,8 @@ def _audits(evidence: Evidence) -> None:
         "With labels shuffled between participants, an AUC this high comes by luck with p "
         f"{plain(p_text(evidence.permutation_p))}."
     )
-    show.heading("Subgroups", None if evidence.subgroups else "The cohort records no sex, age or site that varies.")
+    remark = f"With fewer than {FEWEST_IN_SUBGROUP} people, even the intervals cannot be trusted."
+    show.heading("Subgroups", remark if evidence.subgroups else "The cohort records no sex, age or site that varies.")
     if evidence.subgroups:
         show.table(tables.subgroups(evidence), "subgroups")
 

@@ -65,10 +65,9 @@ def _job(job: Job) -> None:
             title.rpartition(", ")[2] if job.order.kind == "train" else title: [status.curves[title]]
             for title in titles
         }
-        show.chart(run_figures.convergence(curves), f"curves-{job.folder.name}")
+        show.chart(run_figures.convergence(curves).update_yaxes(range=[0, 1.03]), f"curves-{job.folder.name}")
         st.caption(
-            "How often the model is right on people set aside from its training. 0.5 is chance. "
-            "The test people stay unheard until the end."
+            "How often it is right on data set aside from its training, where 0.5 is chance. The test comes last."
         )
     with st.container(horizontal=True, vertical_alignment="center"):
         _actions(job)

@@ -5,6 +5,10 @@ import runpy
 import sys
 from pathlib import Path
 
+import psutil
+
+OWN = {each.address for interface in psutil.net_if_addrs().values() for each in interface}
+
 
 def watch(event, arguments):
     if event in ("socket.connect", "socket.sendto", "socket.bind"):
@@ -12,8 +16,10 @@ def watch(event, arguments):
     else:
         host = arguments[0] if event in ("socket.getaddrinfo", "socket.gethostbyname") else None
     if host not in (None, "127.0.0.1", "::1", "localhost"):
-        with open(Path(os.environ["TCC_HOME"]).parent / "outside.log", "a") as log:
-            print(event, host, file=log)
+        # WebRTC tries each address that the browser offers, and those are this machine's own.
+        if event != "socket.sendto" or host not in OWN:
+            with open(Path(os.environ["TCC_HOME"]).parent / "outside.log", "a") as log:
+                print(event, host, file=log)
         raise OSError("The tests stay on loopback.")
 
 
