@@ -14,10 +14,10 @@ VIEWS = {
 
 with frame.page("Evaluation"):
     infos, problems = stored.run_list()
-    with st.container():
+    with st.container(), frame.guarded():
         show.warnings(problems)
-    if asked := st.query_params.pop("run", None):
-        single.open_run(stored.run(asked).info.id)
+        if asked := st.query_params.pop("run", None):
+            single.open_run(stored.run(asked).info.id)
     if (asked := st.query_params.pop("reproduction", None)) in infos:
         st.session_state.update({"view": "The paper's experiments", "reproduction": infos[asked].reproduction})
     for tab, view in zip(st.tabs(list(VIEWS), key="view", on_change="rerun"), VIEWS.values(), strict=True):

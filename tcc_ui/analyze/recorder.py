@@ -47,9 +47,9 @@ def _keep(shelf: Shelf, wav: bytes, remark: str | None = None) -> None:
 
 
 @st.fragment(run_every=0.3)
-def _meter(shelf: Shelf, recorder: Recorder, name: str | None, began: float) -> None:
+def _meter(shelf: Shelf, recorder: Recorder, name: str | None, began: float, takes: int) -> None:
     recorder.check_line()
-    if shelf.newest:
+    if len(shelf.takes) != takes:
         st.rerun()
     if (live := recorder.live) is None:
         if recorder.full:
@@ -95,7 +95,7 @@ def _live(shelf: Shelf, name: str | None) -> None:
     ).state
     if state.playing or state.signalling or recorder.live:
         with st.container():
-            _meter(shelf, recorder, name, time.monotonic())
+            _meter(shelf, recorder, name, time.monotonic(), len(shelf.takes))
     else:
         st.session_state.pop("catching-up", None)
 

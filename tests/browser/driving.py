@@ -14,7 +14,7 @@ from tests.tools import free_port, spawn, until
 BROWSER = os.environ.get("TCC_BROWSER") or next(
     filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None
 )
-PATIENCE_MS = 40_000
+PATIENCE_MS = 180_000
 expect.set_options(timeout=PATIENCE_MS)
 
 

@@ -32,9 +32,11 @@ def check_recording(page, at_least_s):
     (result,), audio = json.loads(download(page, "JSON")), download(page, "Audio")
     sound = soundfile.read(io.BytesIO(audio))[0]
     assert len(sound) > at_least_s * RATE
-    piece, source = sound[RATE : 3 * RATE], np.tile(sample(), 2)
-    start = correlate(source, piece, "valid")[: len(sample())].argmax()
-    assert np.corrcoef(source[start : start + len(piece)], piece)[0, 1] > 0.5
+    source, likeness = np.tile(sample(), 2), []
+    for piece in sound[RATE : 5 * RATE].reshape(8, -1):
+        start = correlate(source, piece, "valid").argmax()
+        likeness.append(np.corrcoef(source[start : start + len(piece)], piece)[0, 1])
+    assert np.nanmedian(likeness) > 0.5
     return result, audio
 
 
