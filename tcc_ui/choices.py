@@ -31,10 +31,10 @@ def track_record(card: Card) -> str:
     except TccError:
         return "The run that tested it is not in this workspace, so nothing is known here of how well it works."
     if run.info.shared_participants:
-        return "It was tested only on people it was trained on, so how it does on new people is unknown."
+        return "Its recipe was tested only on people it was trained on, so how it does on new people is unknown."
     return (
-        f"Tested on {run.by_visit.participant.nunique()} people it had never heard, it was right {ua.value:.0%} of the "
-        f"time ({ua.low:.0%} to {ua.high:.0%}), averaged over the two classes."
+        f"Models trained the same way were right {ua.value:.0%} of the time ({ua.low:.0%} to {ua.high:.0%}, averaged "
+        f"over the two classes) on {run.by_visit.participant.nunique()} people that they had never heard."
     )
 
 

@@ -79,6 +79,12 @@ def test_replacing_a_cohort_keeps_what_was_saved_into_it(study, clinic):
     assert tcc("import", clinic, "--name", "study", "--replace", "--json").json["participants"] == 17
 
 
+def test_replacing_a_cohort_does_not_bring_an_erased_person_back(study, clinic, home):
+    tcc("remove", "study", "--participant", "P003", "--yes")
+    assert tcc("import", clinic, "--name", "study", "--replace", "--json").json["participants"] == 15
+    assert "P003" not in (home / "cohorts/study.json").read_text()
+
+
 def test_removing_a_cohort_names_what_used_it_and_spares_the_source(study, clinic, home):
     assert users_of("study", "P003") == ([study], ["mine"])
     assert users_of("study", "nobody") == ([], [])

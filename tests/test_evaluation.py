@@ -1,4 +1,5 @@
 import csv
+import dataclasses
 import io
 
 import numpy as np
@@ -128,6 +129,28 @@ def test_the_permutation_test_is_not_fooled_by_repeated_visits():
         1 / 20, abs=0.015
     )
     assert "cannot be told from chance" in weigh(made_run(LABEL, scores(1, label=np.zeros(120)))).finding()[1]
+
+
+def test_the_permutation_test_has_power_when_only_patients_come_back():
+    label, person = np.repeat([1, 0], [80, 40]), np.r_[np.arange(80) // 2, np.arange(40, 80)].astype(str)
+    assert audits.permutation_p(made_run(label, 0.2 + 0.6 * label, participant=person).by_visit) < 0.001
+
+
+def test_a_site_confound_is_flagged_when_whole_sites_are_held_out():
+    site = np.arange(120) % 5
+    label = ((site < 2) ^ (np.arange(120) % 13 == 0)).astype(int)
+    run = made_run(label, scores(1, label=label), site=site.astype(str))
+    run = dataclasses.replace(
+        run, info=run.info.model_copy(update={"settings": run.info.settings.but(protocol="site")})
+    )
+    assert [rival.name for rival in audits.rivals(run) if rival.confounded] == ["site"]
+
+
+@pytest.mark.parametrize(("positives", "flagged"), [(1, False), (15, True)])
+def test_a_weak_subgroup_is_named_only_with_enough_people_in_each_class(positives, flagged):
+    weak = (np.arange(120) < 2 * positives) | ((np.arange(120) < 30) & (LABEL == 0))
+    run = made_run(LABEL, np.where(weak, 0.2, 0.2 + 0.6 * LABEL), site=np.where(weak, "far", "near"))
+    assert any("worse than overall in: Site: far" in worry for worry in weigh(run).worries()) == flagged
 
 
 def test_the_report_stands_alone_and_names_nobody(study, clinic, tmp_path):

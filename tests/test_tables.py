@@ -120,6 +120,10 @@ def test_however_it_is_saved_the_cohort_is_the_same(how, preview):
         ("participant,label,date\n007,1,03/04/2024\n", "can be read in more than one way"),
         ("participant,label,date\n007,1,13/04/2024\n010,0,04/13/2024\n", "different orders"),
         ('participant,label,note\n007,1,"oops\n010,0,x\n011,1,y\n', "unclosed quote"),
+        ("id,speaker,label\n1,a,1\n2,a,1\n3,b,0\n", "say which names the person"),
+        ("id,group,phq9_total\n007,0,22\n010,1,2\n", "could give the label"),
+        ("id,score\n007,41\n010,2\n", "not a PHQ score"),
+        ("id," + ",".join(f"phq8_{n}" for n in range(1, 9)) + "\n007,4,4,1,1,1,1,1,0\n", "coded 1 to 4"),
         ("participant,label\n", "no rows of data"),
         (b"\xd0\xcf\x11\xe0" + bytes(500), "neither text nor"),
         (b"PK\x03\x04 broken", "not an xlsx workbook"),
@@ -188,6 +192,65 @@ def test_files_are_matched_by_whole_ids(preview):
 def test_ids_match_where_a_spreadsheet_stripped_their_zeros(preview):
     cohort = preview("id,label\n7,1\n1,0\n", ["007_1.wav", "007_2.wav", "001_1.wav"])
     assert files_of(cohort) == {("7", "1"): ["007_1.wav", "007_2.wav"], ("1", "1"): ["001_1.wav"]}
+
+
+@pytest.mark.parametrize(
+    ("files", "expected"),
+    [
+        (["03-05-2024_012.wav", "05-05-2024_001.wav"], {"12": "03-05-2024_012.wav", "1": "05-05-2024_001.wav"}),
+        (
+            ["session_1/mood_003.wav", "session_1/mood_005.wav"],
+            {"3": "session_1/mood_003.wav", "5": "session_1/mood_005.wav"},
+        ),
+        (["003/01.wav", "012/01.wav", "099/01.wav"], {"3": "003/01.wav", "12": "012/01.wav"}),
+        (["S1_003.wav", "S1_005.wav", "S1_012.wav"], {}),
+    ],
+)
+def test_a_date_or_a_session_is_never_taken_for_an_id(files, expected, preview):
+    cohort = preview("id,label\n1,1\n3,0\n5,1\n12,0\n", files)
+    assert {who: paths for (who, _), paths in files_of(cohort).items()} == {who: [p] for who, p in expected.items()}
+
+
+def test_a_visit_that_the_table_lacks_takes_no_other_visits_label(preview):
+    files = ["007_baseline.wav", "007_discharge.wav", "010_week6.wav", "011_2024-09-30.wav", "012.wav"]
+    cohort = preview("id,visit,phq9\n007,baseline,18\n010,baseline,3\n011,baseline,3\n012,baseline,3\n", files)
+    assert files_of(cohort) == {("007", "baseline"): ["007_baseline.wav"], ("012", "baseline"): ["012.wav"]}
+    assert reasons(cohort).count("fits no single visit") == 3
+
+
+@pytest.mark.parametrize(
+    ("items", "total", "score"),
+    [
+        (",,,,,,,,", 0, None),
+        ("3,3,2,,,,,,", 8, None),
+        ("0,0,0,1,0,0,0,0,9", 10, None),
+        ("1,1,1,1,1,1,1,1,1", 3, None),
+        ("2,2,2,2,2,2,2,2,", 16, "18"),
+        (",,,,,,,,", 14, "14"),
+    ],
+)
+def test_a_total_does_not_hide_missing_or_impossible_items(items, total, score, preview):
+    header = "id," + ",".join(f"phq9_{n}" for n in range(1, 10)) + ",phq9_total"
+    cohort = preview(f"{header}\n007,{items},{total}\n010,0,0,0,0,0,0,0,0,0,0\n")
+    assert {v.participant: v.info["score"] for v in cohort.visits} == {"010": "0"} | ({"007": score} if score else {})
+
+
+def test_one_id_at_two_sites_is_not_merged_silently(preview):
+    cohort = preview("path,participant,label,site\n007.wav,001,1,A\n010.wav,001,1,B\n")
+    assert cohort.visits == []
+    assert "different sites" in reasons(cohort)
+
+
+def test_turns_that_may_be_another_recordings_or_are_missing_are_named(preview, tmp_path):
+    write(tmp_path / "007.rttm", "SPEAKER 007 1 2 5 <NA> <NA> participant <NA> <NA>\n")
+    notes = " ".join(preview("id,label,turns\n007,1,007.rttm\n010,0,007.rttm\n011,0,\n").notes)
+    assert "describes 007, and is used for audio/010.wav" in notes
+    assert "keep any interviewer: audio/011.wav" in notes
+
+
+def test_recordings_of_one_name_are_told_apart_by_their_folders():
+    content = b"file,start,end\nP1/talk.wav,0,4\nP2/talk.wav,5,9\n"
+    assert turns.read_turns(("t.csv", content), None, "study/P2/talk.wav") == [(5, 9)]
 
 
 def test_a_redcap_export(preview):
@@ -273,12 +336,14 @@ def test_every_kind_of_turns_file_gives_the_speakers_own_time(quarters, kind):
 @pytest.mark.parametrize(
     ("content", "cause"),
     [
-        ("start,end,speaker\n0,4,A\n4,9,B\n", "several speakers: name one of A, B"),
+        ("start,end,speaker\n0,4,A\n4,9,B\n", "who the participant is: name one of A, B"),
         ("start,end,speaker\n5,4,A\n", "cannot be"),
         ("start,end,speaker\nsoon,4,A\n", "not a time"),
+        ("0\t4\tInterviewer\n", "who the participant is"),
+        ("file,start,end\nP1/a.wav,0,4\nP2/a.wav,5,9\n", "none is clearly"),
         ("Beginn;Dauer;Sprecher\n0;4;A\n", "no “start” column"),
         ("start,speaker\n0,A\n", "no “end” column"),
-        ("file,start,end,speaker\nb.wav,0,4,A\nc.wav,0,4,A\n", "none of a.wav"),
+        ("file,start,end,speaker\nb.wav,0,4,A\nc.wav,0,4,A\n", "none is clearly a.wav"),
     ],
 )
 def test_doubtful_turns_are_refused(content, cause):

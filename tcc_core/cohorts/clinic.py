@@ -8,10 +8,10 @@ from pathlib import Path
 from tcc_core.cohorts import cells, columns, labelling, matching
 from tcc_core.cohorts.draft import Draft
 from tcc_core.cohorts.identity import loose
-from tcc_core.cohorts.manifest import AudioFile, Cohort
+from tcc_core.cohorts.interviewer import Selector
+from tcc_core.cohorts.manifest import Cohort
 from tcc_core.cohorts.options import ImportOptions
 from tcc_core.cohorts.tables import Row, Table, key, read_table
-from tcc_core.cohorts.turns import read_turns
 from tcc_core.errors import TccError
 
 _SPLITS = {
@@ -35,6 +35,10 @@ class _Visit:
     readings: set[tuple[int, float | None]] = field(default_factory=set)
     files: list[tuple[str, Row]] = field(default_factory=list)
 
+    @property
+    def marks(self) -> set[str]:
+        return matching.visit_marks(self.name, self.date)
+
 
 def open_table(path: Path, options: ImportOptions) -> Table:
     chosen = {key(name) for name in options.columns.values() if name}
@@ -54,8 +58,8 @@ class _Importer:
         self.folder = matching.Folder(options.audio or path.parent)
         if not self.folder.root.is_dir():
             raise TccError(f"{self.folder.root} is not a folder.")
-        self.beside_table = matching.Folder(path.parent)
         self.draft = Draft("table", self.folder.root, self.rule.labels)
+        self.selector = Selector(self.draft, options, self.folder, matching.Folder(path.parent))
         self.dates = cells.dates((self.cell(row, "date") for row in self.table.rows), options.dates, path.name)
         self.spelling: dict[tuple[str, str], str] = {}
         self.traits: dict[tuple[str, str], set[str]] = defaultdict(set)
@@ -116,53 +120,43 @@ class _Importer:
                 self.draft.exclude(path, "No usable row of the table names it.")
 
     def attach_by_id(self, visits: list[_Visit]) -> None:
-        of = defaultdict(list)
+        of, files = defaultdict(list), defaultdict(list)
         for visit in visits:
-            of[visit.participant].append((visit, matching.visit_marks(visit.name, visit.date)))
+            of[visit.participant].append(visit)
         ids = matching.Ids(set(of), self.folder.audio)
-        all_marks = {mark for own in of.values() for _, marks in own for mark in marks}
         for path in self.folder.audio:
-            if len(owners := ids.owners(path)) != 1:
+            if len(owners := ids.owners(path)) == 1:
+                files[owners.pop()].append(path)
+            else:
                 doubt = f"Its name fits several participants ({', '.join(sorted(owners))}): add a path column."
                 self.draft.exclude(path, doubt if owners else "No participant's id is in its name or folder.")
-                continue
-            said = matching.mentions(path, participant := owners.pop()) & all_marks
-            fitting = [visit for visit, marks in of[participant] if said & marks or not said]
-            if not said and sum(bool(visit.rows) for visit in fitting) == 1 < len(fitting):
-                fitting = [visit for visit in fitting if visit.rows]
-                self.draft.note(
-                    f"{path} names no visit, and went to {participant}'s only labelled one, {fitting[0].name}."
-                )
-            if len(fitting) != 1:
-                self.draft.exclude(
-                    path, f"Its name fits no single visit of {participant}: add the visit to it, or a path column."
-                )
-            elif not fitting[0].rows:
-                self.draft.exclude(path, f"The row of participant {participant} was excluded.")
-            else:
-                fitting[0].files.append((path, fitting[0].rows[0]))
+        by_visit = "visit" in self.roles or "date" in self.roles
+        all_marks = {mark for visit in visits for mark in visit.marks} if by_visit else set()
+        for participant, paths in files.items():
+            said = {path: matching.mentions(path, participant) & all_marks for path in paths}
+            for path in paths:
+                # A file that names a visit which the table lacks must not take another visit's label.
+                other = matching.names_a_visit(path, participant)
+                if other and not by_visit and len(paths) > 1:
+                    self.draft.note(
+                        "Some files seem to name a visit, but the table has no visit or date column, "
+                        "so each person's files all get one label."
+                    )
+                with self.draft.excluding(path):
+                    visit = self.visit_of(path, of[participant], said[path], by_visit and (other or any(said.values())))
+                    visit.files.append((path, visit.rows[0]))
 
-    def audio_file(self, path: str, row: Row) -> AudioFile:
-        speaker, turns = self.cell(row, "speaker") or self.options.speaker, None
-        if typed := self.cell(row, "turns"):
-            place = self.beside_table if (self.beside_table.root / typed.replace("\\", "/")).is_file() else self.folder
-            turns = read_turns(place.root / place.resolve(typed)[0], speaker, path)
-        elif self.options.speaker or (speaker and "turns" in self.roles):
-            beside = [(self.folder.root / path).with_suffix(s) for s in (".rttm", ".txt", ".tsv", ".csv")]
-            if not (found := next(filter(Path.is_file, beside), None)):
-                raise TccError("A speaker is named, but no turns file is given or lies beside it.")
-            turns = read_turns(found, speaker, path)
-        elif (self.folder.root / path).with_suffix(".rttm").is_file():
-            self.draft.note("RTTM files lie beside the recordings, and were not used: name the speaker (--speaker).")
-        channel = self.options.channel
-        if text := self.cell(row, "channel"):
-            if (
-                not (number := {"left": 1, "l": 1, "right": 2, "r": 2}.get(key(text)) or cells.number(text))
-                or number % 1
-            ):
-                raise TccError(f"Its channel is “{text}”: write left, right, or a number from 1.")
-            channel = int(number)
-        return AudioFile(path=path, turns=turns, channel=channel)
+    def visit_of(self, path: str, own: list[_Visit], said: set[str], must_say: bool) -> _Visit:
+        participant = own[0].participant
+        fitting = [visit for visit in own if said & visit.marks] if said or must_say else own
+        if not said and sum(bool(visit.rows) for visit in fitting) == 1 < len(fitting):
+            fitting = [visit for visit in fitting if visit.rows]
+            self.draft.note(f"{path} names no visit, and went to {participant}'s only labelled one, {fitting[0].name}.")
+        if len(fitting) != 1:
+            raise TccError(f"Its name fits no single visit of {participant}: add the visit to it, or a path column.")
+        if not fitting[0].rows:
+            raise TccError(f"The row of participant {participant} was excluded.")
+        return fitting[0]
 
     def info(self, visit: _Visit) -> dict[str, str]:
         row = visit.rows[0]
@@ -195,11 +189,15 @@ class _Importer:
                 f"Its rows ({rows}) give conflicting labels or scores: "
                 "if they are separate visits, name them in a visit column.",
             )
+        elif any(len({self.word(row, role) for row in visit.rows} - {""}) > 1 for role in ("site", "sex")):
+            self.draft.exclude(item, "Its rows give different sites or sexes: give each person an id of their own.")
         elif visit.rows:
             files = []
             for path, row in visit.files:
                 with self.draft.excluding(path):
-                    files.append(self.audio_file(path, row))
+                    files.append(
+                        self.selector.file(path, *(self.cell(row, r) for r in ("turns", "speaker", "channel")))
+                    )
             self.draft.add(visit.participant, next(iter(visit.readings))[0], files, self.info(visit), visit.name)
 
     def read(self) -> Cohort:
@@ -210,6 +208,10 @@ class _Importer:
         (self.attach_by_path if "path" in self.roles else self.attach_by_id)(visits)
         for visit in visits:
             self.add(visit)
+        self.selector.sum_up()
+        for (participant, role), values in self.traits.items():
+            if role != "age" and len(values) > 1:
+                self.draft.note(f"{participant} counts as one person, with {role} {' and '.join(sorted(values))}.")
         alike = defaultdict(set)
         for visit in visits:
             alike[loose(visit.participant)].add(visit.participant)

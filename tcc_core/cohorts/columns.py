@@ -23,6 +23,7 @@ ROLES = {
     "speaker": "speaker",
     "channel": "channel",
 }
+_PERSON = re.compile(r"(speaker|subject|participant|patient|person)(id|code|name|no|nr|number)?|mrn|name")
 _TOTAL = re.compile(r"(total|sum|score)?phq[89]?(total|sum|score|tot)*")
 _ITEM = re.compile(r"phq(?:[89]?(?:item|q|question|i)|[89](?=\d))?0?([1-9])")
 _ITEM_WORDS = ("nointerest", "depressed", "sleep", "tired", "appetite", "failure", "concentrating", "moving")
@@ -61,6 +62,25 @@ def _score_column(table: Table) -> str | None:
     return table.find(*totals, *(["score"] if not items else []))
 
 
+def _refuse_row_numbers(table: Table, roles: dict[str, str]) -> None:
+    """Taking a row's number for its person would let one person be both trained on and tested."""
+    taken = roles["participant"]
+    ids = {row[taken] for row in table.rows}
+    if key(taken) not in ("id", "record", "recordid") or len(ids) < len(table.rows):
+        return
+    for column in table.columns:
+        people = [row[column] for row in table.rows if row[column]]
+        if (
+            _PERSON.fullmatch(key(column))
+            and 1 < len(set(people)) < len(people)
+            and not (column == roles.get("speaker") and "turns" in roles)
+        ):
+            raise TccError(
+                f"In {table.name}, “{taken}” differs on every row while “{column}” repeats: "
+                "say which names the person (--column participant=NAME)."
+            )
+
+
 def recognise(table: Table, chosen: dict[str, str]) -> dict[str, str]:
     """Role to column. `chosen` overrules what the names suggest."""
     if unknown := sorted(chosen.keys() - ROLES.keys()):
@@ -76,4 +96,6 @@ def recognise(table: Table, chosen: dict[str, str]) -> dict[str, str]:
                 roles[role] = found
     if "participant" not in roles and "speaker" in roles and "turns" not in roles:
         roles["participant"] = roles.pop("speaker")
+    if "participant" in roles and "participant" not in chosen:
+        _refuse_row_numbers(table, roles)
     return roles

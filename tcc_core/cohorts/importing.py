@@ -4,7 +4,8 @@ import re
 from pathlib import Path
 
 from tcc_core.cohorts import acted, androids, clinic, daic_woz, e_daic, eatd, modma, sources, store
-from tcc_core.cohorts.manifest import Cohort
+from tcc_core.cohorts.identity import person_hash
+from tcc_core.cohorts.manifest import Cohort, Exclusion
 from tcc_core.cohorts.options import FORMATS, ImportOptions
 from tcc_core.errors import TccError
 from tcc_core.progress import Progress, silent
@@ -59,11 +60,20 @@ def preview(source: Path, options: ImportOptions) -> Cohort:
     return acted.read(path) if kind == "acted" else _CORPORA[kind].read(path, options)
 
 
+def _without_erased(draft: Cohort, erased: list[int]) -> Cohort:
+    kept = [visit for visit in draft.visits if person_hash(visit.participant) not in erased]
+    gone = Exclusion(item="a visit", reason="Its participant was erased from this cohort earlier.")
+    excluded = draft.excluded + [gone] * (len(draft.visits) - len(kept))
+    return draft.model_copy(update={"visits": kept, "excluded": excluded, "erased": erased})
+
+
 def import_cohort(draft: Cohort, name: str, replace: bool = False, progress: Progress = silent) -> Cohort:
     """Listen to a preview's files, and store the result."""
     from tcc_core.cohorts import screening  # it loads torch, which a preview does not need
 
     store.check_free(name, replace)
+    if store.path_of(name).exists():
+        draft = _without_erased(draft, store.load(name).erased)
     cohort = screening.screen(draft.model_copy(update={"name": name}), progress)
     if not cohort.visits:
         first = "; ".join(f"{e.item}: {e.reason.rstrip('.')}" for e in cohort.excluded[:3]) or "nothing was found"

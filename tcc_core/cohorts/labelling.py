@@ -1,6 +1,7 @@
 """A row's label: from a class column, a questionnaire's total, or its items."""
 
 import re
+from collections import Counter
 from dataclasses import dataclass
 
 from tcc_core.cohorts import cells, columns
@@ -102,35 +103,43 @@ class ScoreRule:
     def read(self, row: Row) -> tuple[int, float | None]:
         assert self.labels.cutoff is not None
         assert self.labels.highest is not None
+        answers = self._answers(row)
+        missing, added = len(self.items) - len(answers), sum(answers)
+        score = added
         if not self.items or not cells.is_missing(row[self.total]):
             score = checked_score(row[self.total], f"“{self.total}”", self.labels.highest)
-            stated = [cells.number(row[item]) for item in self.items]
-            if stated and set(stated) <= {0, 1, 2, 3} and (added := sum(self._answers(row))) != score:
-                raise TccError(f"Its total is {score:g}, but its items add up to {added:g}.")
-        else:
-            answers = self._answers(row)
-            if not answers or len(self.items) - len(answers) > self.missing_items:
-                raise TccError(f"It has no total, and only {len(answers)} of the {len(self.items)} items.")
-            score = round(sum(answers) * len(self.items) / len(answers), 2)
+        if self.items and not added <= score <= added + 3 * missing:
+            raise TccError(f"Its total is {score:g}, but its items add up to {added:g}.")
+        if missing and score == added:  # there is no total, or a spreadsheet's sum took the blanks for zeros
+            if not answers or missing > self.missing_items:
+                raise TccError(f"It has only {len(answers)} of the {len(self.items)} items.")
+            score = round(added * len(self.items) / len(answers), 2)
         return int(score >= self.labels.cutoff), score
 
 
 def _score_rule(table: Table, total: str | None, items: list[str], options: ImportOptions) -> ScoreRule:
     named = re.search(r"phq([89])?", key(total or ""))
     count = int(named[1]) if named and named[1] else len(items)
-    if total and not named and key(total) != "score":
+    # A bare "score" is taken for a PHQ unless it holds totals that only a longer questionnaire has.
+    if (
+        total
+        and not named
+        and (key(total) != "score" or any(27 < (cells.number(r[total]) or 0) < 77 for r in table.rows))
+    ):
         if options.cutoff is None or options.highest is None:
             raise TccError(
                 f"“{total}” is not a PHQ score, so give its cut-off and highest value (--cutoff, --highest)."
             )
         count = 0
     items = items[:count] if len(items) >= count else []
+    if total and all(cells.is_missing(row[item]) for row in table.rows for item in items):
+        items = []
     highest = options.highest or 3 * (count or 9)
     cutoff = PHQ_CUTOFF if options.cutoff is None else options.cutoff
     if not 0 < cutoff <= highest:
         raise TccError(f"The cut-off must lie above 0 and at most at {highest:g}, the highest score.")
-    answers = {cells.number(row[item]) for row in table.rows for item in items}
-    if 4 in answers and 0 not in answers:
+    answers = Counter(cells.number(row[item]) for row in table.rows for item in items)
+    if answers[4] > answers[0]:
         raise TccError(f"The PHQ items in {table.name} seem to be coded 1 to 4: recode them as 0 to 3.")
     labels = Labels.from_cutoff(f"PHQ-{count}" if count else str(total), cutoff, highest)
     origin = [f"column “{total}”"] * bool(total) + [f"the sum of its {len(items)} items"] * bool(items)
@@ -146,7 +155,14 @@ def choose_rule(table: Table, roles: dict[str, str], options: ImportOptions) -> 
     scored = "score" in roles or bool(items)
     wants_score = options.cutoff is not None or bool(options.columns.get("score") and not options.columns.get("label"))
     if "label" in roles and not wants_score:
-        return ClassRule(table, roles["label"], options)
+        rule = ClassRule(table, roles["label"], options)
+        vague = key(rule.column) in ("group", "status") and rule.classes.keys() <= {*_YES, *_NO}
+        if vague and scored and not (options.columns.get("label") or options.positive):
+            raise TccError(
+                f"In {table.name}, both “{rule.column}” and the questionnaire could give the label: "
+                f"choose with --column label={rule.column} or --cutoff {PHQ_CUTOFF}."
+            )
+        return rule
     if not scored:
         what = "no score column for the cut-off" if wants_score else "no label column, PHQ total or PHQ items"
         raise TccError(

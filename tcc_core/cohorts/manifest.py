@@ -104,6 +104,8 @@ class Cohort(Document):
     excluded: list[Exclusion] = []
     notes: list[str] = []
     """Corrections and readings that the importer applied."""
+    erased: list[int] = []
+    """Hashes of the ids of removed participants, so that importing the source again does not bring them back."""
     rows_found: int = 0
     visits_found: int = 0
     created: str = Field(default_factory=workspace.now)

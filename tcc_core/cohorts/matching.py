@@ -13,6 +13,10 @@ from tcc_core.errors import TccError
 
 _PREFIX = r"(?:p|s|id|pt|sub|subj|subject|participant|patient|record|rec|recording|audio|interview)"
 _VISIT_PREFIX = r"(?:v|t|s|ses|visit|session|timepoint)"
+_OCCASION = r"v|visit|ses|session|timepoint|wave|week|wk|month|day|fu"
+_DATE = re.compile(r"(?<!\d)(\d{4}[-_.]\d\d[-_.]\d\d|\d\d?[-_.]\d\d?[-_.](19|20)\d\d)(?!\d)")
+_VISIT = re.compile(rf"(?<![a-z])(({_OCCASION})[\W_]*\d|(baseline|follow[\W_]?up|pre|post)(?![a-z]))", re.IGNORECASE)
+_COUNTED = re.compile(rf"(?<![a-z])({_OCCASION}|take|part|task|trial|run)[\W_]*\d+", re.IGNORECASE)
 
 
 def _folded(path: str) -> str:
@@ -86,46 +90,57 @@ class Ids:
         self.spellings = defaultdict(set)
         for participant in participants:
             self.spellings[loose(participant)].add(participant)
-        # A bare number could as well be a visit or a take. It counts only at the level of folders,
-        # or of file names, where the most participants are found.
-        levels: dict[bool, set[str]] = defaultdict(set)
-        for path in paths:
-            for level, found in self._by_level(path).items():
-                levels[level] |= found
-        most = max(map(len, levels.values()), default=0)
-        self.levels = {level for level, found in levels.items() if len(found) == most}
+        # A bare number could as well be a session or a take. The first place among a path's numbers that holds
+        # ids is taken to be theirs. If a later place holds more of them, the two must agree.
+        self._read = {path: self._ids_in(path) for path in paths}
+        places: dict[int, set[str]] = defaultdict(set)
+        for _, numbers in self._read.values():
+            for place, found in enumerate(numbers):
+                places[place] |= found
+        self.first = min((place for place in places if places[place]), default=0)
+        self.rivals = [place for place in list(places) if len(places[place]) > len(places[self.first])]
 
-    def _in_name(self, part: str) -> set[str]:
-        hits = []
-        part = re.sub(r"(?<!\d)\d{4}[-_.]\d\d[-_.]\d\d(?!\d)", "", part) if loose(part) not in self.spellings else part
-        for first, last, phrase in _phrases(part):
-            bare = re.fullmatch(rf"(?:{_PREFIX}[\W_]*)?(\d+)", phrase, re.IGNORECASE)
-            if bare and loose(phrase) == loose(bare[1]) and first > 0:
-                continue  # "visit_1" is not participant 1
-            if loose(phrase) not in self.spellings and bare:
-                phrase = bare[1]
-            if found := self.spellings.get(loose(phrase)):
-                hits.append((first, last, {p for p in found if p.casefold() == phrase.casefold()} or found))
-        widest = [hit for hit in hits if not any(o[0] <= hit[0] and hit[1] <= o[1] and o[:2] != hit[:2] for o in hits)]
-        return set().union(*(found for _, _, found in widest))
+    def _named(self, phrase: str) -> set[str]:
+        found = self.spellings.get(loose(phrase), set())
+        return {participant for participant in found if participant.casefold() == phrase.casefold()} or found
 
-    def _by_level(self, path: str) -> dict[bool, set[str]]:
-        *folders, name = _parts(path)
-        return {False: set().union(*map(self._in_name, folders)), True: self._in_name(name)}
+    def _ids_in(self, path: str) -> tuple[set[str], list[set[str]]]:
+        """The ids that are more than a number, and whose id each bare number would be."""
+        worded: set[str] = set()
+        numbers = []
+        for part in _parts(path):
+            part = part if loose(part) in self.spellings else _DATE.sub(" ", part)
+            hits = [hit for hit in _phrases(part) if not loose(hit[2]).isdigit() and loose(hit[2]) in self.spellings]
+            for first, last, phrase in hits:
+                if not any(o[0] <= first and last <= o[1] and o[:2] != (first, last) for o in hits):
+                    worded |= self._named(phrase)
+            for word in re.findall(r"[^\W_]+", _COUNTED.sub(" ", part)):
+                if bare := re.fullmatch(rf"{_PREFIX}?(\d+)", word, re.IGNORECASE):
+                    numbers.append(self._named(bare[1]))
+        return worded, numbers
 
     def owners(self, path: str) -> set[str]:
-        found = self._by_level(path).items()
-        return {p for level, people in found for p in people if level in self.levels or not p.isdigit()}
+        worded, numbers = self._read[path]
+        if worded or len(numbers) <= self.first or not numbers[self.first]:
+            return set(worded)
+        return set().union(*(numbers[place] for place in (self.first, *self.rivals) if place < len(numbers)))
+
+
+def _besides(path: str, participant: str) -> Iterator[str]:
+    """Each folder's and the file's name, without the participant's id."""
+    for part in _parts(path):
+        own = next((phrase for _, _, phrase in _phrases(part) if loose(phrase) == loose(participant)), "")
+        yield part.replace(own, " ", 1) if own else part
+
+
+def names_a_visit(path: str, participant: str) -> bool:
+    return any(_DATE.search(part) or _VISIT.search(part) for part in _besides(path, participant))
 
 
 def mentions(path: str, participant: str) -> set[str]:
     """What a path says besides the participant's id, in the spellings that `visit_marks` gives."""
-    found = set()
-    for part in _parts(path):
-        own = next((p for _, _, p in _phrases(part) if loose(p) == loose(participant)), "")
-        for _, _, phrase in _phrases(part.replace(own, " ", 1) if own else part):
-            found.add(re.sub(rf"^{_VISIT_PREFIX}-(?=\d+$)", "#", loose(phrase)))
-    return found
+    phrases = (phrase for part in _besides(path, participant) for _, _, phrase in _phrases(part))
+    return {re.sub(rf"^{_VISIT_PREFIX}-(?=\d+$)", "#", loose(phrase)) for phrase in phrases}
 
 
 def visit_marks(visit: str, date: str) -> set[str]:

@@ -2,7 +2,6 @@
 
 import itertools
 import re
-from pathlib import PurePosixPath
 from typing import NamedTuple
 
 from tcc_core.audio import spans
@@ -101,8 +100,30 @@ def parse_turns(source: TableSource) -> list[Turn]:
     return turns
 
 
-def _stem(path: str) -> str:
-    return re.sub(r"\.[a-z][a-z0-9]{1,3}$", "", PurePosixPath(path.replace("\\", "/")).name.casefold())
+def _place(path: str) -> list[str]:
+    """A path's folders and name, the name first and without its extension."""
+    return re.sub(r"\.[a-z][a-z0-9]{1,3}$", "", path.replace("\\", "/").casefold()).split("/")[::-1]
+
+
+def stem(path: str) -> str:
+    return _place(path)[0]
+
+
+def recordings(source: TableSource) -> set[str]:
+    """Those that the file names. A file that names none gives one empty name."""
+    return {turn.recording for turn in parse_turns(source)}
+
+
+def _of_recording(name: str, turns: list[Turn], recording: str) -> list[Turn]:
+    """The turns whose recording's path ends most like this one."""
+    if len(places := {tuple(_place(turn.recording)) for turn in turns}) == 1:
+        return turns
+    own = _place(recording)
+    shared = {place: sum(itertools.takewhile(bool, map(str.__eq__, place, own))) for place in places}
+    most = max(shared.values())
+    if not most or list(shared.values()).count(most) > 1:
+        raise TccError(f"{name} holds the turns of several recordings, and none is clearly {recording}.")
+    return [turn for turn in turns if shared[tuple(_place(turn.recording))] == most]
 
 
 def speakers(turns: list[Turn]) -> list[str]:
@@ -110,31 +131,26 @@ def speakers(turns: list[Turn]) -> list[str]:
 
 
 def read_turns(source: TableSource, speaker: str | None, recording: str) -> list[tuple[float, float]]:
-    """When `speaker` talks alone in `recording`. The name may be left out if there is one, or one is "participant"."""
+    """When `speaker` talks alone in `recording`. The name may be left out where the file's own names settle it."""
     name, data = tables.content(source)
-    turns = parse_turns((name, data))
-    if len({_stem(turn.recording) for turn in turns}) > 1:
-        turns = [turn for turn in turns if _stem(turn.recording) == _stem(recording)]
-        if not turns:
-            raise TccError(f"{name} holds the turns of several recordings, and none of {recording}.")
+    turns = _of_recording(name, parse_turns((name, data)), recording)
     names = speakers(turns)
-    if not speaker and len(names) == 1:
+    # A lone speaker with a name of their own may well be the interviewer.
+    if not speaker and len(names) == 1 and re.fullmatch(r"(patient|subject|speech|speaker|spk)?-?\d*", loose(names[0])):
         speaker = names[0]
     wanted = loose("participant" if speaker is None else speaker)
     own = [(turn.start_s, turn.end_s) for turn in turns if loose(turn.speaker) == wanted]
     if not own and names == [""]:
         raise TccError(f"{name} does not say who speaks, so it has no turns of “{speaker}”.")
     if not own:
-        fault = f"has no turns of “{speaker}”" if speaker else "has several speakers"
+        fault = f"has no turns of “{speaker}”" if speaker else "does not say who the participant is"
         raise TccError(f"{name} {fault}: name one of {', '.join(names)}.")
     others = [(turn.start_s, turn.end_s) for turn in turns if loose(turn.speaker) != wanted]
     return spans.subtract(own, others)
 
 
-def check_covers(source: TableSource, recordings: int) -> None:
+def check_covers(source: TableSource, count: int) -> None:
     """One recording's turns, laid over others, would silently keep the wrong speech."""
     name, data = tables.content(source)
-    if recordings > 1 and len({_stem(turn.recording) for turn in parse_turns((name, data))}) < 2:
-        raise TccError(
-            f"{name} holds the turns of one recording, but {recordings} were given: score them one at a time."
-        )
+    if count > 1 and len(recordings((name, data))) < 2:
+        raise TccError(f"{name} holds the turns of one recording, but {count} were given: score them one at a time.")

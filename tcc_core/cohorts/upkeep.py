@@ -8,6 +8,7 @@ import pandas as pd
 from tcc_core import workspace
 from tcc_core.audio.waveform import RATE_HZ
 from tcc_core.cohorts import features, sources, store
+from tcc_core.cohorts.identity import person_hash
 from tcc_core.cohorts.manifest import Cohort, Labels
 from tcc_core.errors import TccError
 
@@ -57,7 +58,8 @@ def remove(name: str, participant: str | None = None) -> None:
             store.path_of(name).unlink()
         else:
             note = f"One participant was removed on {workspace.now()[:10]}."
-            store.save(cohort.model_copy(update={"visits": kept, "notes": [*cohort.notes, note]}))
+            erased = [*cohort.erased, person_hash(participant)]
+            store.save(cohort.model_copy(update={"visits": kept, "notes": [*cohort.notes, note], "erased": erased}))
             needed = {file.path for visit in kept for file in visit.files if file.stored}
             for path in workspace.folder("recordings", name).iterdir():
                 if path.name not in needed:

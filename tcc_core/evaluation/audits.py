@@ -39,12 +39,13 @@ def _inputs(visits: pd.DataFrame) -> dict[str, pd.DataFrame]:
     return {name: x.astype(float).dropna(axis=1, how="all") for name, x in every.items() if (x.nunique() > 1).any()}
 
 
-def _folds(run: Run) -> list[tuple[np.ndarray, np.ndarray]]:
+def _folds(run: Run, rival: str) -> list[tuple[np.ndarray, np.ndarray]]:
     """The rows of `run.visits` to fit on, and a mask of `run.by_visit` to predict."""
     tested = run.by_visit
-    if not run.info.checkpoint:
+    if not run.info.checkpoint and not rival == run.info.protocol == "site":
         return [(np.array(rows), tested.fold.to_numpy() == fold) for fold, rows in enumerate(run.trained)]
-    # An external validation has no training visits, so the rivals are cross-validated within it.
+    # An external validation has no training visits, and folds of whole sites never train on the site that they test.
+    # There the rival is cross-validated over the tested people.
     share = tested.groupby("participant").label.mean().sort_values(kind="stable")
     hand = tested.participant.map(pd.Series(np.arange(len(share)) % 5, share.index)).to_numpy()
     return [(tested.row.to_numpy()[hand != number], hand == number) for number in np.unique(hand)]
@@ -61,7 +62,7 @@ def rivals(run: Run) -> list[Rival]:
     own = metrics.bootstrap(tested)["auc"]
     for name, columns in _inputs(run.visits).items():
         x, score = columns.to_numpy(), np.full(len(tested), 0.5)
-        for rows, mask in _folds(run):
+        for rows, mask in _folds(run, name):
             if len(set(label[rows])) == 2 and mask.any():
                 steps = (
                     SimpleImputer(keep_empty_features=True),
@@ -104,14 +105,20 @@ def subgroups(run: Run) -> dict[str, pd.DataFrame]:
 def permutation_p(visits: pd.DataFrame) -> float:
     """How often shuffled labels reach this AUC, with the predictions held fixed.
 
-    A participant's labels move together, to another participant with as many visits, in a random order.
+    People with one label swap it among themselves. Those whose label changes swap their labels, in a random order,
+    with others of that kind who have as many visits.
     """
-    rng, rank = np.random.default_rng(0), visits.score.rank().to_numpy()
-    label, shuffled = visits.label.to_numpy(), np.zeros(PERMUTATIONS)
+    rng, rank, label = np.random.default_rng(0), visits.score.rank().to_numpy(), visits.label.to_numpy()
+    labels = np.tile(label, (1 + PERMUTATIONS, 1)).astype(np.int8)  # the first row stays as it is
     people = list(visits.groupby("participant").indices.values())
-    for size in sorted({len(rows) for rows in people}):
-        block = np.array([rows for rows in people if len(rows) == size])
-        for n in range(PERMUTATIONS):
-            shuffled[n] += (rng.permuted(label[block[rng.permutation(len(block))]], axis=1) * rank[block]).sum()
-    # With the class sizes fixed, the AUC rises with the positives' sum of ranks.
-    return float((1 + (shuffled >= label @ rank).sum()) / (1 + PERMUTATIONS))
+    if steady := [rows for rows in people if not np.ptp(label[rows])]:
+        swapped = rng.permuted(labels[1:, [rows[0] for rows in steady]], axis=1)
+        labels[1:, np.concatenate(steady)] = swapped.repeat(list(map(len, steady)), axis=1)
+    changing = [rows for rows in people if np.ptp(label[rows])]
+    for size in sorted({len(rows) for rows in changing}):
+        block = np.array([rows for rows in changing if len(rows) == size])
+        for shuffled in labels[1:]:
+            shuffled[block] = rng.permuted(label[block[rng.permutation(len(block))]], axis=1)
+    positives, rank_sums = labels.sum(1), np.array([row @ rank for row in labels])
+    auc = (rank_sums - positives * (positives + 1) / 2) / (positives * (len(label) - positives))
+    return float((auc >= auc[0] - 1e-12).mean())

@@ -12,7 +12,7 @@ from tcc_core.evaluation.runs import Run
 FEW_PEOPLE = 30
 """In a class. With fewer, the interval of a recall near 0.75 is wider than about ±0.15."""
 FEWEST_IN_SUBGROUP = 8
-"""Resampling fewer people than this can give an interval of no width at all."""
+"""In each class. Resampling fewer people can give an interval of no width at all."""
 
 
 @dataclass(frozen=True)
@@ -35,8 +35,9 @@ class Evidence:
         """How well it works, and how sure that is."""
         info, m, tested = self.run.info, self.visit, self.run.by_visit
         people, labels = tested.participant.nunique(), info.cohort.labels
-        whom = f"{people} people it had never heard"
+        whom, scope = f"{people} people it had never heard", "With other people like these"
         if info.shared_participants:
+            scope = "For people that it was trained on, and only for them"
             whom = f"{people} people, {info.shared_participants} of whom it was also trained on"
         chance = (
             "That is better than chance"
@@ -47,8 +48,7 @@ class Evidence:
             f"On {whom}, {info.model_title} recognised {m['recall'].value:.0%} of the “{labels.positive}” visits and "
             f"{m['specificity'].value:.0%} of the “{labels.negative}” visits: {m['ua'].value:.0%} on average (UA), "
             "where a coin gets 50%.",
-            f"With other people like these, the average could well lie between {m['ua'].low:.0%} and "
-            f"{m['ua'].high:.0%}. "
+            f"{scope}, the average could well lie between {m['ua'].low:.0%} and {m['ua'].high:.0%}. "
             f"{chance} (AUC {m['auc'].value:.2f}, permutation p {p_text(self.permutation_p)}).",
         ]
 
@@ -64,12 +64,16 @@ class Evidence:
                     f"Possible confound: {rival.name} alone predicts the label (AUC {rival.auc.value:.2f}). "
                     f"The voice model {beyond}: its gain in AUC is {rival.gain}."
                 )
-        if (fewest := tested.groupby("label").participant.nunique().min()) < FEW_PEOPLE:
+        if (fewest := _smaller_class(tested)) < FEW_PEOPLE:
             found.append(
                 f"Only {fewest} people were tested in the smaller class, so every figure is rough, and "
                 "so is its interval."
             )
-        judged = {name: m["ua"] for name, (people, m) in self.subgroups.items() if people >= FEWEST_IN_SUBGROUP}
+        judged = {
+            name: self.subgroups[name][1]["ua"]
+            for name, table in audits.subgroups(self.run).items()
+            if _smaller_class(table) >= FEWEST_IN_SUBGROUP
+        }
         if weak := [name for name, ua in judged.items() if ua.high < self.visit["ua"].value]:
             found.append(f"It does clearly worse than overall in: {'; '.join(weak)}.")
         if self.visit["auc"].low > 0.5 and not 0.6 <= self.slope <= 1.6:
@@ -80,6 +84,10 @@ class Evidence:
                 "Training and test people come from one cohort. Other clinics, microphones or languages may do worse."
             )
         return found
+
+
+def _smaller_class(visits: pd.DataFrame) -> int:
+    return min(visits.participant[visits.label == label].nunique() for label in (0, 1))
 
 
 def p_text(p: float) -> str:

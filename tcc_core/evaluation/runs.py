@@ -62,6 +62,9 @@ class CohortFacts(Record):
     visits: int
     segments: int
     speech_s: float
+    files: int = 0
+    files_with_turns: int = 0
+    files_with_channel: int = 0
 
 
 class RunInfo(Document):

@@ -69,31 +69,54 @@ def _training(info: RunInfo) -> str:
     return text + "The two classes, and the visits within each, were weighted equally."
 
 
-def methods(info: RunInfo) -> dict[str, str]:
-    f, settings, labels = FeatureSettings(), info.settings, info.cohort.labels
+def _data(info: RunInfo) -> str:
+    facts = info.cohort
+    text = (
+        f"Cohort {facts.name} gave {facts.visits} visits by {facts.participants} participants, with "
+        f"{facts.speech_s / 60:.0f} minutes of speech. "
+        f"The outcome was “{facts.labels.positive}” against “{facts.labels.negative}”."
+    )
+    text += " A seeded random choice left equally many people in each class." * info.settings.balance_speakers
+    if facts.files_with_turns or facts.files_with_channel:
+        text += (
+            f" Of {facts.files} recordings, {facts.files_with_turns} were cut to the participant's turns, and "
+            f"{facts.files_with_channel} to one channel."
+        )
+    else:
+        text += " No other speaker was removed from the recordings."
+    if facts.source_format == "e-daic":
+        text += " E-DAIC's transcripts do not say who speaks, so some of the interviewer's voice remains."
+    return text
+
+
+def _features(info: RunInfo) -> str:
+    f = FeatureSettings()
     cutting = (
         "Each turn of 3 to 12 s was cut or repeated to 9 s."
-        if settings.sampling == "turns"
+        if info.settings.sampling == "turns"
         else f"Each visit's speech, with pauses under {KEPT_PAUSE_MS} ms kept, was cut into 9 s segments; "
         "a last one of at least 3 s was repeated to 9 s."
     )
-    chosen = " A seeded random choice left equally many people in each class." * settings.balance_speakers
-    return {
-        "Data": f"Cohort {info.cohort.name} gave {info.cohort.visits} visits by {info.cohort.participants} "
-        "participants, with "
-        f"{info.cohort.speech_s / 60:.0f} minutes of speech. "
-        f"The outcome was “{labels.positive}” against “{labels.negative}”.{chosen}",
-        "Features": f"Audio was mixed to mono at {f.sample_rate_hz // 1000} kHz and its level normalised. "
-        "Speech was found with Silero VAD. "
-        f"{cutting} Each segment gave {f.coefficients} MFCCs (Hann window {f.window}, hop {f.hop}, FFT {f.fft}, "
-        f"{f.mel_bands} mel bands to {f.top_hz} Hz).",
-        "Model": _training(info),
-        "Design": _design(info),
-        "Analysis": "A visit's score is the mean of its segments' scores. Held-out predictions were pooled. "
-        "Intervals are 95% percentile "
-        f"intervals from {metrics.RESAMPLES:,} bootstrap samples of participants. "
-        "The permutation test moved labels between participants "
-        f"{audits.PERMUTATIONS:,} times with the predictions fixed. "
-        "Logistic regressions on single non-voice variables were "
-        + ("cross-validated within this cohort." if info.checkpoint else "fitted on the same folds."),
-    }
+    return (
+        f"Audio was taken as mono at {f.sample_rate_hz // 1000} kHz, and its level normalised. Speech was found with "
+        f"Silero VAD. {cutting} Each segment gave {f.coefficients} MFCCs (Hann window {f.window}, hop {f.hop}, "
+        f"FFT {f.fft}, {f.mel_bands} mel bands to {f.top_hz} Hz)."
+    )
+
+
+def _analysis(info: RunInfo) -> str:
+    rivals = {
+        "external": "cross-validated within this cohort",
+        "site": "fitted on the same folds, but for the one on site, which was cross-validated by participant",
+    }.get(info.protocol, "fitted on the same folds")
+    return (
+        "A visit's score is the mean of its segments' scores. Held-out predictions were pooled. Intervals are 95% "
+        f"percentile intervals from {metrics.RESAMPLES:,} bootstrap samples of participants. The permutation test "
+        f"moved labels between participants {audits.PERMUTATIONS:,} times with the predictions fixed. Logistic "
+        f"regressions on single non-voice variables were {rivals}."
+    )
+
+
+def methods(info: RunInfo) -> dict[str, str]:
+    parts = {"Data": _data, "Features": _features, "Model": _training, "Design": _design, "Analysis": _analysis}
+    return {title: write(info) for title, write in parts.items()}

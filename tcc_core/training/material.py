@@ -59,6 +59,7 @@ def gather(cohort: Cohort, settings: Settings, progress: Progress = silent) -> M
         frames=np.array([segments.length(segment) // HOP for cut in cuts for segment in cut]),
     )
     content = [(visit.key, visit.participant, visit.label) for visit in visits]
+    files = [file for visit in visits for file in visit.files]
     facts = CohortFacts(
         name=cohort.name,
         fingerprint=workspace.digest(content, settings.sampling, FeatureSettings().model_dump()),
@@ -71,5 +72,8 @@ def gather(cohort: Cohort, settings: Settings, progress: Progress = silent) -> M
         visits=len(visits),
         segments=len(data.visit),
         speech_s=round(sum(visit.speech_s for visit in visits), 1),
+        files=len(files),
+        files_with_turns=sum(file.turns is not None for file in files),
+        files_with_channel=sum(file.channel is not None for file in files),
     )
     return Material(cohort, visits, data, facts, encoder, warnings)

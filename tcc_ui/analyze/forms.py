@@ -11,7 +11,7 @@ from tcc_ui import background, frame, stored
 from tcc_ui.analyze.shelf import Shelf, Take
 from tcc_ui.show import plain
 
-CHANNELS = {None: "all, mixed", 1: "1 (left)", 2: "2 (right)"}
+CHANNELS = {None: "as it is", 1: "1 (left)", 2: "2 (right)"}
 _QUESTIONNAIRES = {"PHQ-9": 27, "PHQ-8": 24}
 
 
@@ -24,7 +24,7 @@ def interviewer(shelf: Shelf, take: Take) -> None:
         )
         source = (file.name, file.getvalue()) if file else None
         speaker = None
-        if source and len(names := turns.speakers(turns.parse_turns(source))) > 1:
+        if source and (names := turns.speakers(turns.parse_turns(source))) != [""]:
             speaker = st.selectbox("The participant is", names, None)
         channel = st.selectbox(
             "Channel", CHANNELS, format_func=CHANNELS.__getitem__, help="If each person has a channel of their own."
@@ -34,11 +34,15 @@ def interviewer(shelf: Shelf, take: Take) -> None:
             targets = [take] if st.button("Apply") else []
             if len(held) > 1 and st.button(f"Apply to all {len(held)}"):
                 targets = held
+            if (take.turns or take.channel) and st.button("Use the whole recording"):
+                shelf.restrict(take, None, None, None)
+                st.rerun()
         if targets:
             if source:
                 turns.check_covers(source, len(targets))
             for target in targets:
-                shelf.restrict(target, source, speaker, channel)
+                who = (source, speaker) if source else (target.turns, target.speaker)
+                shelf.restrict(target, *who, channel or target.channel)
             st.rerun()
     kept = [f"the turns of {take.speaker or 'the participant'} in {take.turns[0]}"] if take.turns else []
     if kept := kept + [f"channel {take.channel}"] * bool(take.channel):

@@ -43,6 +43,7 @@ def _score_card(result: Result, card: Card) -> None:
     st.markdown(f"More like {acted}**“{plain(like)}”** than {acted}“{plain(unlike)}”.")
     st.html(_scale(result))
     st.caption(f"{'**It does not measure depression.** ' * bool(acted)}{choices.track_record(card)}")
+    frame.link("Evaluation", "The evidence, and what to worry about", run=card.run)
 
 
 def _documents(shelf: Shelf, names: list[str]) -> list[dict[str, Any]]:

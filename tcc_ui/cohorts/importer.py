@@ -2,6 +2,7 @@
 
 import contextlib
 import re
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -34,7 +35,8 @@ _ROLES = {
     "channel": "Channel",
 }
 _DATES = dict(zip(cells.DATE_ORDERS, ("day, month, year", "month, day, year", "year, month, day"), strict=True))
-_CUTOFF_HELP = "The lowest total that counts as positive (`--cutoff`). It is 10 for the PHQ unless you say otherwise."
+_CUTOFF_HELP = "The lowest total that counts as positive: 10 for the PHQ, unless you say otherwise"
+_TOTAL: dict[str, Any] = {"value": None, "step": 1.0, "format": "%g"}
 
 
 def just_imported() -> str | None:
@@ -49,7 +51,7 @@ def just_imported() -> str | None:
     return work.value and work.value.name
 
 
-def _column_choices(table: Table, scope: str) -> dict[str, str]:
+def _column_choices(table: Table, path: Path) -> dict[str, str]:
     recognised: dict[str, str] = {}
     with contextlib.suppress(TccError):  # the preview says what is wrong
         recognised = columns.recognise(table, {})
@@ -61,64 +63,74 @@ def _column_choices(table: Table, scope: str) -> dict[str, str]:
             ["", *table.columns],
             None,
             lambda name: name or "(none)",
-            f"role-{role}-{scope}",
             placeholder=recognised.get(role, "(none found)"),
+            **_kept(f"role-{role}", path),
         )
         if column is not None:
             chosen[role] = column
     return chosen
 
 
+def _kept(name: str, source: Path) -> dict[str, Any]:
+    """An option belongs to its source, and stays while the user is on other pages."""
+    return {"key": f"import-{name}-{source}", "persist_state": "session"}
+
+
 def _table_options(path: Path) -> dict[str, Any]:
     table = background.latest("table", stored.stamp(path), lambda _: clinic.open_table(path, ImportOptions()))
-    given: dict[str, Any] = {"columns": _column_choices(table, str(path))}
+    given: dict[str, Any] = {"columns": _column_choices(table, path)}
+
+    def ask(widget: Callable[..., Any], name: str, label: str, why: str, **more: Any) -> None:
+        value = widget(label, help=f"{why} (`--{name.replace('_', '-')}`)", **_kept(name, path), **more)
+        given[name] = (value.strip() or None) if isinstance(value, str) else value
+
     st.markdown("**Labels**")
     a, b, c, d, e = st.columns(5, vertical_alignment="bottom")
-    given["positive"] = (
-        a.text_input("Positive class", help="Its value in the class column (`--positive`).").strip() or None
-    )
-    given["negative"] = (
-        b.text_input("Negative class", help="Its value in the class column (`--negative`).").strip() or None
-    )
-    given["cutoff"] = c.number_input("Cut-off", value=None, step=1.0, format="%g", help=_CUTOFF_HELP)
-    given["highest"] = d.number_input(
-        "Highest total", value=None, step=1.0, format="%g", help="For a questionnaire other than the PHQ (`--highest`)."
-    )
-    given["missing_items"] = e.number_input(
-        "Items that may be missing", 0, 8, 1, help="Each is replaced by the mean of the others."
+    ask(a.text_input, "positive", "Positive class", "Its value in the class column")
+    ask(b.text_input, "negative", "Negative class", "Its value in the class column")
+    ask(c.number_input, "cutoff", "Cut-off", _CUTOFF_HELP, **_TOTAL)
+    ask(d.number_input, "highest", "Highest total", "For a questionnaire other than the PHQ", **_TOTAL)
+    ask(
+        e.number_input,
+        "missing_items",
+        "Items that may be missing",
+        "Each counts as the others' mean",
+        min_value=0,
+        value=1,
     )
     st.markdown("**Recordings**")
-    given["audio"] = show.path_input("Folder of recordings, if it is not the table's", "import-audio")
+    ask(show.path_input, "audio", "Folder of recordings", "If it is not the table's own folder")
     a, b, c = st.columns(3)
-    given["speaker"] = (
-        a.text_input(
-            "Participant's name in the turns", help="Removes the interviewer, using the turns files (`--speaker`)."
-        ).strip()
-        or None
-    )
-    given["channel"] = b.number_input(
-        "Participant's channel", 1, 32, None, help="1 is left and 2 is right (`--channel`)."
-    )
-    given["dates"] = c.selectbox(
-        "Order in dates", _DATES, None, _DATES.__getitem__, help="`--dates`", placeholder="From the dates themselves"
+    ask(a.text_input, "speaker", "Participant's name in the turns", "Removes the interviewer, using the turns files")
+    ask(b.number_input, "channel", "Participant's channel", "1 is left and 2 is right", min_value=1, value=None)
+    ask(
+        c.selectbox,
+        "dates",
+        "Order in dates",
+        "If the dates do not show it",
+        options=_DATES,
+        index=None,
+        format_func=_DATES.get,
     )
     return given
 
 
-def _options(source: Path) -> ImportOptions:
-    given: dict[str, Any] = {
-        "format": st.selectbox("Format", FORMATS, None, placeholder="Recognise it", help="`--format`")
-    }
-    kind, path = background.latest(
-        "recognised", (source, given["format"]), lambda _: importing.recognise(source.resolve(), given["format"])
+def _options(source: Path) -> tuple[ImportOptions, Path]:
+    """And the table, or the corpus's folder."""
+    chosen = st.selectbox(
+        "Format", FORMATS, None, placeholder="Recognise it", help="`--format`", **_kept("format", source)
     )
+    kind, path = background.latest(
+        "recognised", (source, chosen), lambda _: importing.recognise(source.resolve(), chosen)
+    )
+    given: dict[str, Any] = {"format": chosen}
     if kind == "table":
         given |= _table_options(path)
     elif kind == "androids":
-        given["task"] = st.selectbox("Task", androids.TASKS)
+        given["task"] = st.selectbox("Task", androids.TASKS, **_kept("task", path))
     elif importing.own_option(kind):
-        given["cutoff"] = st.number_input("Cut-off", value=None, step=1.0, format="%g", help=_CUTOFF_HELP)
-    return ImportOptions(**given)
+        given["cutoff"] = st.number_input("Cut-off", help=_CUTOFF_HELP, **_TOTAL, **_kept("cutoff", path))
+    return ImportOptions(**given), path
 
 
 def _preview(draft: Cohort) -> None:
@@ -173,8 +185,8 @@ def show_import() -> None:
         return
     try:
         with st.expander("Columns, labels and other options", icon=":material/tune:"):
-            options = _options(source)
-        inputs = stored.stamp(source) if source.is_file() else source, options.model_dump_json()
+            options, path = _options(source)
+        inputs = stored.stamp(path) if path.is_file() else path, options.model_dump_json()
         draft = background.latest("preview", inputs, lambda _: importing.preview(source, options))
     except TccError as error:
         st.error(plain(error), icon=":material/error:")

@@ -8,9 +8,7 @@ from tcc_ui.evaluation import parts
 
 
 def show_pair(infos: parts.Infos) -> None:
-    st.caption(
-        "TCC's two kinds of attention, trained and tested on the same people. Any two runs can be compared here."
-    )
+    st.caption("TCC's two kinds of attention, compared on the same folds. Any two runs can be compared here.")
     left, right = st.columns(2, gap="large")
     with left:
         first = parts.choose_run("First run", infos, "first-run", "acted-tcc-softmax-speaker")

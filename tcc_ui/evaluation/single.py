@@ -75,7 +75,7 @@ def _audits(evidence: Evidence) -> None:
         "With labels shuffled between participants, an AUC this high comes by luck with p "
         f"{plain(p_text(evidence.permutation_p))}."
     )
-    remark = f"With fewer than {FEWEST_IN_SUBGROUP} people, even the intervals cannot be trusted."
+    remark = f"With fewer than {FEWEST_IN_SUBGROUP} people in a class, even the intervals cannot be trusted."
     show.heading("Subgroups", remark if evidence.subgroups else "The cohort records no sex, age or site that varies.")
     if evidence.subgroups:
         show.table(tables.subgroups(evidence), "subgroups")

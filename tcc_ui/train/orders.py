@@ -13,6 +13,10 @@ from tcc_core.training.settings import PROTOCOLS, Settings, paper_experiments
 from tcc_ui import choices, show, stored
 
 
+def _active_orders() -> list[Order]:
+    return [job.order for job in jobs.listing()[0] if job.status.state in jobs.ACTIVE]
+
+
 def _more(settings: Settings, folds: int) -> Settings:
     with st.expander("More settings", icon=":material/tune:"):
         a, b, c, d = st.columns(4)
@@ -80,7 +84,8 @@ def _one_model(cohort: Cohort) -> Order | None:
             ":orange[:material/warning:] A model can pass this test by recognising voices. "
             "It says nothing about new people."
         )
-    taken = {path.stem.casefold() for path in cards.paths()}
+    promised = {(order.checkpoint or "").casefold() for order in _active_orders() if order.kind == "train"}
+    taken = promised | {path.stem.casefold() for path in cards.paths()}
     stem = f"{cohort.name[:30]}-{model}"
     name = st.text_input(
         "Save the trained model as",
@@ -91,6 +96,8 @@ def _one_model(cohort: Cohort) -> Order | None:
     settings = _more(Settings(model=model, protocol=protocol), 5)
     if name:
         cards.place_for(name)
+        if name.casefold() in promised:
+            raise TccError(f"A job below will save a checkpoint named {name}: choose another name.")
     _forecast(cohort, [settings], bool(name))
     if model in catalog.WITH_WHISPER and not choices.has_encoder():
         return None
@@ -135,7 +142,10 @@ def new_order(names: list[str]) -> None:
         name = st.selectbox("Cohort", names, key="cohort", persist_state="session")
         kind = st.segmented_control("What to do", _KINDS, default="Train a model", required=True)
     order = _KINDS[kind](stored.cohort(name))
-    waiting = any(job.order == order and job.status.state in jobs.ACTIVE for job in jobs.listing()[0])
+    same = {"kind", "cohort", "settings"} | ({"checkpoint"} if order and order.kind == "validate" else set())
+    waiting = order is not None and order.model_dump(include=same) in [
+        o.model_dump(include=same) for o in _active_orders()
+    ]
     if st.button("Start", type="primary", icon=":material/play_arrow:", disabled=order is None or waiting) and order:
         jobs.submit(order)
         st.rerun()
