@@ -42,6 +42,7 @@ def main() -> None:
         rate = speaker.config.sample_rate
         sentences = speaker.synthesize(text, SynthesisConfig(length_scale=slowness, volume=0.6))
         sound = np.concatenate([np.pad(s.audio_float_array, int(pause_s * rate / 2)) for s in sentences])
+        sound += np.random.default_rng(0).normal(0, 7e-4, len(sound))  # no room is digitally silent
         soundfile.write(
             Path(__file__).parents[1] / "assets/samples" / f"{name}.flac", soxr.resample(sound, rate, 16000), 16000
         )

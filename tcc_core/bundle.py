@@ -29,14 +29,15 @@ NOTICES = {
     "voices": "A control: each person's label is a coin toss, so there is nothing to learn.",
 }
 CHECKPOINTS = {("acted", model, "speaker") for model in ("tcc-kernel", "tcc-softmax", "tcc-whisper")}
-# Each stage is stored as it ends: (cohort, [(model, protocol), ...]).
+# Each stage is stored as it ends. The budgets fit two cores.
 STAGES = [
-    ("acted", [("tcc-kernel", "speaker"), ("tcc-softmax", "speaker")]),
-    ("acted", [("tcc-whisper", "speaker"), ("whisper-logistic", "speaker"), ("mfcc-logistic", "speaker")]),
-    ("voices", [("tcc-kernel", "speaker"), ("tcc-kernel", "paper")]),
-    ("acted", [("tcc-kernel", "paper"), ("tcc-softmax", "paper"), ("tcc-kernel", "site"), ("tcc-whisper", "site")]),
+    ("acted", [Settings(model=model) for model in ("tcc-kernel", "tcc-softmax")]),
+    ("acted", [Settings(model=model) for model in ("tcc-whisper", "whisper-logistic", "mfcc-logistic")]),
+    ("voices", [Settings(folds=3), Settings(protocol="paper")]),
+    ("acted", [Settings(model=model, protocol="paper") for model in ("tcc-kernel", "tcc-softmax")]),
+    ("acted", [Settings(model=model, protocol="site") for model in ("tcc-kernel", "tcc-whisper", "whisper-logistic")]),
 ]
-REPRODUCTION = Settings(folds=1, max_steps=150)
+REPRODUCTION = Settings(folds=1, max_steps=100)
 
 
 def _store(experiment: Experiment) -> Run:
@@ -79,9 +80,9 @@ def main(
         drafts = {"acted": importing.preview(corpora, ImportOptions(format="acted"))}
         drafts |= {"voices": importing.preview(voices, ImportOptions())} if voices else {}
         cohorts = {name: importing.import_cohort(draft, name, True, progress) for name, draft in drafts.items()}
-        for name, pairs in STAGES:
+        for name, every in STAGES:
             if name in cohorts:
-                _stage(cohorts[name], [Settings(model=model, protocol=protocol) for model, protocol in pairs], venue)
+                _stage(cohorts[name], every, venue)
         material = gather(cohorts["acted"], REPRODUCTION, progress)
         experiments = reproduce.plan(material, REPRODUCTION)
         tasks.finish(material, [task for experiment in experiments for task in experiment.tasks()], venue)

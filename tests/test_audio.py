@@ -147,6 +147,12 @@ def test_a_very_quiet_recording_has_the_same_speech():
     assert heard(SPEECH * 0.003).speech == heard(SPEECH).speech
 
 
+def test_a_constant_offset_changes_nothing():
+    plain, shifted = heard(SPEECH), heard(SPEECH + 0.02)
+    assert shifted.speech == plain.speech
+    assert shifted.read(0, RATE) == pytest.approx(plain.read(0, RATE), abs=1e-4)
+
+
 @pytest.mark.parametrize(
     ("word", "spoiled"),
     [

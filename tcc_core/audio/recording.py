@@ -42,10 +42,20 @@ def _covered(stretches: list[tuple[int, int]], frames: int) -> np.ndarray:
     return mask
 
 
+def _centred(wave: Waveform) -> tuple[Waveform, np.ndarray]:
+    """Without its constant offset, and the power of each frame, which stays 0 in digital silence.
+
+    Sound cards add an offset, and so does cutting samples to 16 bits. In a pause it can outweigh everything else.
+    """
+    sums = [(np.einsum("ij->i", frames), np.einsum("ij,ij->i", frames, frames)) for frames in wave.frames(FRAME)]
+    mean, power = np.concatenate(sums, axis=1, dtype=float) / FRAME
+    offset = float(mean.sum() / max(np.count_nonzero(power), 1))
+    return wave.less(offset), np.where(power > 0, np.maximum(power - 2 * offset * mean + offset**2, 0), 0)
+
+
 def listen(decoded: Decoded, name: str, turns: Turns | None = None) -> Recording:
     """Find the speech, within `turns` if given. Raises TccError when there is none."""
-    wave, warnings = decoded.wave, list(decoded.warnings)
-    power = np.concatenate([np.einsum("ij,ij->i", f, f).astype(float) / FRAME for f in wave.frames(FRAME)])
+    (wave, power), warnings = _centred(decoded.wave), list(decoded.warnings)
     allowed = [(0, len(wave))]
     if turns is not None:
         allowed = spans.intersect(allowed, [(round(a * RATE_HZ), round(b * RATE_HZ)) for a, b in turns])

@@ -1,6 +1,7 @@
 """Decoded audio, held compactly."""
 
 import bisect
+import copy
 import hashlib
 from collections.abc import Iterator
 
@@ -18,6 +19,7 @@ class Waveform:
     def __init__(self) -> None:
         self._blocks: list[tuple[np.ndarray, np.float32]] = []
         self._starts = [0]
+        self._offset = np.float32(0)
 
     def __len__(self) -> int:
         return self._starts[-1]
@@ -40,8 +42,15 @@ class Waveform:
             (block, scale), offset = self._blocks[index], self._starts[index]
             low, high = max(start, offset), min(stop, offset + block.size)
             np.multiply(block[low - offset : high - offset], scale, out=out[low - start : high - start])
+            out[low - start : high - start] -= self._offset
             index += 1
         return out
+
+    def less(self, offset: float) -> "Waveform":
+        """The same sound with a constant taken off. The blocks are shared."""
+        other = copy.copy(self)
+        other._offset = np.float32(offset)
+        return other
 
     def frames(self, size: int) -> Iterator[np.ndarray]:
         """The whole recording as (frames, size) arrays, a bounded number of samples at a time."""
