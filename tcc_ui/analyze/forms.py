@@ -41,8 +41,8 @@ def interviewer(shelf: Shelf, take: Take) -> None:
             if source:
                 turns.check_covers(source, len(targets))
             for target in targets:
-                who = (source, speaker) if source else (target.turns, target.speaker)
-                shelf.restrict(target, *who, channel or target.channel)
+                who = speaker if source else target.speaker
+                shelf.restrict(target, source or target.turns, who, channel or target.channel)
             st.rerun()
     kept = [f"the turns of {take.speaker or 'the participant'} in {take.turns[0]}"] if take.turns else []
     if kept := kept + [f"channel {take.channel}"] * bool(take.channel):

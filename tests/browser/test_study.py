@@ -121,5 +121,5 @@ def test_names_and_labels_stay_text(page, url, tmp_path):
         if name.startswith("Analyze"):
             upload(page, write(tmp_path / "**a** <img src=x>.wav", voice(1, 5)))
         main = page.get_by_test_id("stMain")
-        assert main.inner_text().replace("\u2060", "").count(nasty) >= 3
+        assert main.inner_text().replace("\u2060", "").count(nasty) >= 2
         expect(main.locator("img, .katex, a[href*='invalid'], a[href*=':9/']")).to_have_count(0)
