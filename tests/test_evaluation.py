@@ -122,6 +122,10 @@ def test_a_clean_cohort_is_not_flagged():
     assert sum(people for name, (people, _) in evidence.subgroups.items() if name.startswith("Sex")) == 120
 
 
+def test_a_perfect_result_on_few_people_is_not_called_certain():
+    assert "up to 17% of others" in weigh(made_run(LABEL[:16], 0.2 + 0.6 * LABEL[:16])).finding()[1]
+
+
 def test_the_permutation_test_is_not_fooled_by_repeated_visits():
     label, person = np.repeat([0, 0, 0, 1, 1, 1], 20), np.repeat(list("abcdef"), 20)
     # Three people against three can be dealt in 20 ways, however often each was recorded.

@@ -39,6 +39,13 @@ class Evidence:
         if info.shared_participants:
             scope = "For people that it was trained on, and only for them"
             whom = f"{people} people, {info.shared_participants} of whom it was also trained on"
+        doubt = f"{scope}, the average could well lie between {m['ua'].low:.0%} and {m['ua'].high:.0%}."
+        if m["ua"].low == m["ua"].high:
+            # The exact one-sided 95% bound for something that was not seen once.
+            doubt = (
+                "Everyone came out alike, so resampling them gives no interval. With this many people, "
+                f"up to {1 - 0.05 ** (1 / people):.0%} of others could still come out differently."
+            )
         chance = (
             "That is better than chance"
             if self.permutation_p < 0.05 and m["auc"].low > 0.5
@@ -48,8 +55,7 @@ class Evidence:
             f"On {whom}, {info.model_title} recognised {m['recall'].value:.0%} of the “{labels.positive}” visits and "
             f"{m['specificity'].value:.0%} of the “{labels.negative}” visits: {m['ua'].value:.0%} on average (UA), "
             "where a coin gets 50%.",
-            f"{scope}, the average could well lie between {m['ua'].low:.0%} and {m['ua'].high:.0%}. "
-            f"{chance} (AUC {m['auc'].value:.2f}, permutation p {p_text(self.permutation_p)}).",
+            f"{doubt} {chance} (AUC {m['auc'].value:.2f}, permutation p {p_text(self.permutation_p)}).",
         ]
 
     def worries(self) -> list[str]:
