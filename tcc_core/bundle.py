@@ -29,15 +29,17 @@ NOTICES = {
     "voices": "A control: each person's label is a coin toss, so there is nothing to learn.",
 }
 CHECKPOINTS = {("acted", model, "speaker") for model in ("tcc-kernel", "tcc-softmax", "tcc-whisper")}
-# Each stage is stored as it ends. The budgets fit two cores.
-STAGES = [
-    ("acted", [Settings(model=model) for model in ("tcc-kernel", "tcc-softmax")]),
-    ("acted", [Settings(model=model) for model in ("tcc-whisper", "whisper-logistic", "mfcc-logistic")]),
-    ("voices", [Settings(folds=3), Settings(protocol="paper")]),
-    ("acted", [Settings(model=model, protocol="paper") for model in ("tcc-kernel", "tcc-softmax")]),
-    ("acted", [Settings(model=model, protocol="site") for model in ("tcc-kernel", "tcc-whisper", "whisper-logistic")]),
-]
-REPRODUCTION = Settings(folds=1, max_steps=100)
+STAGES = {
+    "attention": ("acted", [Settings(model=model) for model in ("tcc-kernel", "tcc-softmax")]),
+    "whisper": ("acted", [Settings(model=model) for model in ("tcc-whisper", "whisper-logistic", "mfcc-logistic")]),
+    "paper": ("acted", [Settings(model=model, protocol="paper") for model in ("tcc-kernel", "tcc-softmax")]),
+    "control": ("voices", [Settings(folds=2), Settings(protocol="paper")]),
+    "sites": ("acted", [Settings(model=model, protocol="site") for model in ("whisper-logistic", "mfcc-logistic")]),
+    "sites-tcc": ("acted", [Settings(model=model, protocol="site") for model in ("tcc-kernel", "tcc-whisper")]),
+}
+# TCC's validation UA leaves chance only after about 150 steps, so a smaller budget would compare untrained models.
+REPRODUCTION = Settings(folds=1, max_steps=300)
+NAMES = [*STAGES, "reproduction"]
 
 
 def _store(experiment: Experiment) -> Run:
@@ -65,13 +67,25 @@ def _stage(cohort: Cohort, every: list[Settings], venue: Venue) -> None:
             (workspace.BUNDLED_CHECKPOINTS / f"{name}{cards.SUFFIX}").write_bytes(encoded)
 
 
+def _reproduction(cohort: Cohort, venue: Venue) -> None:
+    material = gather(cohort, REPRODUCTION, venue.progress)
+    experiments = reproduce.plan(material, REPRODUCTION)
+    tasks.finish(material, [task for experiment in experiments for task in experiment.tasks()], venue)
+    for experiment in experiments:
+        _store(experiment)
+
+
 def main(
     corpora: Annotated[Path, Argument(help="A folder that holds RAVDESS, EmoDB and nEMO, unpacked.")],
     voices: Annotated[Path | None, Argument(help="The coin-toss control's table. Without it, its runs stay.")] = None,
     work: Annotated[Path, Option(help="A workspace for features and finished fits.")] = Path("build/bundle"),
     scheduler: Annotated[str | None, Option(help="Send the fits to this Dask scheduler.")] = None,
+    only: Annotated[list[str] | None, Option(help=f"A stage to run, of {', '.join(NAMES)}. Repeat for more.")] = None,
 ) -> None:
-    """It resumes if repeated."""
+    """Each stage is stored as it ends, and the command resumes if repeated."""
+    chosen = only or NAMES
+    if unknown := set(chosen) - set(NAMES):
+        raise typer.BadParameter(f"There is no stage named {', '.join(sorted(unknown))}.")
     os.environ["TCC_HOME"] = str(work)
     for folder in (runs.BUNDLED, workspace.BUNDLED_CHECKPOINTS):
         folder.mkdir(exist_ok=True)
@@ -80,14 +94,11 @@ def main(
         drafts = {"acted": importing.preview(corpora, ImportOptions(format="acted"))}
         drafts |= {"voices": importing.preview(voices, ImportOptions())} if voices else {}
         cohorts = {name: importing.import_cohort(draft, name, True, progress) for name, draft in drafts.items()}
-        for name, every in STAGES:
-            if name in cohorts:
+        for stage, (name, every) in STAGES.items():
+            if stage in chosen and name in cohorts:
                 _stage(cohorts[name], every, venue)
-        material = gather(cohorts["acted"], REPRODUCTION, progress)
-        experiments = reproduce.plan(material, REPRODUCTION)
-        tasks.finish(material, [task for experiment in experiments for task in experiment.tasks()], venue)
-        for experiment in experiments:
-            _store(experiment)
+        if "reproduction" in chosen:
+            _reproduction(cohorts["acted"], venue)
 
 
 if __name__ == "__main__":

@@ -23,6 +23,8 @@ class Logistic(Classical):
     """Logistic regression on MFCC means and deviations. Validation participants choose the penalty."""
 
     stream = "MFCC statistics"
+    inverse_penalties: tuple[float, ...] = (1e3, 1e4)
+    """A handful of validation participants choose noisily, so only those that suit these features are offered."""
 
     def __init__(self, width: int = 2 * COEFFICIENTS) -> None:
         super().__init__()
@@ -43,7 +45,7 @@ class Logistic(Classical):
         held_out = (validation.summarise(self.describe) - mean) / deviation
         fits = [
             LogisticRegression(C=c / x.shape[1], max_iter=1000).fit(x, train.label, train.weight)
-            for c in (1e2, 1e3, 1e4, 1e5)
+            for c in self.inverse_penalties
         ]
         best = min(fits, key=lambda f: validation.weight @ (f.predict_proba(held_out)[:, 1] - validation.label) ** 2)
         self.centre.copy_(torch.tensor(mean))

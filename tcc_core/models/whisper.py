@@ -12,6 +12,7 @@ class WhisperLogistic(Logistic):
     """The Whisper stream alone: logistic regression on the time-averaged encoder layers."""
 
     stream = "Whisper"
+    inverse_penalties = (1e2, 1e3, 1e4, 1e5)
 
     def describe(self, mfcc: Tensor, embedding: Tensor | None) -> Tensor:
         assert embedding is not None
