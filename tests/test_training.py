@@ -141,20 +141,10 @@ def test_a_cohort_that_cannot_be_split_is_refused_beforehand(study):
 
 
 def test_the_stored_command_repeats_the_run(study, home):
-    first = tcc(
-        "train",
-        "study",
-        "--model",
-        "decision-tree",
-        "--sampling",
-        "turns",
-        "--balance-speakers",
-        "--seed",
-        3,
-        "--folds",
-        2,
-        "--json",
-    ).json
+    options = ["--model", "decision-tree", "--sampling", "turns", "--balance-speakers", "--seed", 3, "--json"]
+    assert "have no turn of 3 to 12 s" in " ".join(tcc("train", "study", *options, status=1).err.split())
+    first = tcc("train", "study", *options, "--folds", 3).json
+    assert runs.load(first["run"]).visits.label.mean() == 0.5
     assert tcc(*runs.load(first["run"]).info.command.split()[1:], "--json").json == first
 
 

@@ -15,6 +15,7 @@ import tcc_core
 from tcc_core import hardware, workspace
 from tcc_core.cohorts.manifest import Cohort
 from tcc_core.cohorts.summary import visit_table
+from tcc_core.errors import TccError
 from tcc_core.evaluation import runs
 from tcc_core.evaluation.runs import Fold, Run, RunInfo
 from tcc_core.models import cards
@@ -49,7 +50,10 @@ class Experiment:
     def __init__(self, material: Material, settings: Settings, reproduction: str | None = None) -> None:
         self.material, self.reproduction = material, reproduction
         self.settings = settings.settled(material.facts.segments)
-        made = splits.make_splits(material.visits, material.data.visit, self.settings)
+        try:
+            made = splits.make_splits(material.visits, material.data.visit, self.settings)
+        except TccError as error:
+            raise TccError(" ".join([str(error), *material.warnings])) from error
         self.folds = [Recipe(material, self.settings, split) for split in made]
         self.visits = visit_table(material.visits)
         tag = workspace.digest(

@@ -33,17 +33,18 @@ class Material:
 def gather(cohort: Cohort, settings: Settings, progress: Progress = silent) -> Material:
     """Decodes only the visits that the cache lacks."""
     warnings = [sources.moved_message(cohort, file) for file in sources.missing(cohort)[:1]]
-    chosen = splits.balanced(cohort.visits, settings.seed) if settings.balance_speakers else cohort.visits
-    visits, cuts = [], []
-    for done, visit in enumerate(chosen):
-        progress(done / len(chosen), "Reading features")
-        if cut := features.visit_segments(cohort, visit, settings.sampling, warnings):
-            visits.append(visit)
-            cuts.append(cut)
+    cut_of = {}
+    for done, visit in enumerate(cohort.visits):
+        progress(done / len(cohort.visits), "Reading features")
+        cut_of[visit.name] = features.visit_segments(cohort, visit, settings.sampling, warnings)
+    visits = [visit for visit in cohort.visits if cut_of[visit.name]]
+    if unusable := len(cohort.visits) - len(visits):
+        warnings.append(f"{unusable} visit(s) have no turn of 3 to 12 s, and were left out.")
+    if settings.balance_speakers:
+        visits = splits.balanced(visits, settings.seed)
     if not visits:
-        raise TccError(f"Cohort {cohort.name} has no visit with a usable segment.")
-    if len(visits) < len(chosen):
-        warnings.append(f"{len(chosen) - len(visits)} visit(s) have no turn of 3 to 12 s, and were left out.")
+        raise TccError(" ".join([f"Cohort {cohort.name} has no visit left to train on.", *warnings]))
+    cuts = [cut_of[visit.name] for visit in visits]
     encoder, embedding = None, None
     if settings.model in WITH_WHISPER:
         from tcc_core.training.embeddings import embed_visits
