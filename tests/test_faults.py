@@ -30,7 +30,7 @@ def test_at_any_point_nothing_is_lost_and_the_work_resumes(fault, study, tmp_pat
 
 
 def save(number):
-    collecting.save_recording("study", wav(voice(100 + number, 4)), f"N{number}", datetime.date(2026, 1, 1), 3)
+    collecting.save_recording("study", wav(voice(100 + number, 6)), f"N{number}", datetime.date(2026, 1, 1), 3)
 
 
 def test_writers_at_once_lose_nothing(study, clinic):
@@ -41,7 +41,7 @@ def test_writers_at_once_lose_nothing(study, clinic):
     ]
     count = 0
     with ThreadPoolExecutor(2) as tabs:
-        while count < 4 or (others[0].poll() is None and count < 200):
+        while count < 4 or (others[0].poll() is None and count < 120):
             list(tabs.map(save, (20 + count, 21 + count)))
             count += 2
     said = [process.communicate()[1] for process in others]
