@@ -1,7 +1,6 @@
 """The bundled checkpoints and runs, through the command line and the Python call."""
 
 import csv
-import dataclasses
 
 import numpy as np
 import pytest
@@ -82,23 +81,23 @@ def test_a_recording_unlike_the_training_data_is_flagged(study, tmp_path):
     assert flagged(0.4 * (usual + np.roll(usual, 12)))  # a comb filter, as from a hard table top
 
 
-def test_occlusion_finds_a_planted_cue(study, tmp_path):
-    """The study's positives sound dull, so one dull second is what pushes the score up."""
-    sound = voice(4, 9)
-    sound[4 * RATE : 5 * RATE] = voice(4, 9, dull=True)[4 * RATE : 5 * RATE]
-    mine = checkpoint.load("mine")
-    direction = mine.inputs(voice(4, 9, dull=True)[None])[0].mean((0, 1)) - mine.inputs(voice(4, 9)[None])[0].mean(
-        (0, 1)
-    )
+def whistled(seed, second):
+    sound = voice(seed, 9)
+    sound[second * RATE : (second + 1) * RATE] += 0.2 * np.sin(2 * np.pi * 3000 * np.arange(RATE) / RATE)
+    return sound
 
-    class ListensForDullness:
-        def predict(self, mfcc, embedding):
-            return (mfcc @ direction).mean(1) / (direction @ direction)
 
-    assert mine.model.predict(*mine.inputs(sound[None])) > mine.model.predict(*mine.inputs(voice(4, 9)[None]))
-    falls = explaining.occlusion(sound, dataclasses.replace(mine, model=ListensForDullness()))
-    assert len(falls) == 18
-    assert set(np.argsort(falls)[-2:]) == {8, 9}
+def test_occlusion_finds_a_planted_cue(tmp_path):
+    """A model learns that positives whistle for one second, and then hears new people."""
+    for n in range(24):
+        write(tmp_path / f"cue/{n}.wav", whistled(n, 1 + n % 7) if n % 2 else voice(n, 9))
+    rows = "".join(f"{n}.wav,{n},{n % 2}\n" for n in range(24))
+    tcc("import", write(tmp_path / "cue/table.csv", "path,participant,label\n" + rows), "--name", "cue")
+    tcc("train", "cue", "--model", "mfcc-logistic", "--folds", 1, "--save", "cue")
+    for second in range(1, 8):
+        falls = explaining.occlusion(whistled(100 + second, second), checkpoint.load("cue"))
+        assert len(falls) == 18
+        assert set(np.argsort(falls)[-2:]) == {2 * second, 2 * second + 1}
 
 
 def test_bundled_things_are_listed_and_marked():
