@@ -43,8 +43,8 @@ with frame.page("TCC Workbench"):
         st.subheader("What the bundled models can say", anchor=False)
         people = stored.run("acted-tcc-kernel-speaker").info.cohort.participants
         st.markdown(
-            f"Whether speech sounds more like an actor being **sad** or being **neutral**. On {people} actors, each "
-            "tested by a model that had never heard them, this often they were right (a coin gets 50%):"
+            "Whether speech sounds more like an actor being **sad** or being **neutral**. This is how often they "
+            f"were right about {people} actors whom they had never heard. A coin gets 50%."
         )
         for column, model in zip(st.columns(3), ("tcc-kernel", "tcc-softmax", "tcc-whisper"), strict=True):
             with column, frame.guarded():

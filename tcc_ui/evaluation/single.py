@@ -90,7 +90,8 @@ def _report(evidence: Evidence, prevalence: float) -> str:
 def show_run(infos: parts.Infos) -> None:
     top = st.container(horizontal=True, vertical_alignment="bottom")
     with top:
-        run = parts.choose_run("Run", infos, "run")
+        own = (name for name, info in infos.items() if not stored.is_bundled(info))
+        run = parts.choose_run("Run", infos, "run", next(own, "acted-tcc-kernel-speaker"))
     info = run.info
     with st.container():
         show.notices([info.notice])
