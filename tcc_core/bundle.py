@@ -33,7 +33,7 @@ STAGES = {
     "attention": ("acted", [Settings(model=model) for model in ("tcc-kernel", "tcc-softmax")]),
     "whisper": ("acted", [Settings(model=model) for model in ("tcc-whisper", "whisper-logistic", "mfcc-logistic")]),
     "paper": ("acted", [Settings(model=model, protocol="paper") for model in ("tcc-kernel", "tcc-softmax")]),
-    "control": ("voices", [Settings(folds=2), Settings(protocol="paper")]),
+    "control": ("voices", [Settings(), Settings(protocol="paper")]),
     "sites": ("acted", [Settings(model=model, protocol="site") for model in ("whisper-logistic", "mfcc-logistic")]),
     "sites-tcc": ("acted", [Settings(model=model, protocol="site") for model in ("tcc-kernel", "tcc-whisper")]),
 }
