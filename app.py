@@ -39,6 +39,12 @@ with frame.page("TCC Workbench"):
             "For a depression model, train on a cohort with depression labels. No model here gives a diagnosis.",
             icon=":material/theater_comedy:",
         )
+        with frame.guarded():
+            kernel, whisper = (stored.measured(f"acted-tcc-{name}-site")["ua"].value for name in ("kernel", "whisper"))
+            st.markdown(
+                "**Expect less on your own recordings.** Tested on a collection that they had never heard, with "
+                f"another language and microphone, tcc-kernel fell to {kernel:.0%} and tcc-whisper to {whisper:.0%}."
+            )
     with can:
         st.subheader("What the bundled models can say", anchor=False)
         people = stored.run("acted-tcc-kernel-speaker").info.cohort.participants

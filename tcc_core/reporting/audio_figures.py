@@ -141,7 +141,7 @@ def shares(values: dict[str, float], labels: Labels) -> go.Figure:
             x=list(values.values()),
             y=list(values),
             orientation="h",
-            text=[f"{v:+.2f}" for v in values.values()],
+            text=[f"{v:+z.2f}" for v in values.values()],
             textposition="outside",
             marker_color=[ORANGE if v > 0 else BLUE for v in values.values()],
             hoverinfo="skip",

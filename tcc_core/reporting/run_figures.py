@@ -78,7 +78,7 @@ def intervals(groups: Mapping[str, Mapping[str, Estimate]], title: str) -> go.Fi
         value, low, high = np.array(list(group.values())).T
         fig.add_scatter(
             x=value,
-            y=[rows.index(row) + 0.3 * (number - (len(groups) - 1) / 2) for row in group],
+            y=[rows.index(row) + 0.22 * (number - (len(groups) - 1) / 2) for row in group],
             name=literal(name),
             mode="markers",
             marker={"color": COLOURS[number], "symbol": MARKERS[number], "size": 10},

@@ -3,6 +3,7 @@
 import pandas as pd
 import streamlit as st
 
+from tcc_core.evaluation.metrics import Estimate
 from tcc_core.evaluation.runs import RunInfo
 from tcc_core.reporting import run_figures
 from tcc_ui import frame, show, stored
@@ -17,38 +18,32 @@ def _side_by_side(infos: list[RunInfo], level: str, key: str) -> None:
         if not info.reproduction and not info.checkpoint
     }
     models = [model for model, _ in latest]
+    # The control has only these two, so they go first and keep their colours in both charts.
+    protocols = dict.fromkeys(["speaker", "paper", *parts.TESTED])
     shown = [
         latest[model, protocol]
-        for protocol in parts.TESTED
+        for protocol in protocols
         for model in sorted(set(models))
         if (model, protocol) in latest and models.count(model) > 1
     ]
     if not shown:
         st.markdown("No model has been run under two protocols on this cohort. Run a second one on the Train page.")
         return
-    groups: dict[str, dict] = {}
-    rows = []
+    groups: dict[str, dict[str, Estimate]] = {}
     for info in shown:
-        ua = stored.measured(info.id, level)["ua"]
-        groups.setdefault(parts.TESTED[info.protocol], {})[info.model_title] = ua
-        rows.append(
-            (
-                info.model_title,
-                parts.TESTED[info.protocol],
-                str(ua),
-                f"{info.shared_participants} of {info.cohort.participants}",
-            )
-        )
+        groups.setdefault(parts.TESTED[info.protocol], {})[info.model_title] = stored.measured(info.id, level)["ua"]
     show.chart(run_figures.intervals(groups, f"UA per {level}, with its 95% interval"), key)
-    show.table(pd.DataFrame(rows, columns=["Model", "Tested on", "UA", "People on both sides"]))
+    cells = {tested: {model: str(ua) for model, ua in group.items()} for tested, group in groups.items()}
+    show.table(pd.DataFrame(cells).fillna("not run").reset_index(names="Model"))
+    if shared := max(info.shared_participants for info in shown):
+        st.caption(f"Under the paper's protocol, {shared} people were both trained on and tested.")
 
 
 def show_protocols(infos: parts.Infos) -> None:
     st.markdown(
-        "The paper cuts recordings into segments and tests on a random quarter of them, so **its "
-        "test speakers are also "
-        "its training speakers**. A model can pass that test by recognising voices. The default here tests on people "
-        "that the model never heard."
+        "The paper cuts recordings into segments and tests on a random quarter of them, so **its test speakers are "
+        "also its training speakers**. A model can pass that test by recognising voices. The default here tests on "
+        "people that the model never heard."
     )
     control = [info for info in infos.values() if info.cohort.name == "voices" and stored.is_bundled(info)]
     others = [info for info in infos.values() if info not in control]
