@@ -13,7 +13,7 @@ from tcc_core.audio.decode import Source, decode
 from tcc_core.audio.recording import Recording, listen
 from tcc_core.audio.segments import SHORTEST_S, Segment
 from tcc_core.audio.waveform import RATE_HZ
-from tcc_core.cohorts.turns import read_turns
+from tcc_core.cohorts.turns import mismatch, read_turns
 from tcc_core.errors import TccError
 from tcc_core.models import checkpoint as checkpoints
 from tcc_core.models.base import SCORING_BATCH
@@ -108,7 +108,9 @@ def open_recording(
     if speaker and turns is None:
         raise TccError(f"A speaker is named for {name}, but no turns file says when they speak.")
     kept = None if turns is None else read_turns(turns, speaker, name)
-    return listen(decode(source, name, channel), name, kept)
+    recording = listen(decode(source, name, channel), name, kept)
+    recording.warnings.extend([] if turns is None else mismatch(turns, name))
+    return recording
 
 
 def score(

@@ -32,8 +32,9 @@ def track_record(card: Card) -> str:
         return "The run that tested it is not in this workspace, so nothing is known here of how well it works."
     if run.info.shared_participants:
         return "Its recipe was tested only on people it was trained on, so how it does on new people is unknown."
+    doubt = f"{ua.low:.0%} to {ua.high:.0%}" if ua.low < ua.high else "with no interval"
     return (
-        f"Models trained the same way were right {ua.value:.0%} of the time ({ua.low:.0%} to {ua.high:.0%}, averaged "
+        f"Models trained the same way were right {ua.value:.0%} of the time ({doubt}, averaged "
         f"over the two classes) on {run.by_visit.participant.nunique()} people that they had never heard."
     )
 

@@ -122,8 +122,16 @@ def test_a_clean_cohort_is_not_flagged():
     assert sum(people for name, (people, _) in evidence.subgroups.items() if name.startswith("Sex")) == 120
 
 
+def test_a_rival_below_chance_adds_nothing_to_the_voices_gain():
+    found = audits.rivals(made_run(LABEL, np.full(120, 0.5)))
+    assert min(rival.auc.value for rival in found) < 0.5
+    assert max(rival.gain.high for rival in found) == 0
+
+
 def test_a_perfect_result_on_few_people_is_not_called_certain():
-    assert "up to 17% of others" in weigh(made_run(LABEL[:16], 0.2 + 0.6 * LABEL[:16])).finding()[1]
+    evidence = weigh(made_run(LABEL[:16], 0.2 + 0.6 * LABEL[:16]))
+    assert "up to 17% of others" in evidence.finding()[1]
+    assert str(evidence.visit["ua"]) == "1.00 (no interval)"
 
 
 def test_the_permutation_test_is_not_fooled_by_repeated_visits():

@@ -53,6 +53,15 @@ def test_turns_work_on_the_command_line(tmp_path):
     (segment,) = tcc("score", WOMAN, "--turns", turns, "--speaker", "B", "--json").json[0]["segments"]
     assert 8 <= segment["start_s"] < segment["end_s"] <= 15
     assert "one at a time" in tcc("score", SAMPLES, "--turns", turns, "--speaker", "B", status=1).err
+    assert "says that it describes x" in tcc_core.score(WOMAN, turns=turns, speaker="B").warnings[0]
+
+
+def test_scores_overwrite_only_earlier_scores(tmp_path):
+    table = write(tmp_path / "visits.csv", "id,phq9\n1,3\n")
+    assert "left alone" in tcc("score", WOMAN, "--csv", table, status=1).err
+    assert table.read_text() == "id,phq9\n1,3\n"
+    for _ in range(2):
+        tcc("score", WOMAN, "--csv", tmp_path / "scores.csv")
 
 
 @pytest.mark.parametrize("name", ["tcc-kernel", "tcc-softmax"])

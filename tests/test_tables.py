@@ -124,6 +124,7 @@ def test_however_it_is_saved_the_cohort_is_the_same(how, preview):
         ("id,group,phq9_total\n007,0,22\n010,1,2\n", "could give the label"),
         ("id,score\n007,41\n010,2\n", "not a PHQ score"),
         ("id," + ",".join(f"phq8_{n}" for n in range(1, 9)) + "\n007,4,4,1,1,1,1,1,0\n", "coded 1 to 4"),
+        ("id,phq1,phq2,phq9\n007,3,3,1\n", "may be an item and not the total"),
         ("participant,label\n", "no rows of data"),
         (b"\xd0\xcf\x11\xe0" + bytes(500), "neither text nor"),
         (b"PK\x03\x04 broken", "not an xlsx workbook"),
@@ -233,6 +234,52 @@ def test_a_total_does_not_hide_missing_or_impossible_items(items, total, score, 
     header = "id," + ",".join(f"phq9_{n}" for n in range(1, 10)) + ",phq9_total"
     cohort = preview(f"{header}\n007,{items},{total}\n010,0,0,0,0,0,0,0,0,0,0\n")
     assert {v.participant: v.info["score"] for v in cohort.visits} == {"010": "0"} | ({"007": score} if score else {})
+
+
+@pytest.mark.parametrize(
+    ("table", "right", "wrong"),
+    [
+        ("date\n101,18,2024-03-01", ["101_240301"], ["101_240901", "101_02092024", "101_Sept2024", "101_2Sep24"]),
+        ("date\n101,18,2024-03-01", ["101_01Mar2024", "101 March 1 2024", "101_20240301"], ["101_02Sep2024"]),
+        ("date\n101,18,25/03/2024\n101,,03/04/2024", ["101_25-03-2024"], ["101_03-04-2024"]),
+        ("date\n101,18,2024-03-01", ["101_reading", "101_interview"], ["101_retest"]),
+        ("visit\n101,18,baseline", [], ["101", "101_Woche6"]),
+        ("visit\n101,18,baseline", ["101_part1", "101_part2"], []),
+        ("visit\n101,18,1\n101,,2", [], ["101_1", "101_2"]),
+        ("visit\n101,18,1\n101,999,2", [], ["101_2"]),
+        ("visit\n101,,enrolment\n101,18,baseline", ["101"], []),
+        ("visit\n101,18,6 months\n6,,baseline", ["6_months/101"], ["12_months/101"]),
+        ("redcap_repeat_instance\n101,18,1\n101,,2", ["101_v1"], ["101_v2"]),
+        ("site\n101,18,Leeds\n102,,York", ["Leeds/101"], ["York/101"]),
+        ("sex\n3,18,f", ["3"], ["New Recording 3", "Mar_3_notes"]),
+        ("sex\nMAR01,18,f", ["MAR01_talk"], []),
+        ("sex\nZoë,18,f", ["Zoe\u0308"], []),
+    ],
+)
+def test_a_label_goes_only_to_recordings_that_are_surely_of_its_visit(table, right, wrong, preview):
+    cohort = preview(f"id,phq9,{table}\n", [f"{name}.wav" for name in right + wrong])
+    assert {file.path for visit in cohort.visits for file in visit.files} == {f"{name}.wav" for name in right}
+    assert {f"{name}.wav" for name in wrong} <= {each.item for each in cohort.excluded}
+
+
+def test_what_may_be_a_misreading_is_pointed_out(preview):
+    header = "id," + ",".join(f"phq9_{n}" for n in range(1, 10))
+    notes = " ".join(preview(f"{header}\n7,1,1,1,1,1,1,1,1,2\n", ["patients/7.wav", "controls/7.wav"]).notes)
+    for words in ("No item is ever 0", "controls/7.wav and patients/7.wav", "Every visit is “PHQ-9 ≥ 10”"):
+        assert words in notes
+
+
+def test_a_missing_value_code_or_an_unfilled_form_is_no_negative(preview):
+    with pytest.raises(TccError, match="holds 1, 999"):
+        preview("id,diagnosis\n007,1\n010,999\n", positive="1")
+    assert preview("id,phq9_total,phq9_complete\n007,14,0\n010,0,0\n011,0,2\n").participants == ["007", "011"]
+
+
+def test_recordings_in_a_repeating_redcap_form_take_their_events_label(preview):
+    header = "record_id,redcap_event_name,redcap_repeat_instance,phq9_total,audio"
+    cohort = preview(f"{header}\n1,baseline,,14,\n1,baseline,1,,007.wav\n1,baseline,2,,010.wav\n1,week_6,1,,011.wav\n")
+    assert files_of(cohort) == {("1", "baseline"): ["audio/007.wav", "audio/010.wav"]}
+    assert "row 5 (participant 1): It has no label" in reasons(cohort)
 
 
 def test_one_id_at_two_sites_is_not_merged_silently(preview):

@@ -139,7 +139,7 @@ def _read(container: InputContainer, name: str, channel: int | None) -> tuple[De
             resampler = soxr.ResampleStream(frame.sample_rate, RATE_HZ, 1, quality="HQ")
         samples = frame.to_ndarray().reshape(frame.samples, -1)
         if channel is not None:
-            if not 1 <= channel <= samples.shape[1]:
+            if channel not in range(1, samples.shape[1] + 1):
                 raise TccError(f"{name} has {samples.shape[1]} channel(s), so there is no channel {channel}.")
             samples = samples[:, channel - 1 : channel]
         size = np.abs(samples)

@@ -2,10 +2,10 @@
 
 import re
 from collections import defaultdict
-from dataclasses import dataclass, field
 from pathlib import Path
 
 from tcc_core.cohorts import cells, columns, labelling, matching
+from tcc_core.cohorts.attaching import ById, TableVisit
 from tcc_core.cohorts.draft import Draft
 from tcc_core.cohorts.identity import loose
 from tcc_core.cohorts.interviewer import Selector
@@ -22,22 +22,6 @@ _SPLITS = {
     "development": "dev",
     "testing": "test",
 }
-
-
-@dataclass
-class _Visit:
-    """The rows of one visit. One without a usable row still claims its files, so that no other visit gets them."""
-
-    participant: str
-    name: str
-    date: str
-    rows: list[Row] = field(default_factory=list)
-    readings: set[tuple[int, float | None]] = field(default_factory=set)
-    files: list[tuple[str, Row]] = field(default_factory=list)
-
-    @property
-    def marks(self) -> set[str]:
-        return matching.visit_marks(self.name, self.date)
 
 
 def open_table(path: Path, options: ImportOptions) -> Table:
@@ -61,6 +45,8 @@ class _Importer:
         self.draft = Draft("table", self.folder.root, self.rule.labels)
         self.selector = Selector(self.draft, options, self.folder, matching.Folder(path.parent))
         self.dates = cells.dates((self.cell(row, "date") for row in self.table.rows), options.dates, path.name)
+        instance = self.table.find("redcap_repeat_instance", "repeat instance")
+        self.instance = None if instance == self.roles.get("visit") else instance
         self.spelling: dict[tuple[str, str], str] = {}
         self.traits: dict[tuple[str, str], set[str]] = defaultdict(set)
         self.unread: dict[str, set[str]] = defaultdict(set)
@@ -77,9 +63,9 @@ class _Importer:
         who = f" (participant {participant})" if (participant := self.word(row, "participant")) else ""
         self.draft.exclude(f"{self.table.name}, row {row.number}{who}", reason)
 
-    def group(self) -> list[_Visit]:
-        visits: dict[tuple[str, str], _Visit] = {}
-        instance = self.table.find("redcap_repeat_instance", "repeat instance")
+    def group(self) -> list[TableVisit]:
+        visits: dict[tuple[str, str], TableVisit] = {}
+        recordings: list[tuple[Row, str]] = []
         for row in self.table.rows:
             participant, date = self.word(row, "participant"), self.dates[self.cell(row, "date")] or ""
             if row.fault or cells.is_missing(participant):
@@ -90,24 +76,31 @@ class _Importer:
                 continue
             for role in ("sex", "age", "site"):
                 self.traits[participant, role] |= {self.word(row, role)} - {""}
-            name = (
-                " ".join(filter(None, [self.word(row, "visit"), row[instance]]))
-                or date
-                or self.cell(row, "date")
-                or "1"
-            )
-            visit = visits.setdefault((participant, name), _Visit(participant, name, date))
+            event, typed_date = self.word(row, "visit"), self.cell(row, "date")
+            if event and self.cell(row, "path") and self.rule.is_blank(row):
+                recordings.append((row, event))
+                continue
+            name = " ".join(filter(None, [event, row[self.instance]])) or date or typed_date or "1"
+            visit = visits.setdefault((participant, name), TableVisit(participant, name, date, typed_date))
             try:
                 visit.readings.add(self.rule.read(row))
                 visit.rows.append(row)
                 visit.date = date or visit.date
             except TccError as error:
                 self.exclude_row(row, str(error))
+        # REDCap gives a repeating form rows of its own, apart from the questionnaire of the same event.
+        for row, event in recordings:
+            participant, name = self.word(row, "participant"), " ".join(filter(None, [event, row[self.instance]]))
+            if (found := visits.get((participant, name)) or visits.get((participant, event))) and found.rows:
+                found.rows.append(row)
+            else:
+                visits.setdefault((participant, name), TableVisit(participant, name, "", ""))
+                self.exclude_row(row, "It has no label, and no other row of its visit gives one.")
         return list(visits.values())
 
-    def attach_by_path(self, visits: list[_Visit]) -> None:
+    def attach_by_path(self, visits: list[TableVisit]) -> None:
         for visit in visits:
-            for row in visit.rows:
+            for row in [row for row in visit.rows if self.cell(row, "path")] or visit.rows:
                 try:
                     if not (typed := self.cell(row, "path")):
                         raise TccError("It names no file.")
@@ -119,46 +112,12 @@ class _Importer:
             if path not in named:
                 self.draft.exclude(path, "No usable row of the table names it.")
 
-    def attach_by_id(self, visits: list[_Visit]) -> None:
-        of, files = defaultdict(list), defaultdict(list)
-        for visit in visits:
-            of[visit.participant].append(visit)
-        ids = matching.Ids(set(of), self.folder.audio)
-        for path in self.folder.audio:
-            if len(owners := ids.owners(path)) == 1:
-                files[owners.pop()].append(path)
-            else:
-                doubt = f"Its name fits several participants ({', '.join(sorted(owners))}): add a path column."
-                self.draft.exclude(path, doubt if owners else "No participant's id is in its name or folder.")
-        by_visit = "visit" in self.roles or "date" in self.roles
-        all_marks = {mark for visit in visits for mark in visit.marks} if by_visit else set()
-        for participant, paths in files.items():
-            said = {path: matching.mentions(path, participant) & all_marks for path in paths}
-            for path in paths:
-                # A file that names a visit which the table lacks must not take another visit's label.
-                other = matching.names_a_visit(path, participant)
-                if other and not by_visit and len(paths) > 1:
-                    self.draft.note(
-                        "Some files seem to name a visit, but the table has no visit or date column, "
-                        "so each person's files all get one label."
-                    )
-                with self.draft.excluding(path):
-                    visit = self.visit_of(path, of[participant], said[path], by_visit and (other or any(said.values())))
-                    visit.files.append((path, visit.rows[0]))
+    def attach_by_id(self, visits: list[TableVisit]) -> None:
+        sites = {visit.participant: set(map(loose, self.traits[visit.participant, "site"])) for visit in visits}
+        named = "visit" in self.roles or any(row[self.instance] for row in self.table.rows)
+        ById(self.draft, visits, named, "date" in self.roles).attach(self.folder.audio, sites)
 
-    def visit_of(self, path: str, own: list[_Visit], said: set[str], must_say: bool) -> _Visit:
-        participant = own[0].participant
-        fitting = [visit for visit in own if said & visit.marks] if said or must_say else own
-        if not said and sum(bool(visit.rows) for visit in fitting) == 1 < len(fitting):
-            fitting = [visit for visit in fitting if visit.rows]
-            self.draft.note(f"{path} names no visit, and went to {participant}'s only labelled one, {fitting[0].name}.")
-        if len(fitting) != 1:
-            raise TccError(f"Its name fits no single visit of {participant}: add the visit to it, or a path column.")
-        if not fitting[0].rows:
-            raise TccError(f"The row of participant {participant} was excluded.")
-        return fitting[0]
-
-    def info(self, visit: _Visit) -> dict[str, str]:
+    def info(self, visit: TableVisit) -> dict[str, str]:
         row = visit.rows[0]
         info = {c: row[c] for c in self.table.columns if c not in self.roles.values() and key(c) not in columns.ROLES}
         for role in ("sex", "age", "site", "split", "fold", "score"):
@@ -180,7 +139,7 @@ class _Importer:
             info["score"] = f"{score:g}"
         return info | {"date": visit.date}
 
-    def add(self, visit: _Visit) -> None:
+    def add(self, visit: TableVisit) -> None:
         item = f"participant {visit.participant}, visit {visit.name}"
         if len(visit.readings) > 1:
             rows = ", ".join(str(row.number) for row in visit.rows[:10])
@@ -209,6 +168,8 @@ class _Importer:
         for visit in visits:
             self.add(visit)
         self.selector.sum_up()
+        if len(classes := {visit.label for visit in self.draft.visits}) == 1:
+            self.draft.note(f"Every visit is “{self.rule.labels[classes.pop()]}”: check the label's column.")
         for (participant, role), values in self.traits.items():
             if role != "age" and len(values) > 1:
                 self.draft.note(f"{participant} counts as one person, with {role} {' and '.join(sorted(values))}.")

@@ -55,6 +55,12 @@ def is_known(column: str) -> bool:
 def _score_column(table: Table) -> str | None:
     items = item_columns(table)
     totals = [c for c in table.columns if _TOTAL.fullmatch(key(c)) and c not in items]
+    bare = [c for c in totals if key(c) in ("phq8", "phq9")]
+    if bare and not items and table.find("phq1"):
+        raise TccError(
+            f"In {table.name}, “{bare[0]}” stands beside single items, so it may be an item and not the total: "
+            "name the total (--column score=NAME)."
+        )
     if len(totals) > 1:
         raise TccError(
             f"{table.name} has several score columns ({', '.join(totals)}): choose one (--column score=NAME)."

@@ -67,6 +67,16 @@ def _without_erased(draft: Cohort, erased: list[int]) -> Cohort:
     return draft.model_copy(update={"visits": kept, "excluded": excluded, "erased": erased})
 
 
+def _nothing_usable(cohort: Cohort) -> TccError:
+    """One example of each kind of reason, and the columns that were used."""
+    examples: dict[str, str] = {}
+    for each in cohort.excluded:
+        examples.setdefault(re.sub(r"“.*?”|\d+", "", each.reason)[:20], f"{each.item}: {each.reason.rstrip('.')}")
+    shown = "; ".join(list(examples.values())[:5]) or "nothing was found"
+    columns = [note for note in cohort.notes if note.startswith("Columns:")]
+    return TccError(" ".join([f"No visit is usable, so nothing was imported ({shown}).", *columns]))
+
+
 def import_cohort(draft: Cohort, name: str, replace: bool = False, progress: Progress = silent) -> Cohort:
     """Listen to a preview's files, and store the result."""
     from tcc_core.cohorts import screening  # it loads torch, which a preview does not need
@@ -76,6 +86,5 @@ def import_cohort(draft: Cohort, name: str, replace: bool = False, progress: Pro
         draft = _without_erased(draft, store.load(name).erased)
     cohort = screening.screen(draft.model_copy(update={"name": name}), progress)
     if not cohort.visits:
-        first = "; ".join(f"{e.item}: {e.reason.rstrip('.')}" for e in cohort.excluded[:3]) or "nothing was found"
-        raise TccError(f"No visit is usable, so nothing was imported ({first}).")
+        raise _nothing_usable(cohort)
     return store.create(cohort, replace)

@@ -39,11 +39,10 @@ class Selector:
         speaker, kept = speaker_cell or self.options.speaker, None
         if source := self._turns_file(path, turns_cell, speaker):
             kept = turns.read_turns(source, speaker, path)
-            if len(named := turns.recordings(source)) == 1:
-                if (first := self.first_use.setdefault(source, path)) != path:
-                    self.draft.note(f"{source.name} describes one recording, and is used for {first} and {path}.")
-                if (own := named.pop()) and turns.stem(own) != turns.stem(path):
-                    self.draft.note(f"{source.name} says that it describes {own}, and is used for {path}.")
+            if len(turns.recordings(source)) == 1 and (first := self.first_use.setdefault(source, path)) != path:
+                self.draft.note(f"{source.name} describes one recording, and is used for {first} and {path}.")
+            for warning in turns.mismatch(source, path):
+                self.draft.note(warning)
         return AudioFile(
             path=path, turns=kept, channel=_channel(channel_cell) if channel_cell else self.options.channel
         )

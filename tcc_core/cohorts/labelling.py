@@ -27,6 +27,7 @@ _NEGATIVE = (
     "nondepressed",
     "nodepression",
 )
+_MISSING_CODE = re.compile(r"-?(99+|88+|77+)|-[789]")
 _ANSWERS = {"notatall": 0, "severaldays": 1, "morethanhalfthedays": 2, "nearlyeveryday": 3}
 
 
@@ -55,7 +56,7 @@ class ClassRule:
         )
         positive = {_value(options.positive)} if options.positive else seen.keys() & set(_POSITIVE) - set(given)
         negative = {_value(options.negative)} if options.negative else (seen.keys() & set(_NEGATIVE)) - positive
-        if given and len(rest := seen.keys() - positive - negative) == 1:
+        if given and len(rest := seen.keys() - positive - negative) == 1 and not _MISSING_CODE.fullmatch(min(rest)):
             positive, negative = positive or rest, negative or rest
         # With 1 and 2, or "patient" and "relative", one familiar word does not tell which class is which.
         if (
@@ -74,7 +75,13 @@ class ClassRule:
             return f"{column} = {value}" if value in _YES + _NO or cells.number(value) is not None else seen[value]
 
         self.labels = Labels(negative=title(negative, "negative"), positive=title(positive, "positive"))
-        self.description = f"The label comes from column “{column}”, with “{self.labels.positive}” as positive."
+        self.description = (
+            f"The label comes from column “{column}”, with “{self.labels.positive}” as positive "
+            f"and “{self.labels.negative}” as negative."
+        )
+
+    def is_blank(self, row: Row) -> bool:
+        return not row[self.column]
 
     def read(self, row: Row) -> tuple[int, float | None]:
         text = row[self.column]
@@ -92,6 +99,11 @@ class ScoreRule:
     missing_items: int
     labels: Labels
     description: str
+    status: str | None
+    """REDCap's column that says whether the form was completed."""
+
+    def is_blank(self, row: Row) -> bool:
+        return not any(row[column] for column in (self.total, *self.items))
 
     def _answers(self, row: Row) -> list[float]:
         given = [item for item in self.items if not cells.is_missing(row[item])]
@@ -108,6 +120,10 @@ class ScoreRule:
         score = added
         if not self.items or not cells.is_missing(row[self.total]):
             score = checked_score(row[self.total], f"“{self.total}”", self.labels.highest)
+        if score == 0 and not answers and _value(row[self.status]) in ("0", "incomplete"):
+            raise TccError(
+                f"Its total is 0 and “{self.status}” says incomplete, so the form may never have been filled."
+            )
         if self.items and not added <= score <= added + 3 * missing:
             raise TccError(f"Its total is {score:g}, but its items add up to {added:g}.")
         if missing and score == added:  # there is no total, or a spreadsheet's sum took the blanks for zeros
@@ -146,7 +162,12 @@ def _score_rule(table: Table, total: str | None, items: list[str], options: Impo
     description = f"The label is “{labels.positive}” (range 0 to {highest:g}), from {', or else '.join(origin)}."
     if items:
         description += f" Up to {options.missing_items} missing item(s) are replaced by the mean of the others."
-    return ScoreRule(total, items, options.missing_items, labels, description)
+    if items and not answers[0]:
+        description += (
+            " No item is ever 0: if they are coded 1 to 4, every total is too high, so recode them as 0 to 3."
+        )
+    status = next((c for c in table.columns if re.fullmatch(r"(phq|patienthealthq).*complete", key(c))), None)
+    return ScoreRule(total, items, options.missing_items, labels, description, status)
 
 
 def choose_rule(table: Table, roles: dict[str, str], options: ImportOptions) -> ClassRule | ScoreRule:

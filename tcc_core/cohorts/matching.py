@@ -12,15 +12,32 @@ from tcc_core.cohorts.identity import loose
 from tcc_core.errors import TccError
 
 _PREFIX = r"(?:p|s|id|pt|sub|subj|subject|participant|patient|record|rec|recording|audio|interview)"
-_VISIT_PREFIX = r"(?:v|t|s|ses|visit|session|timepoint)"
-_OCCASION = r"v|visit|ses|session|timepoint|wave|week|wk|month|day|fu"
-_DATE = re.compile(r"(?<!\d)(\d{4}[-_.]\d\d[-_.]\d\d|\d\d?[-_.]\d\d?[-_.](19|20)\d\d)(?!\d)")
-_VISIT = re.compile(rf"(?<![a-z])(({_OCCASION})[\W_]*\d|(baseline|follow[\W_]?up|pre|post)(?![a-z]))", re.IGNORECASE)
-_COUNTED = re.compile(rf"(?<![a-z])({_OCCASION}|take|part|task|trial|run)[\W_]*\d+", re.IGNORECASE)
+_MONTH = (
+    r"jan(uary)?|feb(ruary)?|mar(ch)?|apr(il)?|may|june?|july?|aug(ust)?|sept?(ember)?|oct(ober)?|(nov|dec)(ember)?"
+)
+OCCASION = r"v|visit|ses|session|timepoint|wave|week|wk|month|day|fu"
+DATE = re.compile(
+    r"(?<!\d)(\d{4}[-_.]\d\d[-_.]\d\d|\d\d?[-_.]\d\d?[-_.](19|20)\d\d)(?!\d)"
+    rf"|(?<![^\W_])\d\d?[-. ]?({_MONTH})(?![a-z])([-. ]?(\d\d){{1,2}}(?!\d))?"
+    rf"|(?<![a-z])({_MONTH})[\W_]?((19|20)\d\d|\d\d?)(?!\d)",
+    re.IGNORECASE,
+)
+TAKE = re.compile(r"(?<![a-z])(take|part|task|trial|run)[\W_]*\d+", re.IGNORECASE)
+COUNTED = re.compile(
+    rf"{TAKE.pattern}|(?<![a-z])({OCCASION}|new[\W_]*recording|voice[\W_]*memo)[\W_]*\d+"
+    r"|(?<!\d)\d\d?[\W_]*(weeks|months|days)",
+    re.IGNORECASE,
+)
+"""Numbers that count something other than people."""
 
 
 def _folded(path: str) -> str:
     return unicodedata.normalize("NFC", path).casefold()
+
+
+def _endings(path: str) -> list[str]:
+    steps = path.split("/")
+    return ["/".join(steps[start:]) for start in range(len(steps))]
 
 
 class Folder:
@@ -40,9 +57,8 @@ class Folder:
         index = defaultdict(set)
         for names in (self.files, self.audio):
             for name in names:
-                parts = _folded(name if names is self.files else name.rpartition(".")[0]).split("/")
-                for start in range(len(parts)):
-                    index["/".join(parts[start:])].add(name)
+                for ending in _endings(_folded(name if names is self.files else name.rpartition(".")[0])):
+                    index[ending].add(name)
         return index
 
     def resolve(self, typed: str) -> list[str]:
@@ -60,9 +76,7 @@ class Folder:
         wanted = _folded(text).removeprefix("./")
         found = self._by_ending.get(wanted, set())
         if not found and re.match(r"/|[a-z]:/", wanted):
-            parts = wanted.split("/")
-            endings = ["/".join(parts[start:]) for start in range(len(parts))]
-            whole = ({n for n in self._by_ending.get(e, ()) if _folded(n) == e} for e in endings)
+            whole = ({n for n in self._by_ending.get(e, ()) if _folded(n) == e} for e in _endings(wanted))
             found = next(filter(None, whole), set())
         found = {name for name in found if _folded(name) == wanted} or found
         if len(found) != 1:
@@ -71,7 +85,7 @@ class Folder:
         return list(found)
 
 
-def _phrases(part: str) -> Iterator[tuple[int, int, str]]:
+def phrases(part: str) -> Iterator[tuple[int, int, str]]:
     """Every run of whole words in a name, with its first and last word's place."""
     words = list(re.finditer(r"[^\W_]+", part))
     for first in range(len(words)):
@@ -79,8 +93,8 @@ def _phrases(part: str) -> Iterator[tuple[int, int, str]]:
             yield first, last, part[words[first].start() : words[last].end()]
 
 
-def _parts(path: str) -> list[str]:
-    return path.rpartition(".")[0].split("/")
+def parts(path: str) -> list[str]:
+    return unicodedata.normalize("NFC", path).rpartition(".")[0].split("/")
 
 
 class Ids:
@@ -108,13 +122,14 @@ class Ids:
         """The ids that are more than a number, and whose id each bare number would be."""
         worded: set[str] = set()
         numbers = []
-        for part in _parts(path):
-            part = part if loose(part) in self.spellings else _DATE.sub(" ", part)
-            hits = [hit for hit in _phrases(part) if not loose(hit[2]).isdigit() and loose(hit[2]) in self.spellings]
+        for part in parts(path):
+            if loose(part) not in self.spellings:  # an id such as MAR01 only looks like a date
+                part = DATE.sub(lambda date: date[0] if loose(date[0]) in self.spellings else " ", part)
+            hits = [hit for hit in phrases(part) if not loose(hit[2]).isdigit() and loose(hit[2]) in self.spellings]
             for first, last, phrase in hits:
                 if not any(o[0] <= first and last <= o[1] and o[:2] != (first, last) for o in hits):
                     worded |= self._named(phrase)
-            for word in re.findall(r"[^\W_]+", _COUNTED.sub(" ", part)):
+            for word in re.findall(r"[^\W_]+", COUNTED.sub(" ", part)):
                 if bare := re.fullmatch(rf"{_PREFIX}?(\d+)", word, re.IGNORECASE):
                     numbers.append(self._named(bare[1]))
         return worded, numbers
@@ -124,27 +139,3 @@ class Ids:
         if worded or len(numbers) <= self.first or not numbers[self.first]:
             return set(worded)
         return set().union(*(numbers[place] for place in (self.first, *self.rivals) if place < len(numbers)))
-
-
-def _besides(path: str, participant: str) -> Iterator[str]:
-    """Each folder's and the file's name, without the participant's id."""
-    for part in _parts(path):
-        own = next((phrase for _, _, phrase in _phrases(part) if loose(phrase) == loose(participant)), "")
-        yield part.replace(own, " ", 1) if own else part
-
-
-def names_a_visit(path: str, participant: str) -> bool:
-    return any(_DATE.search(part) or _VISIT.search(part) for part in _besides(path, participant))
-
-
-def mentions(path: str, participant: str) -> set[str]:
-    """What a path says besides the participant's id, in the spellings that `visit_marks` gives."""
-    phrases = (phrase for part in _besides(path, participant) for _, _, phrase in _phrases(part))
-    return {re.sub(rf"^{_VISIT_PREFIX}-(?=\d+$)", "#", loose(phrase)) for phrase in phrases}
-
-
-def visit_marks(visit: str, date: str) -> set[str]:
-    """How a file's name may refer to a visit. A bare 1 may be a take, so a numbered visit needs "v1" or the like."""
-    name = loose(re.sub(r"(_arm_\d+\w?| \(arm \d+.*\))$", "", visit, flags=re.IGNORECASE))  # REDCap's ending
-    marks = {re.sub(rf"^({_VISIT_PREFIX}-)?(?=\d+$)", "#", name), loose(date), date.replace("-", "")}
-    return marks - {""}

@@ -105,13 +105,17 @@ def _place(path: str) -> list[str]:
     return re.sub(r"\.[a-z][a-z0-9]{1,3}$", "", path.replace("\\", "/").casefold()).split("/")[::-1]
 
 
-def stem(path: str) -> str:
-    return _place(path)[0]
-
-
 def recordings(source: TableSource) -> set[str]:
     """Those that the file names. A file that names none gives one empty name."""
     return {turn.recording for turn in parse_turns(source)}
+
+
+def mismatch(source: TableSource, recording: str) -> list[str]:
+    """A warning, if the file says that it describes some other recording."""
+    name, data = tables.content(source)
+    if len(named := recordings((name, data))) == 1 and (own := named.pop()) and _place(own)[0] != _place(recording)[0]:
+        return [f"{name} says that it describes {own}, and is used for {recording}."]
+    return []
 
 
 def _of_recording(name: str, turns: list[Turn], recording: str) -> list[Turn]:

@@ -43,6 +43,9 @@ def score(
     files = list(_recordings(paths))
     if csv:
         terminal.check_output(csv, ".csv")
+        header = exports.to_csv(exports.score_rows([])).strip()
+        if csv.is_file() and (content := csv.read_bytes()) and header not in content[: len(header) + 3]:
+            raise TccError(f"{csv} exists and is not a table of scores, so it is left alone: give --csv a new name.")
     if turns:
         check_covers(turns, len(files))
     notice, results = checkpoints.load(checkpoint, device).card.notice, []

@@ -22,7 +22,7 @@ class Rival:
     auc: Estimate
     ua: Estimate
     gain: Estimate
-    """The run's AUC minus this one's, paired."""
+    """The run's AUC minus this one's, paired. A rival that luck puts below chance counts as chance."""
     confounded: bool
     """It predicts the label better than chance."""
 
@@ -77,7 +77,7 @@ def rivals(run: Run) -> list[Rival]:
                 name,
                 metrics.estimate(draws["auc"]),
                 metrics.estimate(draws["ua"]),
-                metrics.estimate(own - draws["auc"]),
+                metrics.estimate(own - np.maximum(draws["auc"], 0.5)),
                 confounded=metrics.estimate(draws["auc"], CONFOUND_LEVEL).low > 0.5,
             )
         )

@@ -72,7 +72,7 @@ class Evidence:
                 )
         if (fewest := _smaller_class(tested)) < FEW_PEOPLE:
             found.append(
-                f"Only {fewest} people were tested in the smaller class, so every figure is rough, and "
+                f"The smaller class has only {fewest} of the people tested, so every figure is rough, and "
                 "so is its interval."
             )
         judged = {

@@ -30,7 +30,14 @@ class Estimate(NamedTuple):
     high: float
 
     def __str__(self) -> str:
-        return "not defined" if np.isnan(self.value) else f"{self.value:.2f} ({self.low:.2f} to {self.high:.2f})"
+        return self.text(2)
+
+    def text(self, digits: int) -> str:
+        if np.isnan(self.value):
+            return "not defined"
+        # Where everyone came out alike, every resample agrees, which is not certainty.
+        interval = "no interval" if self.low == self.high else f"{self.low:.{digits}f} to {self.high:.{digits}f}"
+        return f"{self.value:.{digits}f} ({interval})"
 
 
 def estimate(draws: np.ndarray, level: float = 0.95) -> Estimate:

@@ -55,7 +55,7 @@ def published(table: str) -> pd.DataFrame:
 
 
 def _per_cent(found: Estimate) -> str:
-    return "{:.1f} ({:.1f} to {:.1f})".format(*(100 * value for value in found)).replace("-", "−")
+    return Estimate(*(100 * value for value in found)).text(1).replace("-", "−")
 
 
 class Reproduction:

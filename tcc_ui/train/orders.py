@@ -70,7 +70,8 @@ def _forecast(cohort: Cohort, every: list[Settings], extra_fits: int = 0) -> Non
             ]
         )
     st.markdown(
-        f"This takes up to about **{spoken_duration(seconds)}** here. It goes on if you close the tab or the app."
+        f"This should take about **{spoken_duration(seconds)}**, or a few times as long on an older or busy computer. "
+        "It goes on if you close the tab or the app."
     )
 
 
