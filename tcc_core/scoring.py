@@ -13,7 +13,8 @@ from tcc_core.audio.decode import Source, decode
 from tcc_core.audio.recording import Recording, listen
 from tcc_core.audio.segments import SHORTEST_S, Segment
 from tcc_core.audio.waveform import RATE_HZ
-from tcc_core.cohorts.turns import mismatch, read_turns
+from tcc_core.cohorts import tables
+from tcc_core.cohorts.turns import mismatch, read_turns, recordings
 from tcc_core.errors import TccError
 from tcc_core.models import checkpoint as checkpoints
 from tcc_core.models.base import SCORING_BATCH
@@ -107,9 +108,12 @@ def open_recording(
     """`turns` is a file, or an upload's name and content."""
     if speaker and turns is None:
         raise TccError(f"A speaker is named for {name}, but no turns file says when they speak.")
-    kept = None if turns is None else read_turns(turns, speaker, name)
+    if turns is None:
+        return listen(decode(source, name, channel), name)
+    turns = tables.content(turns)
+    kept = read_turns(turns, speaker, name)
     recording = listen(decode(source, name, channel), name, kept)
-    recording.warnings.extend([] if turns is None else mismatch(turns, name))
+    recording.warnings.extend(mismatch(turns[0], recordings(turns), name))
     return recording
 
 

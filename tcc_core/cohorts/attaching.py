@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from dataclasses import dataclass, field
+from functools import cached_property
 
 from tcc_core.cohorts import matching, occasions
 from tcc_core.cohorts.draft import Draft
@@ -22,7 +23,7 @@ class TableVisit:
     readings: set[tuple[int, float | None]] = field(default_factory=set)
     files: list[tuple[str, Row]] = field(default_factory=list)
 
-    @property
+    @cached_property
     def marks(self) -> set[str]:
         return occasions.marks(self.name, self.date, self.typed_date)
 

@@ -65,7 +65,7 @@ class _Importer:
 
     def group(self) -> list[TableVisit]:
         visits: dict[tuple[str, str], TableVisit] = {}
-        recordings: list[tuple[Row, str]] = []
+        recordings: list[tuple[Row, str, str, str]] = []
         for row in self.table.rows:
             participant, date = self.word(row, "participant"), self.dates[self.cell(row, "date")] or ""
             if row.fault or cells.is_missing(participant):
@@ -77,10 +77,10 @@ class _Importer:
             for role in ("sex", "age", "site"):
                 self.traits[participant, role] |= {self.word(row, role)} - {""}
             event, typed_date = self.word(row, "visit"), self.cell(row, "date")
-            if event and self.cell(row, "path") and self.rule.is_blank(row):
-                recordings.append((row, event))
-                continue
             name = " ".join(filter(None, [event, row[self.instance]])) or date or typed_date or "1"
+            if event and self.cell(row, "path") and self.rule.is_blank(row):
+                recordings.append((row, participant, event, name))
+                continue
             visit = visits.setdefault((participant, name), TableVisit(participant, name, date, typed_date))
             try:
                 visit.readings.add(self.rule.read(row))
@@ -89,8 +89,7 @@ class _Importer:
             except TccError as error:
                 self.exclude_row(row, str(error))
         # REDCap gives a repeating form rows of its own, apart from the questionnaire of the same event.
-        for row, event in recordings:
-            participant, name = self.word(row, "participant"), " ".join(filter(None, [event, row[self.instance]]))
+        for row, participant, event, name in recordings:
             if (found := visits.get((participant, name)) or visits.get((participant, event))) and found.rows:
                 found.rows.append(row)
             else:

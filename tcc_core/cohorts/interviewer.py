@@ -38,10 +38,10 @@ class Selector:
     def file(self, path: str, turns_cell: str, speaker_cell: str, channel_cell: str) -> AudioFile:
         speaker, kept = speaker_cell or self.options.speaker, None
         if source := self._turns_file(path, turns_cell, speaker):
-            kept = turns.read_turns(source, speaker, path)
-            if len(turns.recordings(source)) == 1 and (first := self.first_use.setdefault(source, path)) != path:
+            kept, named = turns.read_turns(source, speaker, path), turns.recordings(source)
+            if len(named) == 1 and (first := self.first_use.setdefault(source, path)) != path:
                 self.draft.note(f"{source.name} describes one recording, and is used for {first} and {path}.")
-            for warning in turns.mismatch(source, path):
+            for warning in turns.mismatch(source.name, named, path):
                 self.draft.note(warning)
         return AudioFile(
             path=path, turns=kept, channel=_channel(channel_cell) if channel_cell else self.options.channel

@@ -110,10 +110,9 @@ def recordings(source: TableSource) -> set[str]:
     return {turn.recording for turn in parse_turns(source)}
 
 
-def mismatch(source: TableSource, recording: str) -> list[str]:
-    """A warning, if the file says that it describes some other recording."""
-    name, data = tables.content(source)
-    if len(named := recordings((name, data))) == 1 and (own := named.pop()) and _place(own)[0] != _place(recording)[0]:
+def mismatch(name: str, named: set[str], recording: str) -> list[str]:
+    """A warning, if the file `name`, whose `recordings` are `named`, describes some other recording."""
+    if len(named) == 1 and (own := min(named)) and _place(own)[0] != _place(recording)[0]:
         return [f"{name} says that it describes {own}, and is used for {recording}."]
     return []
 

@@ -11,11 +11,12 @@ from tcc_ui import show, stored
 from tcc_ui.evaluation import cells
 
 Infos = Mapping[str, RunInfo]
+# The coin-toss control has only the first two, so this order gives them the same colours in its chart as in others.
 TESTED = {
     "speaker": "new people",
+    "paper": "the same people (paper's protocol)",
     "official": "the official split",
     "site": "a new site",
-    "paper": "the same people (paper's protocol)",
     "external": "another cohort",
 }
 _GLOSSARY = """

@@ -18,11 +18,9 @@ def _side_by_side(infos: list[RunInfo], level: str, key: str) -> None:
         if not info.reproduction and not info.checkpoint
     }
     models = [model for model, _ in latest]
-    # The control has only these two, so they go first and keep their colours in both charts.
-    protocols = dict.fromkeys(["speaker", "paper", *parts.TESTED])
     shown = [
         latest[model, protocol]
-        for protocol in protocols
+        for protocol in parts.TESTED
         for model in sorted(set(models))
         if (model, protocol) in latest and models.count(model) > 1
     ]
