@@ -29,7 +29,7 @@ with frame.page("TCC Workbench"):
         "whose values we know, but none has a normal range or says anything of one person."
     )
     with frame.guarded():
-        people, site = (stored.measured(f"acted-tcc-kernel-{test}")["ua"] for test in ("speaker", "site"))
+        people, site = (stored.metrics(f"acted-tcc-kernel-{test}")["ua"] for test in ("speaker", "site"))
         st.markdown(
             "**The bundled models** learned acted sadness. **They do not measure depression.** TCC was right "
             f"{people.value:.0%} of the time about {people.sample.people} actors whom it had never heard, and "

@@ -10,20 +10,20 @@ WHISPER_SMALL = {"width": 768, "layers": 12}
 
 
 def _install(path: Path) -> float:
-    from tcc_core.models import dam
+    from tcc_core.dam import weights
     from tests.random_dam import write_random_dam
 
     write_random_dam(path, **WHISPER_SMALL)
-    dam.install(path)
-    return dam.load("cpu").bfloat16_shift()
+    weights.install(path)
+    return weights.load("cpu").bfloat16_shift()
 
 
 def _score(path: Path) -> tuple[float, int, float]:
     from tcc_core import hardware, score
-    from tcc_core.models import dam
+    from tcc_core.dam import weights
 
     hardware.reuse_memory(largest_mb=32)
-    dam.load()
+    weights.load()
     began = time.perf_counter()
     chunks = len(score(path, "dam").segments)
     return time.perf_counter() - began, chunks, peak_mb()

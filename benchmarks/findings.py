@@ -7,14 +7,16 @@ import numpy as np
 import pandas as pd
 from loky import get_reusable_executor
 
+from tcc_core.cohorts.visit_order import visit_names
 from tcc_core.evaluation import severity
 from tcc_core.evaluation.correlations import Effect
-from tcc_core.evaluation.severity_evidence import beats_the_guess, correlations_with_truth
+from tcc_core.evaluation.scale_target import beats_the_guess
+from tcc_core.evaluation.targets import target_of
+from tcc_core.features.voice.cohorts import MeasuredCohort
 from tcc_core.study.answers import Finding
 from tcc_core.study.arms import compare_arms, lay_out_trial
 from tcc_core.study.associations import associations, available_covariates, group_differences
-from tcc_core.study.measuring import MeasuredCohort
-from tcc_core.study.outcomes import Study, open_study
+from tcc_core.study.outcomes import Study
 from tcc_core.study.reliability import reliabilities
 from tests.study import simulated
 
@@ -30,7 +32,7 @@ def _of_a_model(measured: MeasuredCohort, study: Study) -> dict[tuple[str, str],
     from sklearn.linear_model import Ridge
     from sklearn.model_selection import PredefinedSplit, cross_val_predict
 
-    x, totals = np.column_stack([each.values for each in study.of_voice]), study.totals(simulated.SCALE).values
+    x, totals = np.column_stack([each.values for each in study.measures]), study.totals(simulated.SCALE).values
     folds = PredefinedSplit(pd.factorize(study.visits.participant)[0] % 5)
     run = simulated.severity_run(measured.cohort, cross_val_predict(Ridge(30), x, totals, cv=folds))
     rates: dict[tuple[str, str], list[float]] = {
@@ -38,7 +40,7 @@ def _of_a_model(measured: MeasuredCohort, study: Study) -> dict[tuple[str, str],
             beats_the_guess(severity.bootstrap(run.by_visit, simulated.SCALE))
         ]
     }
-    for name, effect in correlations_with_truth(run).items():
+    for name, effect in target_of(run.info.cohort).correlations(run).items():
         rates["a model's estimates", f"coverage {name} people"] = [_holds_zero(effect)] if effect else []
     return rates
 
@@ -46,7 +48,7 @@ def _of_a_model(measured: MeasuredCohort, study: Study) -> dict[tuple[str, str],
 def _one(people: int, seed: int) -> dict[tuple[str, str], list[float]]:
     from scipy.special import ndtr
 
-    study = open_study(measured := simulated.measured(people, seed=seed))
+    study = simulated.study(measured := simulated.measured(people, seed=seed))
     assert study.cohort.labels
     plain = associations(study, simulated.SCALE)
     families: dict[str, list[Finding]] = {
@@ -60,7 +62,7 @@ def _one(people: int, seed: int) -> dict[tuple[str, str], list[float]]:
     for name, found in families.items():
         rates[name, "studies with a false finding"] = [any(each.stands_out for each in found)] if found else []
         rates[name, "coverage"] = [_holds_zero(each.effect) for each in found]
-    errors = reliabilities(study, simulated.SCALE, study.cohort.visit_names()).found.values()
+    errors = reliabilities(study, simulated.SCALE, visit_names(study.cohort)).found.values()
     rates["ICC", "coverage"] = [each.low <= simulated.TRUE_ICC <= each.high for each in errors]
     rates["detectable change", "false changes"] = [2 * ndtr(-each.mdc / _ERROR_OF_A_CHANGE) for each in errors]
     return rates | _of_a_model(measured, study)

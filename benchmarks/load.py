@@ -15,6 +15,8 @@ import psutil
 from playwright.sync_api import Page
 
 from benchmarks.harness import apart, seconds, speech_file
+from tcc_core.cohorts.visit_order import with_visits
+from tcc_core.storage import cohort_writing
 from tests.browser import driving
 from tests.tools import made_run, tcc
 
@@ -75,17 +77,14 @@ def _hour(page: Page, scratch: Path) -> None:
 
 def _fill_workspace(scratch: Path) -> None:
     """Copies of one visit and of one made-up run, which cost the pages as much as real ones."""
-    from tcc_core.cohorts import store
-    from tcc_core.records import run_store
+    from tcc_core.storage import cohort_store, run_store
 
     speech_file(scratch / "p.wav", 0.5)
     (scratch / "one.csv").write_text("path,participant,label\np.wav,p,1\n")
     tcc("import", scratch / "one.csv", "--name", "many")
-    cohort = store.load("many")
-    store.save(
-        cohort.with_visits(
-            [cohort.visits[0].model_copy(update={"participant": f"p{n}", "label": n % 2}) for n in range(2000)]
-        )
+    cohort = cohort_store.load("many")
+    cohort_writing.write(
+        with_visits(cohort, [cohort.visits[0].but(participant=f"p{n}", label=n % 2) for n in range(2000)])
     )
     rng, label = np.random.default_rng(0), np.arange(2000) % 2
     for number in range(500):

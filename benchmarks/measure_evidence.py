@@ -19,7 +19,7 @@ from scipy.signal import butter, sosfiltfilt
 from tcc_core.audio.decode import decode
 from tcc_core.audio.folders import audio_files
 from tcc_core.features.voice import measuring, praat, trust
-from tcc_core.turns.opening import open_recording
+from tcc_core.opening import open_recording
 from tests.speech import RATE, encoded, vowel, wav, with_pauses
 
 _SYLLABLES = 7

@@ -14,10 +14,10 @@ from sklearn.metrics import balanced_accuracy_score, recall_score
 from sklearn.pipeline import Pipeline, make_pipeline
 from sklearn.preprocessing import StandardScaler
 
-from tcc_core.cohorts import store
 from tcc_core.models.base import spread
 from tcc_core.models.whisper import EncoderLinear
 from tcc_core.records.settings import Settings
+from tcc_core.storage import cohort_store
 from tcc_core.training.adapting import FEWEST_VISITS, site_of
 from tcc_core.training.prepared import prepare
 
@@ -35,7 +35,7 @@ RECIPES = [Recipe(*each) for each in itertools.product((0.0001, 0.001, 0.01, 0.1
 
 class Sites:
     def __init__(self, cohort: str) -> None:
-        prepared = prepare(store.load(cohort), Settings(model="encoder-linear"))
+        prepared = prepare(cohort_store.load(cohort), Settings(model="encoder-linear"))
         self.segments = [rows[:] for rows in prepared.data.features["embedding"]]
         self.means = prepared.visit_means("embedding")
         self.label = prepared.data.truth.astype(int)

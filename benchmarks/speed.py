@@ -33,12 +33,12 @@ def our_step(scratch: Path, bfloat16: bool) -> float:
     from safetensors.numpy import save_file
 
     from tcc_core import hardware
-    from tcc_core.evaluation.targets import ClassTarget
+    from tcc_core.evaluation.class_target import ClassTarget
     from tcc_core.features.mfcc import mfcc
     from tcc_core.models.tcc import TCC
     from tcc_core.records.scales import Labels
     from tcc_core.records.settings import Settings
-    from tcc_core.records.tensorfile import MappedRows
+    from tcc_core.storage.tensorfile import MappedRows
     from tcc_core.training.dataset import Dataset
     from tcc_core.training.fit import Trainer
 

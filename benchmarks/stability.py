@@ -10,8 +10,8 @@ import soxr
 from tcc_core.audio.decode import decode
 from tcc_core.inference import scoring
 from tcc_core.models import checkpoint
-from tcc_core.records import cards
-from tcc_core.turns.opening import open_recording
+from tcc_core.opening import open_recording
+from tcc_core.storage import checkpoint_store
 from tests.speech import RATE, encoded, wav
 
 COPIES: dict[str, Callable[[np.ndarray], bytes]] = {
@@ -47,4 +47,4 @@ def main(paths: list[str], names: list[str]) -> None:
 
 
 if __name__ == "__main__":
-    main(sys.argv[1:], [cards.DEFAULT, "tcc-softmax"])
+    main(sys.argv[1:], [checkpoint_store.DEFAULT, "tcc-softmax"])

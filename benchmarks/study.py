@@ -4,8 +4,8 @@ from functools import partial
 from pathlib import Path
 
 from benchmarks.harness import seconds
-from tcc_core.records import run_store
 from tcc_core.reporting import study_text
+from tcc_core.storage import run_store
 from tests.study import simulated
 
 _APP = Path(__file__).parents[1] / "app.py"
@@ -20,7 +20,7 @@ def run(scratch: Path) -> None:
         if faults := [*page.run().exception, *page.error]:
             raise RuntimeError(faults[0].value)
 
-    questions = study_text.SEVERITY, study_text.CHANGE, study_text.ARMS, study_text.HOW_SEVERE, study_text.LISTENING
+    questions = study_text.SEVERITY, study_text.CHANGE, study_text.ARMS, study_text.HOW_SEVERE, study_text.ATTRIBUTION
     taken = {}
     for people in (24, 1000):
         simulated.keep(simulated.measured(people, dropout=0, tasks=("reading", "free speech")))

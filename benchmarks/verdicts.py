@@ -12,11 +12,11 @@ import pandas as pd
 from scipy.special import expit
 
 from tcc_core.evaluation.calibration import calibrate
-from tcc_core.evaluation.compare import compare
-from tcc_core.evaluation.evidence import evaluate
+from tcc_core.evaluation.compare import compare_runs
 from tcc_core.records.runs import Fold, Run
 from tcc_core.records.settings import Settings
 from tcc_core.records.visits import Visit
+from tcc_core.reporting.run_views import view_of
 from tcc_core.training import splits
 from tests.tools import made_run
 
@@ -52,9 +52,7 @@ def _cross_validate(blank: Run, features: np.ndarray, folds: list[splits.Split])
         fitted.append(Fold(name=split.name, calibration=calibration))
         tables.append(pd.DataFrame({"visit": split.test, "segment": 0, "fold": number, "score": score[split.test]}))
     trained = [[*split.train, *split.validation] for split in folds]
-    return Run(
-        blank.info.model_copy(update={"folds": fitted}), blank.visits, pd.concat(tables, ignore_index=True), trained
-    )
+    return Run(blank.info.but(folds=fitted), blank.visits, pd.concat(tables, ignore_index=True), trained)
 
 
 def random_runs(positives: int, negatives: int, visits_each: int, seeds: int, seed: int) -> tuple[Run, Run]:
@@ -77,7 +75,7 @@ def random_runs(positives: int, negatives: int, visits_each: int, seeds: int, se
         level_db=rng.normal(-25, 3, len(label)),
     )
     visits = [
-        Visit(participant=row.participant, label=row.label, files=[], info={"site": row.site})
+        Visit(participant=row.participant, stratum=row.label, files=[], info={"site": row.site})
         for row in blank.visits.itertuples()
     ]
 
@@ -85,7 +83,7 @@ def random_runs(positives: int, negatives: int, visits_each: int, seeds: int, se
         features = by_person(rng.normal(size=(people, 20))) + rng.normal(0, 0.5, (len(label), 20))
         runs = []
         for settings in Settings(folds=min(5, positives), seed=seed, seeds=seeds).each_seed():
-            named = dataclasses.replace(blank, info=blank.info.model_copy(update={"id": name, "settings": settings}))
+            named = dataclasses.replace(blank, info=blank.info.but(id=name, settings=settings))
             runs.append(_cross_validate(named, features, splits.make_splits(visits, np.arange(len(visits)), settings)))
         return dataclasses.replace(runs[0], later_seeds=runs[1:])
 
@@ -98,13 +96,13 @@ def main(cohorts: int) -> None:
         found: dict[str, list[bool]] = defaultdict(list)
         for seed in range(cohorts):
             first, second = random_runs(*design, seed)
-            difference = compare(first, second).main
+            difference = compare_runs(first, second).main
             found["a winner"].append(not difference.low <= 0 <= difference.high)
             if seed % 5 == 0:
-                evidence = evaluate(first)
-                found["better than chance"].append(evidence.beats_chance)
-                found["a confound"].append(any(rival.confounded for rival in evidence.rivals))
-                found["a weak subgroup"].append(bool(evidence.weak_subgroups()))
+                view = view_of(first)
+                found["better than chance"].append(view.evidence.checks.beats_chance)
+                found["a confound"].append(any(rival.confounded for rival in view.evidence.rivals))
+                found["a weak subgroup"].append(bool(view.weak_subgroups()))
         shares = ", ".join(f"{verdict} {np.mean(given):.1%}" for verdict, given in found.items())
         positives, negatives, visits, seeds = design
         print(f"{positives} against {negatives} people, {visits} visit(s) each, {seeds} seed(s): {shares}", flush=True)

@@ -1,10 +1,11 @@
 import streamlit as st
 
-from tcc_ui import frame, stored
+from tcc_core.storage import cohort_store
+from tcc_ui import frame
 from tcc_ui.cohorts import importer, overview
 
 with frame.page("Cohorts"):
-    names = stored.cohort_names()
+    names = cohort_store.names()
     with st.container():
         imported = importer.just_imported()
     if imported:
@@ -15,7 +16,7 @@ with frame.page("Cohorts"):
     own, new = st.tabs(["Your cohorts", "Import a cohort"], key="cohorts-view", on_change="rerun")
     if own.open:
         with own:
-            overview.show_cohorts(stored.cohort_names())
+            overview.show_cohorts(cohort_store.names())
     else:
         with new:
             importer.show_import()

@@ -1,10 +1,11 @@
 import streamlit as st
 
-from tcc_ui import example, frame, stored
+from tcc_core.storage import cohort_store
+from tcc_ui import example, frame
 from tcc_ui.train import orders, progress
 
 with frame.page("Train"):
-    if names := stored.cohort_names():
+    if names := cohort_store.names():
         with st.container(border=True), frame.guarded():
             orders.new_order(names)
     else:

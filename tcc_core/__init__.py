@@ -7,8 +7,8 @@ import importlib
 from typing import TYPE_CHECKING
 
 from tcc_core.errors import TccError
+from tcc_core.version import __version__ as __version__
 
-__version__ = "2.0.0"
 __all__ = [
     "TccError",
     "compare",

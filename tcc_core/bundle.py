@@ -13,16 +13,16 @@ from tcc_core import hardware, workspace
 from tcc_core.cli import terminal
 from tcc_core.importers.importing import import_cohort
 from tcc_core.importers.previews import ImportRequest
-from tcc_core.records import cards, run_store
 from tcc_core.records.cohorts import Cohort
 from tcc_core.records.importing import ImportOptions
 from tcc_core.records.runs import Run
 from tcc_core.records.settings import USUAL_HEADS, Settings
-from tcc_core.training import reproduce, tasks
+from tcc_core.storage import checkpoint_store, run_store
+from tcc_core.training import reproduce, scheduling
 from tcc_core.training.experiment import Experiment
 from tcc_core.training.export import make_checkpoint
 from tcc_core.training.prepared import prepare
-from tcc_core.training.tasks import ExecutionOptions
+from tcc_core.training.scheduling import ExecutionOptions
 
 DEMONSTRATIONS = {"acted": "acted", "voices": "control"}
 CHECKPOINTS = {("acted", model, "speaker") for model in ("tcc-kernel", "tcc-softmax", "tcc-whisper", "encoder-linear")}
@@ -64,9 +64,7 @@ def _store(experiment: Experiment) -> Run:
     if info.settings.adapts:
         words.append("adapted")
     name = "-".join(words)
-    run = dataclasses.replace(
-        run, info=info.model_copy(update={"id": name, "demonstration": DEMONSTRATIONS[info.cohort.name]})
-    )
+    run = dataclasses.replace(run, info=info.but(id=name, demonstration=DEMONSTRATIONS[info.cohort.name]))
     shutil.rmtree(run_store.BUNDLED / name, ignore_errors=True)
     run_store.save(run, run_store.BUNDLED)
     return run
@@ -76,17 +74,17 @@ def _bundle(cohort: Cohort, settings: Settings, execution: ExecutionOptions) -> 
     prepared = prepare(cohort, settings, execution.progress)
     experiment = Experiment(prepared, settings)
     is_saved = (cohort.name, settings.model, settings.protocol) in CHECKPOINTS and settings.seeds == 1
-    tasks.finish(prepared, experiment.tasks() + (experiment.final().tasks() if is_saved else []), execution)
+    scheduling.finish(prepared, experiment.fits() + (experiment.final().fits() if is_saved else []), execution)
     run = _store(experiment)
     if is_saved:
         encoded = make_checkpoint(settings.model, experiment.final(), run.info).encode()
-        (workspace.BUNDLED_CHECKPOINTS / f"{settings.model}{cards.SUFFIX}").write_bytes(encoded)
+        (workspace.BUNDLED_CHECKPOINTS / f"{settings.model}{checkpoint_store.SUFFIX}").write_bytes(encoded)
 
 
 def _reproduction(cohort: Cohort, execution: ExecutionOptions) -> None:
     prepared = prepare(cohort, REPRODUCTION, execution.progress)
     experiments = reproduce.plan(prepared, REPRODUCTION)
-    tasks.finish(prepared, [task for experiment in experiments for task in experiment.tasks()], execution)
+    scheduling.finish(prepared, [each for experiment in experiments for each in experiment.fits()], execution)
     for experiment in experiments:
         _store(experiment)
 

@@ -1,7 +1,9 @@
-"""The largest inputs that the workbench accepts. The docs list the same figures."""
+"""The smallest and largest inputs that the workbench accepts. The docs list the same figures."""
 
 from tcc_core.errors import TccError
 
+SHORTEST_S = 3
+"""Of the speech that can be scored or measured."""
 RECORDING_S = 4 * 3600
 FILE_BYTES = 2 * 1024**3
 """For an upload, or a member of an archive. A plain file on disk is limited by its duration alone."""

@@ -1,5 +1,6 @@
 """Slow work runs outside the script's thread, which Streamlit stops whenever a widget is touched."""
 
+import contextvars
 import os
 import threading
 from collections import deque
@@ -9,8 +10,8 @@ from typing import Any, Generic, TypeVar
 
 import streamlit as st
 
-from tcc_core import api
 from tcc_core.errors import TccError
+from tcc_core.progress import Progress
 from tcc_ui.text import plain
 from tcc_ui.wording import explain
 
@@ -20,8 +21,9 @@ POOL = ThreadPoolExecutor(max(3, (os.cpu_count() or 1) // 2), "tcc")
 
 
 class Work(Generic[T]):
-    def __init__(self, function: Callable[[api.Progress], T]) -> None:
+    def __init__(self, function: Callable[[Progress], T]) -> None:
         self._function = function
+        self._context = contextvars.copy_context()  # it holds the user's login
         self.fraction, self.text = 0.0, "Waiting for its turn"
         self.done = threading.Event()
         self.value: T | None = None
@@ -33,7 +35,7 @@ class Work(Generic[T]):
     def run(self) -> None:
         try:
             self._report(0, "Working")
-            self.value = self._function(self._report)
+            self.value = self._context.run(self._function, self._report)
         except Exception as error:
             self.error = explain(error)  # the exception itself would keep the audio of its frames alive
         del self._function
@@ -81,7 +83,7 @@ def wait_for(works: Sequence[Work[Any]]) -> None:
     bar.empty()
 
 
-def started(slot: str, inputs: Hashable, function: Callable[[api.Progress], T]) -> Work[T]:
+def started(slot: str, inputs: Hashable, function: Callable[[Progress], T]) -> Work[T]:
     """The function's work, begun again only when this user's `inputs` for `slot` change."""
     held = st.session_state.setdefault("latest", {})
     if slot not in held or held[slot][0] != inputs:
@@ -89,7 +91,7 @@ def started(slot: str, inputs: Hashable, function: Callable[[api.Progress], T]) 
     return held[slot][1]
 
 
-def latest(slot: str, inputs: Hashable, function: Callable[[api.Progress], T]) -> T:
+def latest(slot: str, inputs: Hashable, function: Callable[[Progress], T]) -> T:
     return started(slot, inputs, function).wait()
 
 

@@ -2,21 +2,24 @@
 
 import streamlit as st
 
-from tcc_core import api
+from tcc_core.jobs import queue
+from tcc_core.records.jobs import Order
+from tcc_core.storage import job_store
+from tcc_core.storage.job_store import Job
 from tcc_ui import frame, show
 from tcc_ui.text import plain
 
 
-def latest(kind: str, name: str) -> api.Job | None:
-    return next((job for job in api.list_jobs()[0] if job.order.kind == kind and job.order.cohort == name), None)
+def latest(kind: str, name: str) -> Job | None:
+    return next((job for job in job_store.listing()[0] if job.order.kind == kind and job.order.cohort == name), None)
 
 
 def start(kind: str, name: str) -> None:
     job = latest(kind, name)
     if job and not job.is_active:
-        api.dismiss_job(job.folder)
+        queue.dismiss(job.folder)
     if not (job and job.is_active):
-        api.submit_job(api.Order(kind=kind, cohort=name))
+        queue.submit(Order(kind=kind, cohort=name))
 
 
 @st.fragment(run_every=1.5)
@@ -25,9 +28,9 @@ def watch(kind: str, name: str) -> None:
     if job is None or not job.is_active:
         st.rerun()
     st.progress(job.status.fraction, plain(job.status.text))
-    st.button("Stop", disabled=job.is_cancelled, on_click=frame.callback(api.cancel_job, job.folder))
+    st.button("Stop", disabled=job.is_cancelled, on_click=frame.callback(queue.cancel, job.folder))
 
 
-def show_problems(job: api.Job | None) -> None:
+def show_problems(job: Job | None) -> None:
     if job:
         show.warnings([job.status.text] if job.status.state == "failed" else job.status.warnings)

@@ -5,8 +5,11 @@ from pathlib import Path
 
 import streamlit as st
 
-from tcc_core import api
 from tcc_core.errors import TccError
+from tcc_core.features import encoder_files
+from tcc_core.inference.scorer import Download
+from tcc_core.progress import Progress
+from tcc_core.records.models import ExtractorRef
 from tcc_ui import background, browsing, show
 from tcc_ui.text import plain
 
@@ -17,9 +20,9 @@ _under_way: dict[str, background.Work[object]] = {}
 def _offer(
     name: str,
     facts: str,
-    download: Callable[[api.Progress], object],
-    copy_label: str,
-    use_copy: Callable[[Path, api.Progress], object],
+    download: Callable[[Progress], object],
+    copy_title: str,
+    use_copy: Callable[[Path, Progress], object],
     suffixes: tuple[str, ...] = (),
 ) -> None:
     with st.container(border=True):
@@ -28,7 +31,7 @@ def _offer(
         with st.container(horizontal=True, vertical_alignment="bottom"):
             if st.button(f"Download {plain(name)}", icon=":material/download:", disabled=is_busy):
                 _under_way[name] = background.Work(download).start()
-            path = browsing.path_field(copy_label, f"copy-of-{name}", suffixes)
+            path = browsing.path_field(copy_title, f"copy-of-{name}", suffixes)
             if st.button("Use this copy", f"use-{name}", disabled=is_busy or not path) and path:
                 _under_way[name] = background.Work(lambda progress: use_copy(path, progress)).start()
         if work := _under_way.get(name):
@@ -39,26 +42,32 @@ def _offer(
         show.warnings(filter(None, [st.session_state.pop(f"fault-of-{name}", None)]))
 
 
-def offer_dam() -> None:
-    facts = f"{api.dam.OFFER} {api.dam.MAKERS_FIGURES}"
-    _offer("DAM", facts, api.download_dam, f"Or the path of {api.dam.FILE_NAME}", api.install_dam, (".ckpt",))
+def offer(model: Download, about: str) -> None:
+    copy_title, suffix = f"Or the path of {model.file_name}", Path(model.file_name).suffix
+    _offer(model.title, f"{model.offer} {about}", model.fetch, copy_title, model.install, (suffix,))
 
 
-def has_encoder(name: str | None, trained_with: "api.ExtractorRef | None" = None) -> bool:
+def has_encoder(name: str | None, trained_with: "ExtractorRef | None" = None) -> bool:
     """By hub name or folder, or else the usual one. Where it is missing, this offers it."""
+    from tcc_core.features import encoder
+
     try:
-        if api.encoder_is_at_hand(trained_with) if trained_with else api.find_encoder(name):
+        if encoder.is_at_hand(trained_with) if trained_with else encoder_files.find(name):
             return True
     except TccError as error:
         show.warnings([str(error)])
         return False
-    size = f"{api.ENCODER_MB} MB" if name in (None, api.ENCODER_NAME) else "its page there gives the size and licence"
+    size = (
+        f"{encoder_files.DOWNLOAD_MB} MB"
+        if name in (None, encoder_files.HUB_NAME)
+        else "its page there gives the size and licence"
+    )
     _offer(
         name or "the encoder",
-        f"This model listens through {name or api.ENCODER_NAME}, which is not on this machine yet. It comes once from "
-        f"huggingface.co ({size}).",
-        lambda progress: api.load_encoder(name, progress),
+        f"This model needs {name or encoder_files.HUB_NAME}, which is not on this machine yet. "
+        f"It comes once from huggingface.co ({size}).",
+        lambda progress: encoder.load(name, progress),
         "Or a folder that holds it",
-        lambda folder, _: api.choose_encoder(folder, name),
+        lambda folder, _: encoder.choose(folder, name),
     )
     return False

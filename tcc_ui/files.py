@@ -50,7 +50,7 @@ def _hand_over(request: _Request, make: Callable[[], bytes | str]) -> None:
 
 
 def download(
-    label: str, make: Callable[[], bytes | str], name: str, small: bool = False, help: str | None = None
+    title: str, make: Callable[[], bytes | str], name: str, small: bool = False, help: str | None = None
 ) -> None:
     """The file is made only when it is asked for, from what the controls say at that click.
 
@@ -62,7 +62,7 @@ def download(
         request = st.session_state["file-request"] = None
     with st.container(width="content", gap=None):
         st.button(
-            label,
+            title,
             f"download-{name}",
             help=help,
             on_click=frame.callback(_ask, name),

@@ -1,12 +1,14 @@
 """What surrounds every page: its title, the way to the others, and sentences in place of tracebacks."""
 
 import contextlib
+import os
 from collections.abc import Callable, Iterator
 
 import streamlit as st
 from streamlit.errors import StreamlitAPIException
 from streamlit.runtime.scriptrunner import get_script_run_ctx
 
+from tcc_core import login
 from tcc_ui import network, tabs
 from tcc_ui.text import plain
 from tcc_ui.wording import explain
@@ -31,10 +33,10 @@ h1 { padding: 0 0 0.6rem !important; }
 </style>"""
 
 
-def link(page: str, label: str | None = None, **query: str) -> None:
+def link(page: str, title: str | None = None, **query: str) -> None:
     path, icon = PAGES[page]
     with contextlib.suppress(StreamlitAPIException):  # a page that is run by itself has no others
-        st.page_link(path, label=label or page, icon=f":material/{icon}:", query_params=query or None)
+        st.page_link(path, label=title or page, icon=f":material/{icon}:", query_params=query or None)
 
 
 def go_to(page: str) -> None:
@@ -56,10 +58,17 @@ def _uninterrupted() -> Iterator[None]:
         fields["_yield_callback"] = check_for_clicks
 
 
+def _note_login() -> None:
+    """Behind a proxy with a login, a cohort's history names the user, and not the account that runs the app."""
+    if header := os.environ.get("TCC_LOGIN_HEADER"):
+        login.from_proxy.set(st.context.headers.get(header))
+
+
 def callback(function: Callable[..., object], *arguments: object) -> Callable[[], None]:
     """Give every widget its callback through this. One that raised would stop the whole page from being drawn."""
 
     def call() -> None:
+        _note_login()
         with _uninterrupted():
             try:
                 function(*arguments)
@@ -84,6 +93,7 @@ def page(title: str) -> Iterator[None]:
     # The tab's icon is an emoji, since a Material one would be fetched from Google.
     st.set_page_config(f"{title} · TCC Workbench" if title in PAGES else title, "🎙️", "wide")
     tabs.register()
+    _note_login()
     st.html(_STYLE)
     with st.container(horizontal=True, vertical_alignment="center", key="navigation"):
         for name in PAGES:

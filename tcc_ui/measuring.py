@@ -2,20 +2,23 @@
 
 import streamlit as st
 
-from tcc_core import api
+from tcc_core.audio.sources import unconfirmed_turns
+from tcc_core.features.voice.cohorts import MeasuredCohort, stored_measures
+from tcc_core.records.cohorts import Cohort
 from tcc_ui import cohort_jobs, frame, show, stored
 
 
-def measured(cohort: api.Cohort) -> "api.MeasuredCohort | None":
+def measured(cohort: Cohort) -> "MeasuredCohort | None":
     """The cohort's measures, or else the way to get them."""
+
     job = cohort_jobs.latest("measure", cohort.name)
     if job and job.is_active:
         cohort_jobs.watch("measure", cohort.name)
         return None
     with st.spinner("Reading the measures"):
         state = job and (job.status.asked_at, job.status.state)
-        found = stored.about_cohort(("measured", state), cohort.name, lambda: api.stored_measures(cohort))
-    show.warnings(api.unconfirmed_turns(cohort))
+        found = stored.about_cohort(("measured", state), cohort.name, lambda: stored_measures(cohort))
+    show.warnings(unconfirmed_turns(cohort))
     if not found.unmeasured:
         return found
     has_tried = job is not None and job.status.state == "done" and bool(job.status.warnings)

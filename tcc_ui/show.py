@@ -11,7 +11,9 @@ import plotly.graph_objects as go
 import soundfile
 import streamlit as st
 
-from tcc_core import api
+from tcc_core.audio.waveform import RATE_HZ
+from tcc_core.reporting import style
+from tcc_core.reporting.exports import to_csv, to_latex
 from tcc_ui.files import download
 from tcc_ui.text import plain
 
@@ -43,8 +45,8 @@ def table(rows: pd.DataFrame, download_as: str | None = None, about: Mapping[str
     st.table(rows.astype(object).fillna("").map(plain).rename(columns=plain), border="horizontal", hide_index=True)
     if download_as:
         with st.container(horizontal=True):
-            download("CSV", lambda: api.to_csv(rows, about), f"{download_as}.csv", small=True)
-            download("LaTeX", lambda: api.to_latex(rows, about), f"{download_as}.tex", small=True)
+            download("CSV", lambda: to_csv(rows, about), f"{download_as}.csv", small=True)
+            download("LaTeX", lambda: to_latex(rows, about), f"{download_as}.tex", small=True)
 
 
 def grid(rows: pd.DataFrame, **selection: Any) -> Any:
@@ -53,16 +55,16 @@ def grid(rows: pd.DataFrame, **selection: Any) -> Any:
 
 
 def chart(figure: go.Figure, key: str, **selection: Any) -> Any:
-    return st.plotly_chart(figure, config=api.style.CONFIG, key=key, **selection)
+    return st.plotly_chart(figure, config=style.CONFIG, key=key, **selection)
 
 
 def sound(samples: np.ndarray) -> None:
     file = io.BytesIO()
-    soundfile.write(file, samples * (0.9 / max(float(np.abs(samples).max()), 1e-9)), api.RATE_HZ, format="WAV")
+    soundfile.write(file, samples * (0.9 / max(float(np.abs(samples).max()), 1e-9)), RATE_HZ, format="WAV")
     st.audio(file.getvalue())
 
 
-def path_input(label: str, key: str, **more: Any) -> Path | None:
+def path_input(title: str, key: str, **more: Any) -> Path | None:
     """File managers put quotes around a path that they copy."""
-    typed = (st.text_input(label, key=key, **more) or "").strip().strip("\"'")
+    typed = (st.text_input(title, key=key, **more) or "").strip().strip("\"'")
     return Path(typed).expanduser() if typed else None

@@ -1,4 +1,4 @@
-"""Stored cohorts and runs, read and measured once for as long as their files stay the same."""
+"""Stored cohorts and runs, read and worked out once for as long as their files stay the same."""
 
 from collections.abc import Callable, Mapping
 from pathlib import Path
@@ -6,13 +6,21 @@ from typing import TypeVar
 
 import streamlit as st
 
-from tcc_core import api
+from tcc_core import workspace
+from tcc_core.evaluation import naming
+from tcc_core.evaluation.metrics import Estimate
+from tcc_core.evaluation.seeds import run_metrics
+from tcc_core.records.cohorts import Cohort
+from tcc_core.records.runs import Run, RunInfo
+from tcc_core.reporting.run_views import view_of
+from tcc_core.reporting.run_views.base import RunView
+from tcc_core.storage import cohort_store, erasures, run_store
 
 T = TypeVar("T")
 
 
 def stamp(path: Path) -> tuple[object, ...]:
-    with api.reading_stored(path.name):
+    with workspace.reading(path.name):
         files = sorted(path.iterdir()) if path.is_dir() else [path]
         return str(path), *((status.st_size, status.st_mtime_ns) for status in map(Path.stat, files))
 
@@ -23,64 +31,66 @@ def _kept(key: tuple[object, ...], _compute: Callable[[], T]) -> T:
 
 
 def about_runs(what: object, ids: list[str], compute: Callable[[], T]) -> T:
-    return _kept((what, *(stamp(api.run_path(run_id)) for run_id in ids)), compute)
+    return _kept((what, *(stamp(run_store.locate(run_id)) for run_id in ids)), compute)
 
 
-def run(run_id: str) -> api.Run:
-    return about_runs("run", [run_id], lambda: api.load_run(run_id))
+def run(run_id: str) -> Run:
+    return about_runs("run", [run_id], lambda: run_store.load(run_id))
 
 
-def measured(run_id: str, level: str = "visit") -> dict[str, api.Estimate]:
-    return about_runs(("measured", level), [run_id], lambda: api.measure_run(run(run_id), level))
+def metrics(run_id: str, level: str = "visit") -> dict[str, Estimate]:
+    return about_runs(("metrics", level), [run_id], lambda: run_metrics(run(run_id), level))
 
 
-def evidence(run_id: str) -> "api.Evidence | api.SeverityEvidence":
+def view(run_id: str) -> RunView:
+    return about_runs("view", [run_id], lambda: view_of(run(run_id)))
+
+
+def worked_out(run_id: str) -> RunView:
+    """With all its evidence."""
     with st.spinner("Working out the evidence"):
-        return about_runs("evidence", [run_id], lambda: api.evaluate(run(run_id)))
+        about_runs("evidence", [run_id], lambda: view(run_id).evidence)
+    return view(run_id)
 
 
-def run_list() -> tuple[dict[str, api.RunInfo], list[str]]:
+def run_list() -> tuple[dict[str, RunInfo], list[str]]:
     """The user's own runs, the newest first, and then the bundled ones."""
-    infos, problems = api.list_runs()
+    infos, problems = run_store.listing()
     own = sorted((info for info in infos if not is_bundled(info)), key=lambda info: info.created, reverse=True)
     bundled = sorted(filter(is_bundled, infos), key=lambda info: (bool(info.reproduction), info.cohort.name))
     return {info.id: info for info in own + bundled}, problems
 
 
-def run_titles(infos: Mapping[str, api.RunInfo]) -> dict[str, str]:
-    titles = api.run_titles(list(infos.values()))
+def run_titles(infos: Mapping[str, RunInfo]) -> dict[str, str]:
+    titles = naming.run_titles(list(infos.values()))
     return {name: f"{title}, bundled" if is_bundled(infos[name]) else title for name, title in titles.items()}
 
 
-def held_out_runs(cohort_name: str) -> dict[str, api.RunInfo]:
+def held_out_runs(cohort_name: str) -> dict[str, RunInfo]:
     """The workspace's runs of this cohort that were tested on people they were not trained on."""
     own = (info for info in run_list()[0].values() if info.cohort.name == cohort_name)
     return {info.id: info for info in own if not info.shared_participants}
 
 
-def is_bundled(info: api.RunInfo) -> bool:
-    return api.is_bundled_run(info.id)
+def is_bundled(info: RunInfo) -> bool:
+    return run_store.is_bundled(info.id)
 
 
 @st.cache_resource(max_entries=8, show_spinner=False)
-def _cohort(name: str, key: tuple[object, ...]) -> api.Cohort:
-    return api.load_cohort(name)
+def _cohort(name: str, key: tuple[object, ...]) -> Cohort:
+    return cohort_store.load(name)
 
 
 def cohort_stamp(name: str) -> tuple[object, ...]:
-    return *stamp(api.cohort_path(name)), api.erasure_mark(name)
+    return *stamp(cohort_store.path_of(name)), erasures.mark(name)
 
 
-def cohort(name: str) -> api.Cohort:
+def cohort(name: str) -> Cohort:
     return _cohort(name, cohort_stamp(name))
 
 
 def about_cohort(what: object, name: str, compute: Callable[[], T]) -> T:
-    return _kept((what, stamp(api.cohort_path(name))), compute)
-
-
-def cohort_names() -> list[str]:
-    return api.cohort_names()
+    return _kept((what, stamp(cohort_store.path_of(name))), compute)
 
 
 def forget_all() -> None:

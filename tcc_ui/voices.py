@@ -1,20 +1,26 @@
 """Hearing the voices of a proposal, and choosing the participant's."""
 
+from typing import TYPE_CHECKING
+
 import numpy as np
 import streamlit as st
 
-from tcc_core import api
+from tcc_core.audio.recording import Recording
+from tcc_core.records.recordings import REMOVED
+from tcc_core.reporting import audio_figures
 from tcc_ui import show
+
+if TYPE_CHECKING:
+    from tcc_core.audio.speakers import Proposal
 
 
 def title(voice: str) -> str:
-    return "Doubtful" if voice == api.REMOVED else voice.replace("voice", "Voice ")
+    return "Doubtful" if voice == REMOVED else voice.replace("voice", "Voice ")
 
 
-def choose(
-    recording: "api.Recording", proposal: "api.speakers.Proposal", key: str, suggestion: str | None = None
-) -> str | None:
+def choose(recording: "Recording", proposal: "Proposal", key: str, suggestion: str | None = None) -> str | None:
     """The voice whose button was pressed."""
+
     show.warnings(proposal.warnings)
     chosen = None
     for column, voice in zip(st.columns(len(proposal.voices)), proposal.voices, strict=True):
@@ -25,7 +31,7 @@ def choose(
             kind = "primary" if voice == suggestion else "secondary"
             if st.button(f"{title(voice)} is the participant", f"pick-{key}-{voice}", type=kind):  # type: ignore[arg-type]
                 chosen = voice
-    titles = {voice: title(voice) for voice in [*proposal.voices, api.REMOVED]}
-    show.chart(api.audio_figures.who_speaks(proposal.turns, titles, recording.wave.duration_s), "who-speaks")
-    st.caption(f"Doubtful stretches ({proposal.seconds_of(api.REMOVED):.0f} s) are given to nobody.")
+    titles = {voice: title(voice) for voice in [*proposal.voices, REMOVED]}
+    show.chart(audio_figures.who_speaks(proposal.turns, titles, recording.wave.duration_s), "who-speaks")
+    st.caption(f"Doubtful stretches ({proposal.seconds_of(REMOVED):.0f} s) are given to nobody.")
     return chosen

@@ -16,15 +16,14 @@ from pathlib import Path
 
 from tcc_core import TccError, workspace
 from tcc_core.audio.recording import load_recording
-from tcc_core.cohorts import store
 from tcc_core.features.cache import Entry
 from tcc_core.importers import importing
 from tcc_core.importers.previews import ImportRequest
 from tcc_core.models import checkpoint
-from tcc_core.records import cards, run_store, tensorfile
 from tcc_core.records.settings import Settings
+from tcc_core.storage import checkpoint_store, cohort_store, run_store, tensorfile
 from tcc_core.training import experiment
-from tcc_core.training.tasks import ExecutionOptions
+from tcc_core.training.scheduling import ExecutionOptions
 from tests import tools
 from tests.speech import voice, wav
 
@@ -37,12 +36,14 @@ def import_cohort():
 
 
 def save():
-    if "N1" not in store.load("study").participants:
+    if "N1" not in cohort_store.load("study").participants:
         tools.save("study", wav(voice(70, 4)), "N1", 20)
 
 
 def train():
-    return experiment.train(store.load("small"), SETTINGS, ExecutionOptions("cpu"), "small")[0].segments.score.tolist()
+    return experiment.train(cohort_store.load("small"), SETTINGS, ExecutionOptions("cpu"), "small")[
+        0
+    ].segments.score.tolist()
 
 
 def kill_at(point):
@@ -78,7 +79,7 @@ def is_stopped(work, fault, point):
 
 def contents():
     """Everything listed, which must open whole."""
-    cohorts, problems = store.listing()
+    cohorts, problems = cohort_store.listing()
     assert not problems, problems
     for path in (HOME / "cache").iterdir():
         tensorfile.read(path, Entry, path.name)
@@ -86,7 +87,7 @@ def contents():
         assert all(load_recording(cohort, f) for visit in cohort.visits for f in visit.files if f.stored)
     found = {(cohort.name, visit.name) for cohort in cohorts for visit in cohort.visits}
     found |= {tuple(run_store.read(path).segments.score) for path in (HOME / "runs").iterdir()}
-    return found | {checkpoint.load(path).name for path in cards.paths() if path.is_relative_to(HOME)}
+    return found | {checkpoint.load(path).name for path in checkpoint_store.paths() if path.is_relative_to(HOME)}
 
 
 def stop_everywhere(work, fault):
@@ -108,6 +109,6 @@ def stop_everywhere(work, fault):
 if __name__ == "__main__":
     chosen = {"kill": kill_at, "full-disk": limit_size}[sys.argv[1]]
     counts = {"import": stop_everywhere(import_cohort, chosen), "save": stop_everywhere(save, chosen)}
-    for path in (HOME / "cache").glob(f"{store.load('small').visits[0].key}.*"):
+    for path in (HOME / "cache").glob(f"{cohort_store.load('small').visits[0].key}.*"):
         path.unlink()
     print(json.dumps(counts | {"cache and train": stop_everywhere(train, chosen)}))

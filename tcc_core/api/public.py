@@ -3,18 +3,41 @@
 import io
 from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Literal
+from typing import Literal
 
 import numpy as np
 import pandas as pd
 
-from tcc_core import api
+from tcc_core import outputs, scorers
 from tcc_core.api.results import Cohort, Comparison, Measures, Run, Speakers, Study
+from tcc_core.audio.recording import Recording
+from tcc_core.cohorts.tasks import task_name
 from tcc_core.errors import TccError
-
-if TYPE_CHECKING:
-    from tcc_core.inference.scoring import Result
-    from tcc_core.records import cohorts, runs
+from tcc_core.evaluation.compare import compare_runs
+from tcc_core.features.voice.cohorts import measure_cohort
+from tcc_core.features.voice.measuring import measure_file
+from tcc_core.importers import importing
+from tcc_core.importers.example import make_example
+from tcc_core.importers.previews import ImportRequest, import_mode
+from tcc_core.inference.results import Result
+from tcc_core.inference.scorer import ValidationOptions
+from tcc_core.models.catalog import usual_model
+from tcc_core.progress import silent
+from tcc_core.records import cohorts, runs
+from tcc_core.records.importing import ImportOptions
+from tcc_core.records.scales import Scale
+from tcc_core.records.settings import Settings
+from tcc_core.reporting import study_text
+from tcc_core.reporting.analysis_files import check_table_path, write_analysis_table
+from tcc_core.reporting.documents import is_report
+from tcc_core.reporting.study_report import render_study_report
+from tcc_core.storage import cohort_store, run_store
+from tcc_core.study import questions
+from tcc_core.study.questions import StudyOptions
+from tcc_core.study.sources import usual_sources
+from tcc_core.study.table import analysis_table
+from tcc_core.turns.file import TurnsFile
+from tcc_core.turns.writing import check_turns_path, write_turns
 
 Audio = str | Path | np.ndarray
 _MOST_CHANNELS = 64
@@ -22,11 +45,11 @@ _MOST_CHANNELS = 64
 
 def _stored_cohort(cohort: Cohort | str) -> "cohorts.Cohort":
     """As it is now, so that nobody who has been erased since is used."""
-    return api.load_cohort(cohort.name if isinstance(cohort, Cohort) else cohort)
+    return cohort_store.load(cohort.name if isinstance(cohort, Cohort) else cohort)
 
 
 def _stored_run(run: Run | str) -> "runs.Run":
-    return api.load_run(run.id if isinstance(run, Run) else run)
+    return run_store.load(run.id if isinstance(run, Run) else run)
 
 
 def _as_wav(samples: np.ndarray, sample_rate_hz: int | None) -> bytes:
@@ -46,7 +69,7 @@ def _as_wav(samples: np.ndarray, sample_rate_hz: int | None) -> bytes:
 
 
 def _source(audio: Audio, sample_rate_hz: int | None) -> tuple[bytes | Path, str]:
-    """And its name."""
+    """The audio to read, and the name to show for it."""
     if isinstance(audio, np.ndarray):
         return _as_wav(audio, sample_rate_hz), "The array"
     if sample_rate_hz is not None:
@@ -63,9 +86,11 @@ def _open(
     track: int | None,
     task: str = "",
     exact: bool = False,
-) -> "api.Recording":
-    turns_file = api.TurnsFile(Path(turns)) if turns else None
-    return api.open_recording(*_source(audio, sample_rate_hz), turns_file, speaker, channel, track, task, exact)
+) -> "Recording":
+    from tcc_core.opening import open_recording
+
+    turns_file = TurnsFile(Path(turns)) if turns else None
+    return open_recording(*_source(audio, sample_rate_hz), turns_file, speaker, channel, track, task, exact)
 
 
 def score(
@@ -79,15 +104,19 @@ def score(
     track: int | None = None,
     device: str = "auto",
     whole_file: bool = False,
-) -> "Result":
-    """Score one recording, or an array with its `sample_rate_hz`, with a checkpoint given by name or path.
+) -> Result:
+    """Score one recording, segment by segment. Returns its `score`, `threshold`, `segments` and `warnings`.
 
-    `turns` with `speaker`, or a `channel` counted from 1, removes an interviewer. `track` chooses a sound track.
-    With the checkpoint "dam", `whole_file` runs its makers' pipeline.
+    file: a path, or an array of (samples,) or (samples, channels) with its `sample_rate_hz`.
+    checkpoint: a bundled or saved model's name, a checkpoint's path, or "dam". The bundled ones learned acted sadness.
+    turns, speaker: a file of who speaks when, and the participant's name in it, to remove an interviewer.
+    channel, track: the one channel, and the sound track, to use. Both count from 1.
+    device: "auto", "cpu", "cuda" or "mps".
+    whole_file: with "dam", hear the pauses too, as its makers' pipeline does.
     """
-    model = api.load_model(checkpoint, device, whole_file)
+    score_recording = scorers.find(checkpoint).open(device, whole_file)
     recording = _open(file, sample_rate_hz, turns, speaker, channel, track, exact=whole_file)
-    return api.score_with(recording, model, whole_file=whole_file)
+    return score_recording(recording, silent)
 
 
 def measure(
@@ -100,8 +129,15 @@ def measure(
     channel: int | None = None,
     track: int | None = None,
 ) -> Measures:
-    """As `tcc measure`, for one recording or array. `task="vowel"` measures a sustained vowel."""
-    return Measures(api.measure_file(_open(file, sample_rate_hz, turns, speaker, channel, track, api.task_name(task))))
+    """Measure one recording's rate, pauses, pitch and voice quality, with Praat.
+
+    task: "vowel" for a sustained vowel, which gets jitter and shimmer. Any other is measured as speech.
+    The other arguments are those of `score`.
+
+    Returns `measures`, by name, and `warnings`. A measure is None where it does not apply or cannot be trusted.
+    """
+
+    return Measures(measure_file(_open(file, sample_rate_hz, turns, speaker, channel, track, task_name(task))))
 
 
 def speakers(
@@ -113,27 +149,43 @@ def speakers(
     channel: int | None = None,
     track: int | None = None,
 ) -> Speakers:
-    """As `tcc speakers`: propose who speaks when, and with `output` write that as RTTM or TextGrid."""
+    """Propose who speaks when on one microphone. Returns the number of `voices`, and the DataFrame `turns`.
+
+    voices: how many speak. Without it, one voice is told from two.
+    output: a .rttm or .TextGrid file to write. Listen, and then give it to `score` or `measure` as `turns`.
+    The other arguments are those of `score`.
+    """
+    from tcc_core.opening import find_speakers
+
     if output:
-        api.check_turns_path(Path(output))
+        check_turns_path(Path(output))
     source, name = _source(file, sample_rate_hz)
-    proposal, duration_s = api.find_speakers(source, name, voices, channel, track)
-    written = api.write_turns(Path(output), name, proposal.turns, duration_s) if output else None
+    proposal, duration_s = find_speakers(source, name, voices, channel, track)
+    written = write_turns(Path(output), name, proposal.turns, duration_s) if output else None
     return Speakers(proposal.summary(name), written)
 
 
 def example() -> Cohort:
-    """As `tcc example`: an invented trial of synthetic voices."""
-    return Cohort(api.make_example())
+    """Make the cohort "example", or open it if it is there. It is an invented trial of 24 synthetic voices."""
+
+    return Cohort(make_example())
 
 
 def export(cohort: Cohort | str, output: str | Path | None = None, *, runs: Sequence[Run | str] = ()) -> pd.DataFrame:
-    """As `tcc export`: the analysis table, which is also written to `output` if that is given."""
+    """Return the analysis table: a row for each participant, visit and task, with totals and voice measures.
+
+    output: a .csv or .xlsx file to write it to, with a data dictionary.
+    runs: runs whose held-out predictions become columns.
+
+    Recordings that have not been measured are measured first, which takes a few seconds each.
+    """
+
     if output:
-        api.check_table_path(Path(output))
-    table = api.analysis_table(api.measure_cohort(_stored_cohort(cohort)), [_stored_run(run) for run in runs])
+        check_table_path(Path(output))
+    stored, held_out = _stored_cohort(cohort), [_stored_run(run) for run in runs]
+    table = analysis_table(stored, usual_sources(measure_cohort(stored), held_out))
     if output:
-        api.write_analysis_table(table, Path(output))
+        write_analysis_table(table, Path(output))
     return table.rows
 
 
@@ -149,14 +201,25 @@ def study_cohort(
     runs: Sequence[Run | str] = (),
     output: str | Path | None = None,
 ) -> Study:
-    """As `tcc study`. With `output`, its report is written there."""
+    """Ask what goes with severity, how large a change counts, and whether a trial's arms differ.
+
+    scale: the scale of severity, if not the cohort's main one.
+    adjust: any of "age", "sex" and "site", for the comparison between people.
+    repeats: two or more visits between which nobody is expected to change.
+    arm, control, baseline: the column of the arms, the arm to compare with, and the visit before treatment.
+    runs: runs whose held-out scores stand beside the voice measures.
+    output: an .html file to write the report to.
+
+    Returns `answers` in words, and the DataFrames `associations`, `group_differences`, `reliability` and `arms`.
+    """
+
     if output:
-        api.check_output(Path(output), ".html", "a report", api.is_report)
-    options = api.StudyOptions(scale, tuple(adjust), tuple(repeats), arm, control, baseline)
-    answers, warnings = api.study_cohort(_stored_cohort(cohort), options, [_stored_run(run) for run in runs])
+        outputs.check(Path(output), ".html", "a report", is_report)
+    options = StudyOptions(scale, tuple(adjust), tuple(repeats), arm, control, baseline)
+    answers, warnings = questions.study_cohort(_stored_cohort(cohort), options, [_stored_run(run) for run in runs])
     if output:
-        api.write_output(Path(output), api.render_study_report(answers).encode())
-    return Study(api.study_text.document(answers), warnings)
+        outputs.write(Path(output), render_study_report(answers).encode())
+    return Study(study_text.document(answers), warnings)
 
 
 def import_cohort(
@@ -188,8 +251,24 @@ def import_cohort(
     track: int | None = None,
     task: str | None = None,
 ) -> Cohort:
-    """As `tcc import`. `ranges` gives a scale's lowest and highest total, and optionally its cut-off."""
-    options = api.ImportOptions(
+    """Store a cohort from a table (CSV, xlsx, SPSS or Stata) or a corpus's folder, which is never changed.
+
+    add, replace: add to the cohort of this `name`, with the options that it was imported with, or replace it.
+    accept_proposals: confirm the visits proposed for doubtful files. readmit: erased ids that may come back.
+    format, audio, sheet: the corpus, the folder of recordings, and the workbook's sheet, if they are not recognised.
+    columns: a column for a role, as {"participant": "MRN"}. positive, negative: the class column's two values.
+    cutoff, highest: the lowest positive total, and the highest total, of the scale that gives the label.
+    scales, items: a scale's column, as {"MADRS": "total"}, or its items' columns, as {"PHQ-9": ["q1", ...]}.
+    ranges: the lowest total, highest total and optional cut-off of a scale that is not known, as {"Mine": (0, 30, 13)}.
+    reverse: the items that have yet to be reversed, as {"CES-D": [4, 8, 12, 16]}.
+    items_from, missing_items: the code of the lowest answer, and how many items may be missing.
+    keep_unfinished: use the totals of forms that are marked incomplete. dates: "dmy", "mdy" or "ymd".
+    speaker, channel, track: as for `score`. task: that of the recordings that name none.
+
+    Returns the cohort. Read its `notes` and `excluded` to see what was understood and what was left out.
+    """
+
+    options = ImportOptions(
         format=format,
         audio=str(audio) if audio else None,
         sheet=sheet,
@@ -200,7 +279,7 @@ def import_cohort(
         highest=highest,
         scales=dict(scales or {}),
         items={scale: list(names) for scale, names in (items or {}).items()},
-        ranges=[api.Scale.from_range(scale, numbers) for scale, numbers in (ranges or {}).items()],
+        ranges=[Scale.from_range(scale, numbers) for scale, numbers in (ranges or {}).items()],
         reverse={scale: list(numbers) for scale, numbers in (reverse or {}).items()},
         items_from=items_from,
         missing_items=missing_items,
@@ -211,14 +290,13 @@ def import_cohort(
         track=track,
         task=task,
     )
-    request = api.ImportRequest(
-        Path(source), name, options, api.import_mode(add, replace), accept_proposals, tuple(readmit)
-    )
-    return Cohort(api.import_cohort(request))
+    request = ImportRequest(Path(source), name, options, import_mode(add, replace), accept_proposals, tuple(readmit))
+    return Cohort(importing.import_cohort(request))
 
 
 def load_cohort(name: str) -> Cohort:
-    return Cohort(api.load_cohort(name))
+    """Open a stored cohort, with the DataFrames `visits`, `recordings` and `excluded`."""
+    return Cohort(cohort_store.load(name))
 
 
 def train(
@@ -247,9 +325,27 @@ def train(
     device: str = "auto",
     scheduler: str | None = None,
 ) -> Run:
-    """As `tcc train`: train a model, and test it on held-out data."""
-    settings = api.Settings(
-        model=model or api.usual_model(encoder, features),
+    """Train a model, and test it on held-out data. Returns the run, with the DataFrames `metrics` and `predictions`.
+
+    model: "tcc-kernel" (the default), "tcc-softmax", or another in docs/models.md. heads: 1, 2, 4, 8 or 16.
+    protocol: test on new people ("speaker", in `folds` folds), on each "site" in turn, on the "official" split, or
+        as the "paper" did, on other segments of the same people.
+    seed, seeds: the first seed, and with how many the whole test is repeated.
+    max_steps, early_stopping, augment: a network's steps for each fit (by default 400 to 3,000), and its training.
+    save: also train a model to keep under this name, for `score` and `validate`.
+    sampling, balance_speakers: "turns" and True choose the data as the paper did. task: use only this speech task.
+    target: a scale whose total to estimate. classes_from, cutoff: or else a scale to make the two classes from.
+    encoder: a pretrained encoder's hub name or folder. features: a table of your own columns to learn from.
+    adapt_to_site, reference: centre each site on its own visits, or on those named as "COLUMN=VALUE".
+    device, scheduler: where the fits run. `scheduler` is a Dask scheduler's address.
+
+    Finished fits are kept, so a call that was interrupted resumes when it is repeated.
+    """
+    from tcc_core.training import experiment
+    from tcc_core.training.scheduling import ExecutionOptions
+
+    settings = Settings(
+        model=model or usual_model(encoder, features),
         heads=heads,
         protocol=protocol,
         folds=folds,
@@ -269,7 +365,7 @@ def train(
         adapt_to_site=adapt_to_site,
         reference=reference,
     )
-    return Run(*api.train(_stored_cohort(cohort), settings, api.ExecutionOptions(device, scheduler), save))
+    return Run(*experiment.train(_stored_cohort(cohort), settings, ExecutionOptions(device, scheduler), save))
 
 
 def validate(
@@ -284,9 +380,14 @@ def validate(
     cutoff: float | None = None,
     device: str = "auto",
 ) -> Run:
-    """As `tcc validate`: test a frozen checkpoint, or DAM, on a new cohort."""
-    options = api.ValidationOptions(ids_differ, adapt_to_site, reference, task, classes_from, cutoff)
-    return Run(api.validate_model(api.load_model(checkpoint, device), _stored_cohort(cohort), options))
+    """Test a frozen `checkpoint`, named as for `score`, on another cohort. Returns the run.
+
+    People whom it was trained on are left out. They are known by their audio, and by their ids unless `ids_differ`
+    says that equal ids are different people. The other arguments are those of `train`.
+    """
+
+    options = ValidationOptions(ids_differ, adapt_to_site, reference, task, classes_from, cutoff)
+    return Run(scorers.find(checkpoint).validate(_stored_cohort(cohort), options, device, silent))
 
 
 def judge(
@@ -301,18 +402,28 @@ def judge(
     classes_from: str | None = None,
     cutoff: float | None = None,
 ) -> Run:
-    """As `tcc judge`: make a run from another model's predictions, in a file or a DataFrame."""
-    settings = api.Settings(task=task, target=target, classes_from=classes_from, cutoff=cutoff)
+    """Make a run from the predictions of another model, called `name`, to judge it by the same evidence.
+
+    table: a file or DataFrame with a row for each visit: participant, visit, and the prediction under `column`.
+    threshold: where a prediction turns positive. For probabilities it is 0.5 unless given.
+    target: the scale whose totals were predicted. The other arguments are those of `train`.
+    """
+    from tcc_core.inference.outside_predictions import judge_predictions
+
+    settings = Settings(task=task, target=target, classes_from=classes_from, cutoff=cutoff)
     source = ("predictions.csv", table.to_csv(index=False).encode()) if isinstance(table, pd.DataFrame) else Path(table)
-    return Run(api.judge_predictions(_stored_cohort(cohort), source, name, settings, column, threshold))
+    return Run(judge_predictions(_stored_cohort(cohort), source, name, settings, column, threshold))
 
 
 def load_run(run: str) -> Run:
-    """By its name in `tcc list runs`."""
-    return Run(api.load_run(run))
+    """Open a stored or bundled run by its `id`. `tcc list runs` shows them."""
+    return Run(run_store.load(run))
 
 
 def compare(first: Run | str, second: Run | str) -> Comparison:
-    """As `tcc compare`."""
-    found = api.compare(_stored_run(first), _stored_run(second))
+    """Say whether two runs differ per visit in balanced accuracy, or for a total in mean error.
+
+    Returns the `difference` (first minus second), its 95% `difference_ci`, a `verdict` in words, and `cautions`.
+    """
+    found = compare_runs(_stored_run(first), _stored_run(second))
     return Comparison(found.main.value, found.main.interval, found.main.sample.people, found.verdict, found.cautions)

@@ -7,10 +7,15 @@ from typing import Any
 
 import pandas as pd
 
-from tcc_core import api
 from tcc_core.cohorts.summary import beside, visit_table
 from tcc_core.display import notebook_html
+from tcc_core.evaluation.seeds import run_metrics
+from tcc_core.evaluation.summary import run_summary
+from tcc_core.evaluation.targets import target_of
+from tcc_core.features.voice.definitions import measures_of
 from tcc_core.records import cohorts, runs
+from tcc_core.records.models import NOTICES
+from tcc_core.reporting.run_views import view_of
 
 
 class Cohort:
@@ -42,7 +47,7 @@ class Cohort:
     def __repr__(self) -> str:
         record = self._record
         text = f"Cohort {self.name}: {len(record.participants)} participants and {len(record.visits)} visits."
-        return f"{text} {api.NOTICES['invented']}" if record.invented else text
+        return f"{text} {NOTICES['invented']}" if record.invented else text
 
     def _repr_html_(self) -> str:
         return notebook_html([repr(self), f"{len(self.excluded)} item(s) were left out: see .excluded."], self.visits)
@@ -50,8 +55,7 @@ class Cohort:
 
 def _predictions(run: runs.Run) -> pd.DataFrame:
     tested = run.by_visit
-    of_total, of_class = ["truth", "score", "low", "high"], ["label", "score", "predicted", "probability"]
-    table = tested[["participant", "visit", "fold", *(of_total if run.info.cohort.scale else of_class)]]
+    table = tested[["participant", "visit", "fold", *target_of(run.info.cohort).prediction_columns]]
     table = table.assign(fold=[run.info.folds[number].name for number in tested.fold])
     return beside(table, run.details.reindex(tested.row).set_axis(tested.index))
 
@@ -78,20 +82,20 @@ class Run:
         """Per visit, with 95% intervals, which are empty where there are too few people."""
         rows = [
             (name, found.value, *([None, None] if found.sample.too_few else found.interval), found.sample.people)
-            for name, found in api.measure_run(self._record).items()
+            for name, found in run_metrics(self._record).items()
         ]
         return pd.DataFrame(rows, columns=["metric", "value", "low", "high", "participants"])
 
     def to_dict(self) -> dict[str, Any]:
         """As `tcc train --json` prints it."""
-        return api.run_summary(self._record)
+        return run_summary(self._record)
 
     def __repr__(self) -> str:
         return f"Run {self.id}"
 
     def _repr_html_(self) -> str:
-        evidence = api.evaluate(self._record)
-        sentences = [repr(self), *filter(None, [self._record.info.notice]), *evidence.finding(), *evidence.worries()]
+        view = view_of(self._record)
+        sentences = [repr(self), *filter(None, [view.info.notice]), *view.finding().values(), *view.worries()]
         return notebook_html(sentences, self.metrics.round(2))
 
 
@@ -125,7 +129,7 @@ class Measures:
         return f"Measures of {self.file}: {self.measures}"
 
     def _repr_html_(self) -> str:
-        rows = [(each.heading, self.measures[each.name]) for each in api.measures_of(self._document["task"] or "")]
+        rows = [(each.heading, self.measures[each.name]) for each in measures_of(self._document["task"] or "")]
         return notebook_html([self.file, *self.warnings], pd.DataFrame(rows, columns=["measure", "value"]))
 
 

@@ -9,11 +9,10 @@ from tcc_core import spans
 from tcc_core.audio import sources
 from tcc_core.audio.decode import Decoded, decode
 from tcc_core.audio.quality import bandwidth_hz, decibels
-from tcc_core.audio.segments import SHORTEST_S
-from tcc_core.audio.speech import FRAME, find_speech
 from tcc_core.audio.vowels import find_phonation
-from tcc_core.audio.waveform import RATE_HZ, Waveform
+from tcc_core.audio.waveform import FRAME, RATE_HZ, Waveform
 from tcc_core.errors import TccError
+from tcc_core.limits import SHORTEST_S
 from tcc_core.records.cohorts import Cohort
 from tcc_core.records.recordings import VOWEL, AudioFile, AudioStats, Quality, Turns
 
@@ -104,6 +103,8 @@ def _within_turns(wave: Waveform, name: str, turns: Turns, warnings: list[str]) 
 
 def detect_speech(decoded: Decoded, name: str, turns: Turns | None = None, task: str = "") -> Recording:
     """Find the speech, or for a vowel its phonation, within the participant's turns. Raises TccError if none."""
+    from tcc_core.audio.speech import find_speech  # it loads torch, which pages that open no audio must not wait for
+
     (wave, power), warnings = _centred(decoded.wave), list(decoded.warnings)
     own_turns = _within_turns(wave, name, turns, warnings) if turns else None
     allowed = own_turns or [(0, len(wave))]

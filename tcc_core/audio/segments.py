@@ -1,16 +1,15 @@
 """Cutting a visit's speech into 9 s segments that map back to the original files."""
 
 from collections.abc import Iterable, Sequence
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
+from tcc_core.audio.recording import Recording
 from tcc_core.audio.waveform import RATE_HZ
+from tcc_core.limits import SHORTEST_S
 
-if TYPE_CHECKING:
-    from tcc_core.audio.recording import Recording
-
-SEGMENT_S, SHORTEST_S, LONGEST_TURN_S = 9, 3, 12
+SEGMENT_S, LONGEST_TURN_S = 9, 12
 SEGMENT = SEGMENT_S * RATE_HZ
 LEVEL = 0.1
 """The root mean square of every segment."""
@@ -55,7 +54,7 @@ def single_turns(turns: Iterable[Piece]) -> list[Segment]:
     ]
 
 
-def cut(recordings: Sequence["Recording"], sampling: str = "windows") -> list[Segment]:
+def cut(recordings: Sequence[Recording], sampling: str = "windows") -> list[Segment]:
     """A visit's segments, none of which spans two tasks. Where a file has no turns, each stretch of speech is one."""
     by_task: dict[str, list[Piece]] = {}
     for number, recording in enumerate(recordings):
@@ -65,12 +64,12 @@ def cut(recordings: Sequence["Recording"], sampling: str = "windows") -> list[Se
     return [segment for pieces in by_task.values() for segment in cut_task(pieces)]
 
 
-def sound(segment: Segment, recordings: Sequence["Recording"]) -> np.ndarray:
+def sound(segment: Segment, recordings: Sequence[Recording]) -> np.ndarray:
     """The segment's own 3 to 9 s, at the standard level."""
     samples = np.concatenate([recordings[file].read(start, stop) for file, start, stop in segment])
     return samples * np.float32(LEVEL / max(float(np.square(samples).mean()) ** 0.5, 1e-9))
 
 
-def filled(segments: Sequence[Segment], recordings: Sequence["Recording"]) -> np.ndarray:
+def filled(segments: Sequence[Segment], recordings: Sequence[Recording]) -> np.ndarray:
     """(segments, samples). A short segment is repeated, so that its length is no cue."""
     return np.stack([np.resize(sound(segment, recordings), SEGMENT) for segment in segments])

@@ -59,7 +59,8 @@ class Proposal(Document):
             (turn for turn in self.turns if turn.speaker == speaker), key=lambda turn: turn.start_s - turn.end_s
         )
         spans, left_s = [], float(_SAMPLE_S)
-        for start_s, end_s, _ in own:
+        for turn in own:
+            start_s, end_s = turn.start_s, turn.end_s
             if (length_s := min(end_s - start_s, _SAMPLE_S / 2, left_s)) <= 0:
                 break
             first_s, left_s = (start_s + end_s - length_s) / 2, left_s - length_s
@@ -74,7 +75,11 @@ class Proposal(Document):
         return {
             "file": file,
             "voices": len(self.voices),
-            "turns": [turn._asdict() for turn in self.turns if turn.speaker != REMOVED],
+            "turns": [
+                {"start_s": turn.start_s, "end_s": turn.end_s, "speaker": turn.speaker}
+                for turn in self.turns
+                if turn.speaker != REMOVED
+            ],
             "origin": "proposed",
             "doubtful_s": round(self.seconds_of(REMOVED), 3),
             "warnings": self.warnings,
@@ -120,7 +125,7 @@ def marked_blocks(blocks: Blocks, marks: Sequence[Turn], voices: int) -> np.ndar
     """A later mark overrules an earlier one."""
     marked, middles_s = np.full(len(blocks), UNMARKED), (blocks.starts + blocks.stops) / 2 / RATE_HZ
     numbers = {voice_name(number): number for number in range(voices)}
-    for start_s, end_s, speaker in marks:
+    for start_s, end_s, speaker, _ in marks:
         if speaker not in numbers:
             raise TccError(f"A mark names “{speaker}”, and the voices are {', '.join(numbers)}.")
         if not (inside := (start_s <= middles_s) & (middles_s <= end_s)).any():

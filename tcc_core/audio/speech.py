@@ -13,14 +13,13 @@ import torch.nn.functional as F
 from safetensors.torch import load
 from torch import Tensor, nn
 
-from tcc_core.audio.waveform import RATE_HZ, Waveform
+from tcc_core.audio.waveform import FRAME, RATE_HZ, Waveform
 
 _threads = torch.get_num_threads()
 from silero_vad import get_speech_timestamps_from_probs  # noqa: E402
 
 torch.set_num_threads(_threads)  # importing silero_vad sets it to 1
 
-FRAME = 512
 _CONTEXT = 64
 _FRAMES_AT_ONCE = 1024
 KEPT_PAUSE_MS = 500

@@ -2,8 +2,7 @@
 
 import numpy as np
 
-from tcc_core.audio.speech import FRAME
-from tcc_core.audio.waveform import RATE_HZ, Waveform
+from tcc_core.audio.waveform import FRAME, RATE_HZ, Waveform
 
 _BELOW_LOUD_DB = 20
 _SHORTEST_S, _BRIDGED_S = 0.5, 0.15

@@ -8,6 +8,8 @@ from collections.abc import Iterator
 import numpy as np
 
 RATE_HZ = 16_000
+FRAME = 512
+"""The samples over which speech is detected and power is measured, as Silero VAD takes them."""
 
 
 class Waveform:

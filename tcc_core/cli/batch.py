@@ -5,9 +5,15 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from tcc_core import api
+from tcc_core import outputs
+from tcc_core.audio.folders import audio_files
 from tcc_core.cli import terminal
 from tcc_core.errors import TccError
+from tcc_core.outputs import free_name_beside
+from tcc_core.progress import Progress
+
+if TYPE_CHECKING:
+    from tcc_core.audio.recording import Recording
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -19,16 +25,21 @@ class Batch:
     def __init__(
         self, paths: list[Path], turns: Path | None, speaker: str | None, channel: int | None, track: int | None
     ) -> None:
-        self.files = [file for path in paths for file in (path.is_dir() and api.audio_files(path)) or [path]]
-        self.turns = api.TurnsFile(turns) if turns else None
+        from tcc_core.turns.file import TurnsFile
+
+        self.files = [file for path in paths for file in (path.is_dir() and audio_files(path)) or [path]]
+        self.turns = TurnsFile(turns) if turns else None
         self.speaker, self.channel, self.track = speaker, channel, track
         if self.turns:
             self.turns.check_covers(len(self.files))
 
     def each(
-        self, work: Callable[["api.Recording", "api.Progress"], Document], task: str = "", exact: bool = False
+        self, work: Callable[["Recording", "Progress"], Document], task: str = "", exact: bool = False
     ) -> list[Document]:
-        api.reuse_memory(largest_mb=32)
+        from tcc_core.hardware import reuse_memory
+        from tcc_core.opening import open_recording
+
+        reuse_memory(largest_mb=32)
         documents = []
         with terminal.bar() as progress:
             for done, file in enumerate(self.files):
@@ -42,7 +53,7 @@ class Batch:
                     if file.is_dir():
                         raise TccError(f"{name} holds no recordings.")
                     part = self.turns, self.speaker, self.channel, self.track
-                    recording = api.open_recording(file, name, *part, task, exact)
+                    recording = open_recording(file, name, *part, task, exact)
                     document = work(recording, within_file)
                     terminal.warn(*(f"{name}: {warning}" for warning in document["warnings"]))
                 except TccError as error:
@@ -54,11 +65,13 @@ class Batch:
 
 def write_csv(path: Path, documents: list[Document], as_rows: Callable[[list[Document]], "pd.DataFrame"]) -> None:
     """Earlier results give way only to a complete set of new ones."""
+    from tcc_core.reporting.exports import to_csv
+
     failures = sum("error" in document for document in documents)
     if failures and path.exists() and path.stat().st_size:
         terminal.warn(f"{path} is left as it was, since {failures} recording(s) failed.")
         if failures == len(documents):
             return
-        path = api.free_name_beside(path)
+        path = free_name_beside(path)
         terminal.warn(f"The new results are in {path}.")
-    api.write_output(path, api.to_csv(as_rows(documents)))
+    outputs.write(path, to_csv(as_rows(documents)))

@@ -7,7 +7,6 @@ from typing import Annotated
 import typer
 from typer import Argument, Option
 
-from tcc_core import api
 from tcc_core.cli import terminal
 from tcc_core.cli.arguments import CohortName
 from tcc_core.errors import TccError
@@ -15,7 +14,9 @@ from tcc_core.errors import TccError
 
 def relocate(cohort: CohortName, folder: Annotated[Path, Argument(help="Where its files are now.")]) -> None:
     """Find a cohort's files again, by their content, after their folder was moved or renamed."""
-    moved, missing = api.relocate(cohort, folder)
+    from tcc_core.cohorts import relocating
+
+    moved, missing = relocating.relocate(cohort, folder)
     terminal.warn(*(f"Still missing: {file.path}" for file in missing))
     terminal.say(f"Cohort {cohort} now reads its files from {moved.root}.")
 
@@ -29,7 +30,9 @@ def remove(
     yes: Annotated[bool, Option("--yes", help="Do not ask.")] = False,
 ) -> None:
     """Erase a cohort or a participant, with saved recordings and cached features. Source files stay."""
-    plan = api.plan_erasure(cohort, participant)
+    from tcc_core.cohorts import erase
+
+    plan = erase.plan(cohort, participant)
     if unknown := set(also or []) - {copy.name for copy in plan.copies}:
         raise TccError(f"Nothing named “{min(unknown)}” holds data of {plan.subject}, so nothing was erased.")
     chosen = [copy for copy in plan.copies if copy.name in (also or [])]
@@ -41,7 +44,7 @@ def remove(
         if sys.stdin.isatty():
             offered = [copy for copy in plan.copies if copy not in chosen]
             chosen += [copy for copy in offered if typer.confirm(f"{copy.action()} too?", err=True)]
-    staying = api.erase(cohort, participant, chosen)
+    staying = erase.erase(cohort, participant, chosen)
     terminal.warn(f"Erased {plan.subject}.", *(f"Their data stays in {copy}." for copy in staying))
     if staying and participant is not None:
         terminal.warn("To delete one of those too, repeat the command with --also NAME.")

@@ -6,7 +6,6 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from tcc_core import api
 from tcc_core.cli import terminal
 
 
@@ -21,18 +20,24 @@ def download(
     ] = None,
 ) -> None:
     """Fetch DAM, Kintsugi Health's model of depression and anxiety in English speech."""
+    from tcc_core import scorers
+
+    model = scorers.DOWNLOADS[what]
     if source is None:
-        terminal.warn(api.dam.OFFER)
+        terminal.warn(model.offer)
     with terminal.bar() as progress:
-        card = api.install_dam(source, progress) if source else api.download_dam(progress)
-    terminal.warn(card.notice, *card.warnings())
-    if not api.means_dam(api.dam.NAME):
-        terminal.warn("A checkpoint of your own is named dam, and keeps that name. For this one, write DAM.")
-    terminal.say("DAM is installed. Use it as a checkpoint: tcc score FILE --checkpoint dam")
+        warnings = model.install(source, progress) if source else model.fetch(progress)
+    terminal.warn(*filter(None, [scorers.find(what.upper()).notice]), *warnings)
+    if scorers.is_own_name(what):
+        terminal.warn(f"A checkpoint of your own is named {what}, and keeps it. For this one, write {what.upper()}.")
+    terminal.say(f"{model.title} is installed. Use it as a checkpoint: tcc score FILE --checkpoint {what}")
 
 
 def encoder(folder: Annotated[Path | None, Argument(help="An encoder's folder.")] = None) -> None:
     """Download the usual Whisper encoder, or name a folder that holds an encoder."""
+    from tcc_core.features import encoder_files
+    from tcc_core.features.encoder import choose, load
+
     with terminal.bar() as progress:
-        found = api.choose_encoder(folder) if folder else api.load_encoder(None, progress)
-    terminal.say(f"The encoder is {found.identity}, in {folder.resolve() if folder else api.find_encoder()}.")
+        found = choose(folder) if folder else load(None, progress)
+    terminal.say(f"The encoder is {found.identity}, in {folder.resolve() if folder else encoder_files.find()}.")

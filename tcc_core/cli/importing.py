@@ -1,14 +1,20 @@
 """The command that makes a cohort, or adds to one."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
 
-from tcc_core import api
+from tcc_core import outputs
+from tcc_core.audio.folders import storable
 from tcc_core.cli import terminal
 from tcc_core.cli.arguments import Channel, Json, Speaker, Track
 from tcc_core.errors import TccError
+
+if TYPE_CHECKING:
+    from tcc_core.importers.previews import Preview
+    from tcc_core.records.cohorts import Cohort
+    from tcc_core.records.scales import Scale
 
 Pairs = list[str] | None
 _CHANGES_SHOWN = 200
@@ -20,11 +26,13 @@ def _pairs(texts: Pairs, flag: str, form: str) -> dict[str, str]:
     return dict(text.split("=", 1) for text in texts or [])
 
 
-def _ranges(texts: Pairs) -> list["api.Scale"]:
+def _ranges(texts: Pairs) -> list["Scale"]:
+    from tcc_core.records.scales import Scale
+
     form = "NAME=LOWEST:HIGHEST or NAME=LOWEST:HIGHEST:CUTOFF"
     try:
         pairs = _pairs(texts, "--range", form).items()
-        return [api.Scale.from_range(name, [float(number) for number in text.split(":")]) for name, text in pairs]
+        return [Scale.from_range(name, [float(number) for number in text.split(":")]) for name, text in pairs]
     except ValueError:
         raise TccError(f"Write each --range as {form}.") from None
 
@@ -38,8 +46,8 @@ def _reversed_items(texts: Pairs) -> dict[str, list[int]]:
         raise TccError(f"Write each --reverse as {form}.") from None
 
 
-def _changes(preview: "api.Preview") -> list[str]:
-    lines = [f"Will be {kind}: {item}{f': {detail}' if detail else ''}" for kind, item, detail in preview.changes]
+def _changes(preview: "Preview") -> list[str]:
+    lines = [f"Will be {kind}: {item}{f': {detail}' if detail else ''}" for kind, item, detail, _ in preview.changes]
     if len(lines) > _CHANGES_SHOWN:
         lines[_CHANGES_SHOWN:] = [f"And {len(lines) - _CHANGES_SHOWN} more changes."]
     if preview.stored and not lines:
@@ -49,7 +57,7 @@ def _changes(preview: "api.Preview") -> list[str]:
     ]
 
 
-def _show_preview(preview: "api.Preview") -> None:
+def _show_preview(preview: "Preview") -> None:
     rows = [(match.file, match.participant, match.visit, match.task, match.doubt or "") for match in preview.matches()]
     terminal.table(["File", "Participant", "Visit", "Task", "Doubt"], rows)
     if preview.column_uses:
@@ -58,7 +66,7 @@ def _show_preview(preview: "api.Preview") -> None:
     terminal.say("")
 
 
-def _show_cohort(cohort: "api.Cohort", preview: "api.Preview", as_json: bool) -> None:
+def _show_cohort(cohort: "Cohort", preview: "Preview", as_json: bool) -> None:
     terminal.warn(*cohort.notes, *(f"Excluded {each.item}: {each.reason}" for each in cohort.excluded))
     terminal.warn(*(f"{visit.name}: {warning}" for visit in cohort.visits for warning in visit.warnings()))
     if proposals := preview.proposals():
@@ -72,7 +80,7 @@ def _show_cohort(cohort: "api.Cohort", preview: "api.Preview", as_json: bool) ->
             {name: getattr(match, name) or None for name in ("file", "participant", "visit", "task", "doubt")}
             for match in preview.doubtful
         ]
-        changes = [change._asdict() for change in preview.changes]
+        changes = [{"kind": each.kind, "item": each.item, "detail": each.detail} for each in preview.changes]
         terminal.emit(
             cohort.summary()
             | {"mapping": cohort.mapping(), "doubtful": doubtful, "columns": preview.column_uses, "changes": changes}
@@ -127,9 +135,18 @@ def import_(
     as_json: Json = False,
 ) -> None:
     """Make a cohort from a corpus or a table, or add to one. The source is never changed."""
-    options = api.ImportOptions(
+    from tcc_core.hardware import reuse_memory
+    from tcc_core.importers import previews
+    from tcc_core.importers.importing import import_cohort
+    from tcc_core.importers.plain_table import plain_table
+    from tcc_core.importers.previews import ImportRequest, import_mode
+    from tcc_core.records.importing import ImportOptions
+    from tcc_core.reporting.exports import to_csv
+    from tcc_core.storage import cohort_store
+
+    options = ImportOptions(
         format=format_,
-        audio=api.storable(str(audio)) if audio else None,
+        audio=storable(str(audio)) if audio else None,
         sheet=sheet,
         columns=_pairs(column, "--column", "ROLE=NAME, such as participant=MRN"),
         positive=positive,
@@ -149,34 +166,35 @@ def import_(
         track=track,
         task=task,
     )
-    request = api.ImportRequest(
-        source, name, options, api.import_mode(add, replace), accept_proposals, tuple(readmit or ())
-    )
+    request = ImportRequest(source, name, options, import_mode(add, replace), accept_proposals, tuple(readmit or ()))
     if preview_to:
-        api.check_output(preview_to, ".csv", "a preview", lambda content: False)
+        outputs.check(preview_to, ".csv", "a preview", lambda content: False)
     if not dry_run:
-        api.check_cohort_name(name, add or replace)
-    preview = api.preview_import(request)
+        cohort_store.check_free(name, add or replace)
+    preview = previews.preview(request)
     terminal.warn(*_changes(preview))
     if preview_to:
-        api.write_output(preview_to, api.to_csv(api.plain_table(preview)))
+        outputs.write(preview_to, to_csv(plain_table(preview)))
     if dry_run:
         if not as_json:
             _show_preview(preview)
         _show_cohort(preview.cohort, preview, as_json)
         terminal.warn("Nothing was stored.")
         return
-    api.reuse_memory(largest_mb=32)
+    reuse_memory(largest_mb=32)
     with terminal.bar() as progress:
-        cohort = api.import_cohort(request, progress)
+        cohort = import_cohort(request, progress)
     _show_cohort(cohort, preview, as_json)
 
 
 def example(as_json: Json = False) -> None:
     """Make the example study: an invented trial of 24 synthetic voices."""
+    from tcc_core.importers.example import make_example
+    from tcc_core.records.models import NOTICES
+
     with terminal.bar() as progress:
-        cohort = api.make_example(progress)
-    terminal.warn(api.NOTICES["invented"], f"Its spreadsheet, which is a template for your own, is {cohort.source}.")
+        cohort = make_example(progress)
+    terminal.warn(NOTICES["invented"], f"Its spreadsheet, which is a template for your own, is {cohort.source}.")
     if as_json:
         terminal.emit(cohort.summary() | {"mapping": cohort.mapping()})
     else:

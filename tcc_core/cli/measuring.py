@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 from typer import Option
 
-from tcc_core import api
+from tcc_core import outputs
 from tcc_core.cli import batch, terminal
 from tcc_core.cli.arguments import Channel, CohortName, Json, Recordings, Runs, Speaker, Track, Turns
 
@@ -22,19 +22,24 @@ def measure(
     as_json: Json = False,
 ) -> None:
     """Measure rate, pauses, pitch and voice quality, with Praat."""
+    from tcc_core.cohorts.tasks import task_name
+    from tcc_core.features.voice.definitions import measures_of
+    from tcc_core.features.voice.measuring import measure_file
+    from tcc_core.reporting.exports import is_measure_table, measure_rows
+
     if csv:
-        api.check_output(csv, ".csv", "a table of measures", api.is_measure_table)
-    task = api.task_name(task)
-    results = batch.Batch(paths, turns, speaker, channel, track).each(api.measure_file, task)
+        outputs.check(csv, ".csv", "a table of measures", is_measure_table)
+    task = task_name(task)
+    results = batch.Batch(paths, turns, speaker, channel, track).each(measure_file, task)
     if csv:
-        batch.write_csv(csv, results, api.measure_rows)
+        batch.write_csv(csv, results, measure_rows)
     measured = [result for result in results if "error" not in result]
     if as_json:
         terminal.emit(results)
     else:
         for result in measured:
             terminal.say(result["file"])
-            rows = [(each.title, each.text(result["measures"][each.name]), each.unit) for each in api.measures_of(task)]
+            rows = [(each.title, each.text(result["measures"][each.name]), each.unit) for each in measures_of(task)]
             terminal.table(["Measure", "Value", "Unit"], rows)
             terminal.say("")
     raise typer.Exit(int(len(measured) < len(results)))
@@ -46,11 +51,18 @@ def export(
     run: Runs = None,
 ) -> None:
     """Write one table for the statistician: a row for each participant, visit and task, with a data dictionary."""
-    api.check_table_path(output)
-    runs = [api.load_run(name) for name in dict.fromkeys(run or [])]
+    from tcc_core.features.voice.cohorts import measure_cohort
+    from tcc_core.records.models import NOTICES
+    from tcc_core.reporting.analysis_files import check_table_path, write_analysis_table
+    from tcc_core.storage import cohort_store, run_store
+    from tcc_core.study.sources import usual_sources
+    from tcc_core.study.table import analysis_table
+
+    check_table_path(output)
+    runs = [run_store.load(name) for name in dict.fromkeys(run or [])]
     with terminal.bar() as progress:
-        measured = api.measure_cohort(api.load_cohort(cohort), progress)
-    written = api.write_analysis_table(api.analysis_table(measured, runs), output)
+        measured = measure_cohort(cohort_store.load(cohort), progress)
+    written = write_analysis_table(analysis_table(measured.cohort, usual_sources(measured, runs)), output)
     terminal.warn(*measured.warnings, f"Wrote {' and '.join(map(str, written))}.")
     if measured.cohort.invented:
-        terminal.warn(api.NOTICES["invented"])
+        terminal.warn(NOTICES["invented"])

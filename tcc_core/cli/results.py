@@ -2,18 +2,24 @@
 
 from enum import StrEnum
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 from typer import Option
 
-from tcc_core import api
+from tcc_core import outputs
 from tcc_core.cli import terminal
 from tcc_core.cli.arguments import Json, RunId
+
+if TYPE_CHECKING:
+    pass
 
 
 def compare(first: RunId, second: RunId, as_json: Json = False) -> None:
     """Say whether two runs differ per visit in UA, or for a total in MAE (the first minus the second)."""
-    found = api.compare(api.load_run(first), api.load_run(second))
+    from tcc_core.evaluation.compare import compare_runs
+    from tcc_core.storage import run_store
+
+    found = compare_runs(run_store.load(first), run_store.load(second))
     terminal.warn(*found.cautions)
     if as_json:
         terminal.emit(found.summary())
@@ -27,8 +33,13 @@ def report(
     prevalence: Annotated[float | None, Option(help="For predictive values. By default the cohort's own.")] = None,
 ) -> None:
     """Write a run's report: one file that opens offline, with no audio, paths or participant ids."""
-    api.check_output(output, ".html", "a report", api.is_report)
-    api.write_output(output, api.render_report(api.evaluate(api.load_run(run)), prevalence).encode())
+    from tcc_core.reporting.documents import is_report
+    from tcc_core.reporting.report import render_report
+    from tcc_core.reporting.run_views import view_of
+    from tcc_core.storage import run_store
+
+    outputs.check(output, ".html", "a report", is_report)
+    outputs.write(output, render_report(view_of(run_store.load(run)), prevalence).encode())
     terminal.warn(f"Wrote {output}.")
 
 
@@ -48,19 +59,20 @@ def _show(rows: list[dict[str, object]], keys: list[str], as_json: bool) -> None
 
 def list_(what: Listed, as_json: Json = False) -> None:
     """List what is stored, bundled runs and checkpoints included."""
+    from tcc_core import scorers
+    from tcc_core.records.models import NOTICES
+    from tcc_core.storage import cohort_store, run_store
+
     if what == Listed.runs:
-        runs, problems = api.read_all_runs()
+        runs, problems = run_store.read_all()
         terminal.show_runs(runs, as_json)
     elif what == Listed.cohorts:
-        cohorts, problems = api.list_cohorts()
+        cohorts, problems = cohort_store.listing()
         keys = ["name", "participants", "visits", "positive_visits", "positive_label"]
         _show([cohort.summary() for cohort in cohorts], keys, as_json)
-        terminal.warn(*(f"{cohort.name}: {api.NOTICES['invented']}" for cohort in cohorts if cohort.invented))
+        terminal.warn(*(f"{cohort.name}: {NOTICES['invented']}" for cohort in cohorts if cohort.invented))
     else:
-        cards, problems = api.list_models()
-        _show(
-            [card.summary(path) for path, card in cards],
-            ["name", "model", "cohort", "positive_label", "notice"],
-            as_json,
-        )
+        found, problems = scorers.listing()
+        keys = ["name", "model", "cohort", "positive_label", "notice"]
+        _show([scorer.summary() for scorer in found if not scorer.missing], keys, as_json)
     terminal.warn(*problems)

@@ -5,7 +5,7 @@ from typing import Annotated
 
 from typer import Option
 
-from tcc_core import api
+from tcc_core import outputs
 from tcc_core.cli import terminal
 from tcc_core.cli.arguments import CohortName, Json, Runs
 
@@ -23,18 +23,24 @@ def study(
     as_json: Json = False,
 ) -> None:
     """Ask what goes with severity, how large a change counts, and whether the arms differ."""
+    from tcc_core.reporting import study_text
+    from tcc_core.reporting.documents import is_report
+    from tcc_core.reporting.study_report import render_study_report
+    from tcc_core.storage import cohort_store, run_store
+    from tcc_core.study.questions import StudyOptions, study_cohort
+
     if output:
-        api.check_output(output, ".html", "a report", api.is_report)
-    options = api.StudyOptions(scale, tuple(adjust or ()), tuple(repeat or ()), arm, control, baseline)
-    runs = [api.load_run(name) for name in dict.fromkeys(run or [])]
+        outputs.check(output, ".html", "a report", is_report)
+    options = StudyOptions(scale, tuple(adjust or ()), tuple(repeat or ()), arm, control, baseline)
+    runs = [run_store.load(name) for name in dict.fromkeys(run or [])]
     with terminal.bar() as progress:
-        answers, warnings = api.study_cohort(api.load_cohort(cohort), options, runs, progress)
+        answers, warnings = study_cohort(cohort_store.load(cohort), options, runs, progress)
     terminal.warn(*filter(None, [answers.notice]), *warnings)
     if output:
-        api.write_output(output, api.render_study_report(answers).encode())
+        outputs.write(output, render_study_report(answers).encode())
         terminal.warn(f"Wrote {output}.")
     if as_json:
-        terminal.emit(api.study_text.document(answers))
+        terminal.emit(study_text.document(answers))
         return
-    for question, reply in api.study_text.replies(answers).items():
+    for question, reply in study_text.replies(answers).items():
         terminal.say(question, *(f"  {line}" for line in [*reply.sentences, *reply.remarks]), "")

@@ -4,13 +4,19 @@ import contextlib
 import json
 import sys
 import time
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
+from typing import TYPE_CHECKING
 
 from rich.console import Console
 from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn
 from rich.table import Table
 
-from tcc_core import api
+from tcc_core import progress
+
+if TYPE_CHECKING:
+    from tcc_core.records.cohorts import Cohort
+    from tcc_core.records.runs import Run
 
 
 def printable(text: str) -> str:
@@ -35,14 +41,14 @@ def emit(document: object) -> None:
 def table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
     grid = Table(box=None, pad_edge=False)
     for title in header:
-        grid.add_column(title, overflow="fold")
+        grid.add_column(printable(title), overflow="fold")
     for row in rows:
         grid.add_row(*(printable(str(cell)) for cell in row))
     Console(markup=False, emoji=False, width=None if sys.stdout.isatty() else 240).print(grid)
 
 
 @contextlib.contextmanager
-def bar() -> Iterator["api.Progress"]:
+def bar() -> Iterator["progress.Progress"]:
     """A progress bar on a terminal. In a log, a line every 20 seconds."""
     columns = BarColumn(), TaskProgressColumn(), TextColumn("{task.description}", markup=False)
     live, logged_at = sys.stderr.isatty(), time.monotonic()
@@ -61,7 +67,7 @@ def bar() -> Iterator["api.Progress"]:
         yield report
 
 
-def cohort_line(cohort: "api.Cohort") -> str:
+def cohort_line(cohort: "Cohort") -> str:
     summary = cohort.summary()
     positives = f" ({summary['positive_visits']} “{summary['positive_label']}”)" if cohort.labels else ""
     return (
@@ -70,54 +76,57 @@ def cohort_line(cohort: "api.Cohort") -> str:
     )
 
 
-_OF_CLASSES = {"ua": "Visit UA (95%)", "auc": "Visit AUC (95%)"}
-_OF_TOTALS = {"mae": "Visit MAE (95%)", "baseline_mae": "MAE of the mean", "rmse": "RMSE", "ccc": "CCC"}
+def _show_alike(runs: Sequence["Run"], shown: dict[str, str]) -> None:
+    from tcc_core.evaluation.seeds import run_metrics
 
-
-def _show_alike(runs: Sequence["api.Run"], shown: dict[str, str]) -> None:
     main, rows = next(iter(shown)), []
     for run in runs:
-        visit, segment = api.measure_run(run), api.measure_run(run, "segment")
+        visit, segment = run_metrics(run), run_metrics(run, "segment")
         people = visit[main].sample.people, run.info.shared_participants
         name = f"{run.info.id} (adapted to sites)" if run.info.settings.adapts else run.info.id
         rows.append((name, *(visit[metric] for metric in shown), segment[main], *people))
-    if rows:
-        table(["Run", *shown.values(), f"Segment {main.upper()} (95%)", "People tested", "People on both sides"], rows)
+    table(["Run", *shown.values(), f"Segment {main.upper()} (95%)", "People tested", "People on both sides"], rows)
 
 
-def show_runs(runs: Sequence["api.Run"], as_json: bool) -> None:
+def show_runs(runs: Sequence["Run"], as_json: bool) -> None:
+    from tcc_core.evaluation.summary import run_summary
+    from tcc_core.evaluation.targets import target_of
+
     if as_json:
-        emit([api.run_summary(run) for run in runs])
+        emit([run_summary(run) for run in runs])
         return
-    _show_alike([run for run in runs if not run.info.cohort.scale], _OF_CLASSES)
-    _show_alike([run for run in runs if run.info.cohort.scale], _OF_TOTALS)
+    by_kind = defaultdict(list)
+    for run in runs:
+        by_kind[target_of(run.info.cohort).kind].append(run)
+    for _, alike in sorted(by_kind.items()):
+        _show_alike(alike, target_of(alike[0].info.cohort).metrics.in_terminal)
     warn(*dict.fromkeys(run.info.notice for run in runs if run.info.notice))
 
 
-def show_run(run: "api.Run", as_json: bool) -> None:
+def show_run(run: "Run", as_json: bool) -> None:
+    from tcc_core.evaluation.summary import run_summary
+    from tcc_core.reporting import tables
+    from tcc_core.reporting.run_views import view_of
+
     if as_json:
         warn(*run.info.warnings)
-        emit(api.run_summary(run))
+        emit(run_summary(run))
         return
     show_runs([run], False)
-    evidence = api.evaluate(run)
+    view = view_of(run)
+    evidence = view.evidence
     parts = {f"Fold {name}": found for name, found in evidence.folds.items()} if len(evidence.folds) > 1 else {}
     if run.info.protocol != "site":
         parts |= {f"Site {name}": found for name, found in evidence.sites.items()}
     if parts:
-        shown, rows = _OF_TOTALS if run.info.cohort.scale else _OF_CLASSES, []
+        shown, rows = view.target.metrics.in_terminal, []
         for name, found in parts.items():
             estimates = [found[metric] for metric in shown]
             rows.append((name, *estimates, estimates[0].sample.people))
         say("")
         table(["Part", *shown.values(), "People tested"], rows)
-    if not (repeats := api.tables.repeats(run)).empty:
-        say("")
-        table(list(repeats.columns), repeats.itertuples(index=False))
-    if not (coefficients := api.tables.coefficients(run)).empty:
-        say("")
-        table(list(coefficients.columns), coefficients.itertuples(index=False))
-    say("", *evidence.finding())
-    if isinstance(evidence, api.SeverityEvidence):
-        say(evidence.change())
-    say(*(f"- {worry}" for worry in evidence.worries()))
+    for frame in (tables.repeats(run), tables.coefficients(run)):
+        if not frame.empty:
+            say("")
+            table(list(frame.columns), frame.itertuples(index=False))
+    say("", *view.finding().values(), *(f"- {worry}" for worry in view.worries()))

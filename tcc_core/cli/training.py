@@ -5,7 +5,6 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from tcc_core import api
 from tcc_core.cli import terminal
 from tcc_core.cli.arguments import (
     Adapt,
@@ -24,13 +23,14 @@ from tcc_core.cli.arguments import (
     Target,
     Task,
 )
+from tcc_core.models.catalog import MODELS, usual_model
 
 
 def train(
     cohort: CohortName,
     model: Annotated[
         str | None,
-        Option(help=f"{', '.join(api.MODELS)}. By default tcc-kernel, or the linear one for --encoder or --features."),
+        Option(help=f"{', '.join(MODELS)}. By default tcc-kernel, or the linear one for --encoder or --features."),
     ] = None,
     heads: Annotated[int, Option(help="1, 2, 4, 8 or 16.")] = 4,
     protocol: Annotated[str, Option(help="speaker, official, site or paper.")] = "speaker",
@@ -60,8 +60,14 @@ def train(
     as_json: Json = False,
 ) -> None:
     """Train a model, and measure it on held-out data."""
-    settings = api.Settings(
-        model=model or api.usual_model(encoder, features),
+    from tcc_core.hardware import reuse_memory
+    from tcc_core.records.settings import Settings
+    from tcc_core.storage import cohort_store
+    from tcc_core.training import experiment
+    from tcc_core.training.scheduling import ExecutionOptions
+
+    settings = Settings(
+        model=model or usual_model(encoder, features),
         heads=heads,
         protocol=protocol,
         folds=folds,
@@ -81,10 +87,10 @@ def train(
         adapt_to_site=adapt_to_site,
         reference=reference,
     )
-    api.reuse_memory()
+    reuse_memory()
     with terminal.bar() as progress:
-        run, warnings = api.train(
-            api.load_cohort(cohort), settings, api.ExecutionOptions(device, scheduler, progress), save
+        run, warnings = experiment.train(
+            cohort_store.load(cohort), settings, ExecutionOptions(device, scheduler, progress), save
         )
     terminal.warn(*warnings)
     if save:
@@ -107,10 +113,15 @@ def validate(
     as_json: Json = False,
 ) -> None:
     """Measure a frozen checkpoint on a new cohort, leaving out people it was trained on."""
-    api.reuse_memory(largest_mb=32)
-    options = api.ValidationOptions(ids_differ, adapt_to_site, reference, task, classes_from, cutoff)
+    from tcc_core import scorers
+    from tcc_core.hardware import reuse_memory
+    from tcc_core.inference.scorer import ValidationOptions
+    from tcc_core.storage import cohort_store
+
+    reuse_memory(largest_mb=32)
+    options = ValidationOptions(ids_differ, adapt_to_site, reference, task, classes_from, cutoff)
     with terminal.bar() as progress:
-        run = api.validate_model(api.load_model(checkpoint, device), api.load_cohort(cohort), options, progress)
+        run = scorers.find(checkpoint).validate(cohort_store.load(cohort), options, device, progress)
     terminal.show_run(run, as_json)
 
 
@@ -129,8 +140,12 @@ def judge(
     as_json: Json = False,
 ) -> None:
     """Make a run from another model's predictions, to judge it by the same evidence."""
-    settings = api.Settings(task=task, target=target, classes_from=classes_from, cutoff=cutoff)
-    terminal.show_run(api.judge_predictions(api.load_cohort(cohort), table, name, settings, column, threshold), as_json)
+    from tcc_core.inference.outside_predictions import judge_predictions
+    from tcc_core.records.settings import Settings
+    from tcc_core.storage import cohort_store
+
+    settings = Settings(task=task, target=target, classes_from=classes_from, cutoff=cutoff)
+    terminal.show_run(judge_predictions(cohort_store.load(cohort), table, name, settings, column, threshold), as_json)
 
 
 def reproduce(
@@ -146,12 +161,18 @@ def reproduce(
     as_json: Json = False,
 ) -> None:
     """Run every experiment of the paper, under its protocol and on unseen speakers. It resumes if repeated."""
-    base = api.Settings(
+    from tcc_core.hardware import reuse_memory
+    from tcc_core.records.settings import Settings
+    from tcc_core.storage import cohort_store
+    from tcc_core.training.reproduce import reproduce_paper
+    from tcc_core.training.scheduling import ExecutionOptions
+
+    base = Settings(
         folds=folds, seed=seed, max_steps=max_steps, sampling=sampling, balance_speakers=balance_speakers, task=task
     )
-    api.reuse_memory()
+    reuse_memory()
     with terminal.bar() as progress:
-        made, warnings = api.reproduce(api.load_cohort(cohort), base, api.ExecutionOptions(device, scheduler, progress))
+        made, warnings = reproduce_paper(cohort_store.load(cohort), base, ExecutionOptions(device, scheduler, progress))
     terminal.warn(
         *warnings, "The paper's tables and figures are on the Evaluation page, under “The paper's experiments”."
     )

@@ -5,40 +5,37 @@ import hashlib
 
 from tcc_core import workspace
 from tcc_core.audio.decode import suffix
-from tcc_core.cohorts import leftovers, merging, store, withdrawals
+from tcc_core.cohorts import door, leftovers, merging
+from tcc_core.cohorts.lookup import respelled, scale_named
 from tcc_core.cohorts.screening import Screening, same_speech
 from tcc_core.errors import TccError
-from tcc_core.records import erasures
 from tcc_core.records.cohorts import Cohort
-from tcc_core.records.identity import loose
 from tcc_core.records.recordings import AudioFile
 from tcc_core.records.scales import Scale
 from tcc_core.records.visits import Visit
+from tcc_core.storage import cohort_store, erasures
 
 EARLIEST_DATE = datetime.date(1900, 1, 1)
 _SAME_AT_EVERY_VISIT = ("sex", "site", "split", "fold")
 
 
 def _new_cohort(name: str, scales: list[Scale]) -> Cohort:
-    store.check_free(name)
+    cohort_store.check_free(name)
     labels = scales[0].labels() if scales and scales[0].cutoff is not None else None
     return Cohort(
         name=name, source_format="table", root="", scales=scales, labels=labels, erasure_mark=erasures.mark(name)
     )
 
 
-def _check(cohort: Cohort, visit: Visit) -> None:
-    if not loose(visit.participant):
-        raise TccError("Give the participant's id.")
-    if withdrawals.is_barred(cohort, visit.participant):
-        raise TccError(f"Participant {visit.participant} was erased from this cohort: give another id.")
+def _checked(cohort: Cohort, visit: Visit) -> Visit:
+    """With its names as the cohort spells them."""
     latest = datetime.date.today() + datetime.timedelta(1)
     if visit.date and not EARLIEST_DATE <= datetime.date.fromisoformat(visit.date) <= latest:
         raise TccError(
             f"{visit.date} cannot be the date of a recording: give one from {EARLIEST_DATE.year} up to today."
         )
-    for name, total in visit.scores.items():
-        cohort.scale(name).check(total)
+    scores = {scale_named(cohort, name).name: total for name, total in visit.scores.items()}
+    return respelled(cohort, [visit.but(scores=scores)])[0]
 
 
 def _holding(cohort: Cohort, file: AudioFile) -> Visit:
@@ -56,9 +53,9 @@ def _with_visit(cohort: Cohort, visit: Visit) -> Cohort:
                     f"The cohort has a {name} of {same.scores[name]:g} for {same.name}: "
                     "leave the total empty, or name another visit."
                 )
-        return merging.add_visits(cohort, [visit.model_copy(update={"date": same.date or visit.date})])
-    counts = {"rows_found": cohort.rows_found + 1, "visits_found": cohort.visits_found + 1}
-    return merging.add_visits(cohort.model_copy(update=counts), [visit.model_copy(update={"info": info})])
+        return merging.add_visits(cohort, [visit.but(date=same.date or visit.date)])
+    counted = cohort.but(rows_found=cohort.rows_found + 1, visits_found=cohort.visits_found + 1)
+    return merging.add_visits(counted, [visit.but(info=info)])
 
 
 def _screened(cohort: Cohort, file: AudioFile) -> Cohort:
@@ -70,7 +67,7 @@ def _screened(cohort: Cohort, file: AudioFile) -> Cohort:
     for other in cohort.visits:
         if any(same_speech(new, theirs) for theirs in other.files):
             raise TccError(f"This recording is in the cohort already, as {other.name}.")
-    return cohort.model_copy(update={"visits": [screened if each is visit else each for each in cohort.visits]})
+    return cohort.but(visits=[screened if each is visit else each for each in cohort.visits])
 
 
 def save_recording(
@@ -80,21 +77,20 @@ def save_recording(
 
     `file` gives the task, turns, channel and track. With `new_scales`, even none, the cohort is made first.
     """
-    with store.editing():
-        before = store.load(name) if new_scales is None else _new_cohort(name, new_scales)
-        _check(before, visit)
+    with door.opened(name, "save") as opened:
+        before = opened.cohort if new_scales is None else _new_cohort(name, new_scales)
         # One conversation may be saved for each of its speakers, so what is kept of it is part of the name.
         content = workspace.digest(hashlib.sha256(audio).hexdigest(), file.kept, file.channel, file.track)[:20]
-        file = file.model_copy(update={"path": f"{content}.{suffix(audio, 'The recording')}", "stored": True})
+        file = file.but(path=f"{content}.{suffix(audio, 'The recording')}", stored=True)
         if file.path in leftovers.saved_paths(before):
             raise TccError(f"This recording is in the cohort already, as {_holding(before, file).name}.")
-        cohort = _with_visit(before, visit.with_files([file]))
+        cohort = _with_visit(before, _checked(before, visit.with_files([file])))
+        opened.check(cohort)
         # The audio goes first: a crash may leave a file that no cohort lists, never the reverse.
         workspace.write(workspace.folder("recordings", name) / file.path, audio)
         try:
-            cohort = store.save(_screened(cohort, file))
+            cohort = opened.save(_screened(cohort, file))
         except TccError:
             leftovers.erase_saved_recordings(before, [file.path])
             raise
-        leftovers.erase_outdated_features(before, cohort)
     return _holding(cohort, file)

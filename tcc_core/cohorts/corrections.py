@@ -1,8 +1,10 @@
 """Applying corrections. The same code corrects a stored cohort, and replays its corrections on a later import."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 
 from tcc_core.cohorts.merging import merge_visits
+from tcc_core.cohorts.visit_order import with_visits
+from tcc_core.names import signed_key
 from tcc_core.records.cohorts import Cohort
 from tcc_core.records.importing import Correction
 from tcc_core.records.recordings import AudioFile
@@ -15,30 +17,42 @@ def _corrected_file(file: AudioFile, correction: Correction) -> AudioFile:
     changes: dict[str, object] = {}
     if correction.task is not None:
         changes["task"] = correction.task
+    if correction.exclusion is not None:
+        changes["exclusion"] = correction.exclusion or None
     answers_a_proposal = correction.is_one_voice or bool(correction.turns and correction.turns.origin != "given")
     has_given_turns = file.turns is not None and file.turns.origin == "given"
     if answers_a_proposal:
         changes["turns"] = file.turns if has_given_turns else correction.turns  # a transcript that came later wins
     elif correction.turns or correction.remove_turns:
         changes["turns"] = correction.turns
-    corrected = file.model_copy(update=changes)
+    corrected = file.but(**changes)
     needs_screening = (corrected.task, corrected.kept) != (file.task, file.kept)
-    return corrected.model_copy(update={"stats": None}) if needs_screening else corrected
+    return corrected.but(stats=None) if needs_screening else corrected
 
 
 def _corrected_visit(visit: Visit, correction: Correction) -> Visit:
     scores = {name: total for name, total in (visit.scores | correction.scores).items() if total is not None}
-    changes: dict[str, object] = {"scores": scores}
+    prorated = [name for name in visit.prorated if name not in correction.scores]
+    changes: dict[str, object] = {"scores": scores, "prorated": prorated}
     if correction.date is not None:
         changes["date"] = correction.date or None
     if correction.label is not None:
         changes["label"] = correction.label
-    return visit.model_copy(update=changes)
+    return visit.but(**changes)
+
+
+def _place_of(correction: Correction, places: Collection[tuple[str, str]]) -> tuple[str, str] | None:
+    """The visit that it is about, whose name a later source may spell in another way."""
+    if (correction.participant, correction.visit) in places:
+        return correction.participant, correction.visit
+    own = (place for place in places if place[0] == correction.participant)
+    return next((place for place in own if signed_key(place[1]) == signed_key(correction.visit)), None)
 
 
 def _apply(visits: _Visits, correction: Correction) -> None:
-    if (visit := visits.pop((correction.participant, correction.visit), None)) is None:
+    if (place := _place_of(correction, visits)) is None:
         return
+    visit = visits.pop(place)
     if correction.file is None:
         moving = _corrected_visit(visit, correction)
     else:
@@ -54,7 +68,7 @@ def _apply(visits: _Visits, correction: Correction) -> None:
         moving = Visit(participant=visit.participant, visit=visit.visit, files=files)
     if not correction.remove:
         place = correction.new_participant or visit.participant, correction.new_visit or visit.visit
-        moving = moving.model_copy(update={"participant": place[0], "visit": place[1]})
+        moving = moving.but(participant=place[0], visit=place[1])
         visits[place] = merge_visits(visits[place], moving) if place in visits else moving
 
 
@@ -63,4 +77,18 @@ def apply(cohort: Cohort, corrections: Iterable[Correction]) -> Cohort:
     visits = {visit.id: visit for visit in cohort.visits}
     for correction in corrections:
         _apply(visits, correction)
-    return cohort.with_visits(list(visits.values()))
+    return with_visits(cohort, list(visits.values()))
+
+
+def without_lost_visits(cohort: Cohort) -> Cohort:
+    """With the source's values only of the visits and recordings that it has, so that they outlast no erasure."""
+    places, files, said = {visit.id for visit in cohort.visits}, cohort.file_names, []
+    of_whole_visits = [each for each in cohort.corrections if each.file is None and (each.remove or each.moves_visit)]
+    for row in cohort.source_said:
+        place: tuple[str, str] | None = row.id
+        for correction in of_whole_visits:
+            if place and _place_of(correction, [place]):
+                place = None if correction.remove else correction.destination
+        if place in places:
+            said.append(row.but(files={name: task for name, task in row.files.items() if name in files}))
+    return cohort.but(source_said=said)

@@ -2,24 +2,23 @@
 
 from collections.abc import Sequence
 
-from tcc_core.cohorts import corrections, leftovers, store, withdrawals
+from tcc_core.cohorts import corrections, door, leftovers
+from tcc_core.cohorts.lookup import find_task, scale_named, visit_named
 from tcc_core.cohorts.merging import check_spelling
+from tcc_core.cohorts.tasks import task_name
+from tcc_core.cohorts.visit_order import with_visits
 from tcc_core.errors import TccError
+from tcc_core.names import look_alike
 from tcc_core.records.cohorts import Cohort
-from tcc_core.records.identity import loose
 from tcc_core.records.importing import Correction
 from tcc_core.records.visits import Visit
 
 
 def _check_move(cohort: Cohort, visit: Visit, correction: Correction) -> None:
-    place = correction.new_participant or visit.participant, correction.new_visit or visit.visit
-    if not loose(place[0]):
-        raise TccError("Give the participant's id.")
-    if withdrawals.is_barred(cohort, place[0]):
-        raise TccError(f"Participant {place[0]} was erased from this cohort: give another id.")
+    place = correction.destination
     others = [each for each in cohort.visits if each is not visit]
-    if loose(place[0]) != loose(visit.participant):
-        check_spelling(place[0], cohort.model_copy(update={"visits": others}))
+    if look_alike(place[0]) != look_alike(visit.participant):
+        check_spelling(place[0], cohort.but(visits=others))
     there = next((each for each in others if each.id == place), None)
     if there and correction.file is None:
         has_other_class = None not in (visit.label, there.label) and visit.label != there.label
@@ -29,20 +28,26 @@ def _check_move(cohort: Cohort, visit: Visit, correction: Correction) -> None:
             )
 
 
-def _check(cohort: Cohort, correction: Correction) -> None:
+def _checked(cohort: Cohort, correction: Correction) -> Correction:
+    """With its names as the cohort spells them."""
     visit = next((each for each in cohort.visits if each.id == (correction.participant, correction.visit)), None)
     if visit is None or correction.file not in (None, *(file.name for file in visit.files)):
         raise TccError(f"Cohort {cohort.name} has changed meanwhile, and no longer has that visit or recording.")
+    if typed := correction.new_visit:
+        staying = [each for each in cohort.visits if correction.file or each is not visit]
+        correction = correction.but(new_visit=visit_named(cohort.but(visits=staying), typed))
+        if correction.destination == visit.id and typed != visit.visit:
+            raise TccError(f"“{typed}” is the visit that this cohort spells “{visit.visit}”, so nothing was changed.")
+    if correction.task:
+        correction = correction.but(task=find_task(correction.task, cohort.tasks) or task_name(correction.task))
     if correction.new_participant or correction.new_visit:
         _check_move(cohort, visit, correction)
-    for name, total in correction.scores.items():
-        if total is not None:
-            cohort.scale(name).check(total)
+    return correction.but(scores={scale_named(cohort, name).name: total for name, total in correction.scores.items()})
 
 
 def _screened(cohort: Cohort) -> Cohort:
     """A correction that would cost a recording is refused."""
-    if all(file.stats for visit in cohort.visits for file in visit.files):
+    if all(file.stats for visit in cohort.visits for file in visit.files_in_use):
         return cohort
     from tcc_core.cohorts.screening import Screening  # it loads torch, which most corrections do not need
 
@@ -50,7 +55,7 @@ def _screened(cohort: Cohort) -> Cohort:
     visits = [screening.visit(visit) for visit in cohort.visits]
     if screening.excluded:
         raise TccError(f"Nothing was changed: {screening.excluded[0].reason}")
-    return cohort.model_copy(update={"visits": visits})
+    return cohort.but(visits=visits)
 
 
 def correct(name: str, changes: Sequence[Correction], in_place_of: Sequence[Correction] = ()) -> Cohort:
@@ -58,30 +63,27 @@ def correct(name: str, changes: Sequence[Correction], in_place_of: Sequence[Corr
 
     Where they undo the corrections `in_place_of`, neither those nor these are remembered.
     """
-    with store.editing():
-        before = cohort = store.load(name)
+    with door.opened(name, "correct") as opened:
+        before = cohort = opened.cohort
+        checked = []
         for correction in changes:
-            _check(cohort, correction)
-            cohort = corrections.apply(cohort, [correction])
-        remembered = [*before.corrections, *changes]
+            checked.append(_checked(cohort, correction))
+            cohort = corrections.apply(cohort, checked[-1:])
+        remembered = [*before.corrections, *checked]
         if in_place_of:
             remembered = [each for each in before.corrections if each not in in_place_of]
-        cohort = store.save(_screened(cohort).model_copy(update={"corrections": remembered}))
-        leftovers.erase_outdated_features(before, cohort)
+        cohort = opened.save(_screened(cohort).but(corrections=remembered), checked)
         leftovers.erase_saved_recordings(cohort, leftovers.saved_paths(before))
     return cohort
 
 
 def forget_correction(name: str, correction: Correction) -> Cohort:
     """The cohort stays as it is, until the next import brings back what its source says."""
-    with store.editing():
-        cohort = store.load(name)
-        return store.save(
-            cohort.model_copy(update={"corrections": [each for each in cohort.corrections if each != correction]})
-        )
+    with door.opened(name, "correct") as opened:
+        remembered = [each for each in opened.cohort.corrections if each != correction]
+        return opened.save(opened.cohort.but(corrections=remembered))
 
 
-def reorder_visits(name: str, visit_names: list[str]) -> Cohort:
-    with store.editing():
-        cohort = store.load(name).model_copy(update={"visit_order": visit_names})
-        return store.save(cohort.with_visits(cohort.visits))
+def reorder_visits(name: str, names: list[str]) -> Cohort:
+    with door.opened(name, "correct") as opened:
+        return opened.save(with_visits(opened.cohort.but(visit_order=names), opened.cohort.visits))

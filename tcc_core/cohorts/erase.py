@@ -5,11 +5,13 @@ import shutil
 from dataclasses import dataclass
 
 from tcc_core import workspace
-from tcc_core.cohorts import leftovers, store, withdrawals
+from tcc_core.cohorts import door, identity, leftovers, withdrawals
 from tcc_core.errors import NewerFormatError, TccError
-from tcc_core.records import cards, erasures, identity, jobs, run_store, tensorfile
+from tcc_core.names import id_key
+from tcc_core.records import cards
 from tcc_core.records.cohorts import Cohort
 from tcc_core.records.visits import Visit
+from tcc_core.storage import checkpoint_store, cohort_store, erasures, job_store, run_store, tensorfile
 
 
 @dataclass(frozen=True)
@@ -55,11 +57,11 @@ class Erasure:
 def _open(name: str, participant: str | None) -> Cohort:
     """A damaged cohort, or what a killed import left, can be erased whole. A newer release's cannot."""
     try:
-        cohort = store.load(name)
+        cohort = cohort_store.load(name)
     except NewerFormatError:
         raise
     except TccError:
-        has_remains = store.path_of(name).exists() or (workspace.home() / "recordings" / name).exists()
+        has_remains = cohort_store.path_of(name).exists() or (workspace.home() / "recordings" / name).exists()
         if participant is not None or not (has_remains or leftovers.stray_features()):
             raise
         return Cohort(name=name, source_format="", root="", erasure_mark=erasures.mark(name))
@@ -85,9 +87,9 @@ def _copies(cohort: Cohort, participant: str | None) -> list[Copy]:
             found.append(Copy(kind, name, by_id_alone=not own and not has_audio))
 
     for run in workspace.open_each(run_store.own_paths(), run_store.read)[0]:
-        has_id = participant is not None and participant.casefold() in set(run.visits.participant.str.casefold())
+        has_id = participant is not None and id_key(participant) in set(map(id_key, run.visits.participant))
         consider("run", run.info.id, run.info.cohort.name, has_id, bool(keys & run.sound_keys()))
-    for path in sorted(workspace.folder("checkpoints").glob(f"*{cards.SUFFIX}")):
+    for path in sorted(workspace.folder("checkpoints").glob(f"*{checkpoint_store.SUFFIX}")):
         with contextlib.suppress(TccError):
             card, arrays = tensorfile.read(path, cards.Card, path.name)
             has_id = (
@@ -95,7 +97,7 @@ def _copies(cohort: Cohort, participant: str | None) -> list[Copy]:
             )
             has_audio = bool(sounds & set(arrays[f"{cards.SUMMARY_PREFIX}audio"].tolist()))
             consider("checkpoint", path.stem, card.cohort.name, has_id, has_audio)
-    for other in store.listing()[0]:
+    for other in cohort_store.listing()[0]:
         if other.name != cohort.name:
             has_id = participant is not None and withdrawals.is_named(other, participant)
             has_audio = any(identity.audio_hashes(visit) & sounds for visit in other.visits)
@@ -114,18 +116,18 @@ def plan(name: str, participant: str | None = None) -> Erasure:
 
 def _erase_from(name: str, participant: str | None) -> None:
     """Repeating this finishes an erasure that was interrupted."""
-    with store.editing():
+    with door.opened(name, "erase") as opened:
         cohort = _open(name, participant)
         kept = None if participant is None else withdrawals.withdraw(cohort, participant)
         recordings = workspace.folder("recordings", name)  # until it goes, the erasure can be repeated
         if kept:
-            store.save(kept)
+            opened.save(kept, erased=participant)
         else:
-            store.path_of(name).unlink(missing_ok=True)
+            opened.delete()
         erasures.stop_writers(name)
         leftovers.erase_stray_features()
         shutil.rmtree(workspace.folder("fits", name))
-        jobs.forget_details(name)
+        job_store.forget_details(name)
         if kept:
             leftovers.erase_saved_recordings(kept, [path.name for path in recordings.iterdir()])
         else:
@@ -136,12 +138,12 @@ def _erase_copy(copy: Copy, participant: str | None, sounds: set[int]) -> None:
     if copy.kind == "run":
         run_store.delete(copy.name)
     elif copy.kind == "checkpoint":
-        (workspace.folder("checkpoints") / f"{copy.name}{cards.SUFFIX}").unlink(missing_ok=True)
+        (workspace.folder("checkpoints") / f"{copy.name}{checkpoint_store.SUFFIX}").unlink(missing_ok=True)
     else:
-        other = store.load(copy.name)
+        other = cohort_store.load(copy.name)
         people = {visit.participant for visit in other.visits if identity.audio_hashes(visit) & sounds}
         if participant is not None and withdrawals.is_named(other, participant):
-            spellings = {name for name in other.participants if name.casefold() == participant.casefold()}
+            spellings = {name for name in other.participants if id_key(name) == id_key(participant)}
             people |= spellings or {participant}
         for person in sorted(people):
             _erase_from(copy.name, person)

@@ -3,9 +3,9 @@
 from collections.abc import Iterable
 
 from tcc_core import workspace
-from tcc_core.cohorts import store
 from tcc_core.records.cohorts import Cohort
 from tcc_core.records.visits import Visit
+from tcc_core.storage import cohort_store
 
 
 def cache_keys(visits: Iterable[Visit]) -> set[str]:
@@ -19,7 +19,7 @@ def cache_keys(visits: Iterable[Visit]) -> set[str]:
 
 def stray_features() -> list[str]:
     """Cache entries that belong to no cohort that can be opened, such as those of a killed import."""
-    keys = cache_keys(visit for cohort in store.listing()[0] for visit in cohort.visits)
+    keys = cache_keys(visit for cohort in cohort_store.listing()[0] for visit in cohort.visits)
     return [path.name for path in workspace.folder("cache").iterdir() if path.name.partition(".")[0] not in keys]
 
 

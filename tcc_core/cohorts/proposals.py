@@ -8,14 +8,14 @@ from tcc_core.audio import speakers, voiceprints
 from tcc_core.audio.decode import DECODING_REVISION
 from tcc_core.audio.recording import load_recording
 from tcc_core.audio.speakers import Proposal
-from tcc_core.cohorts import store
+from tcc_core.cohorts import door
 from tcc_core.errors import TccError
 from tcc_core.progress import Progress, silent
-from tcc_core.records import erasures
 from tcc_core.records.base import parse
 from tcc_core.records.cohorts import Cohort
 from tcc_core.records.recordings import AudioFile, Turns
 from tcc_core.records.visits import Visit
+from tcc_core.storage import erasures
 
 
 def _path(file: AudioFile) -> Path:
@@ -57,23 +57,23 @@ def _propose(cohort: Cohort, file: AudioFile) -> None:
 
 
 def _store_proposed_turns(name: str) -> None:
-    with store.editing():
-        cohort = store.load(name)
+    with door.opened(name, "propose turns") as opened:
+        cohort = opened.cohort
         waiting = {file.name for _, file in undecided(cohort)}
 
         def with_proposal(file: AudioFile) -> AudioFile:
             turns = proposed_turns(cached_proposal(file)) if file.name in waiting else file.turns
-            return file.model_copy(update={"turns": turns})
+            return file.but(turns=turns)
 
         visits = [visit.with_files([with_proposal(file) for file in visit.files]) for visit in cohort.visits]
-        store.save(cohort.model_copy(update={"visits": visits}))
+        opened.save(cohort.but(visits=visits))
 
 
 def search_cohort(cohort: Cohort, progress: Progress = silent) -> list[str]:
     """Gives proposed turns to the recordings that seem to hold two voices. Returns warnings."""
     waiting, warnings = [file for _, file in undecided(cohort) if not cached_proposal(file)], []
     for done, file in enumerate(waiting):
-        progress(done / len(waiting), f"Listening to recording {done + 1} of {len(waiting)}")
+        progress(done / len(waiting), f"Searching recording {done + 1} of {len(waiting)}")
         try:
             _propose(cohort, file)
         except TccError as error:

@@ -3,12 +3,15 @@
 import contextlib
 from collections import defaultdict
 from pathlib import Path
+from typing import TypeVar
 
 from tcc_core.audio import folders, sources
-from tcc_core.cohorts import store
+from tcc_core.cohorts import door
 from tcc_core.errors import TccError
 from tcc_core.records.cohorts import Cohort
 from tcc_core.records.recordings import AudioFile
+
+T = TypeVar("T")
 
 
 def _candidates(file: AudioFile, by_size: dict[int, list[str]]) -> list[str]:
@@ -19,12 +22,12 @@ def _candidates(file: AudioFile, by_size: dict[int, list[str]]) -> list[str]:
 
 def _find(moved: Cohort, file: AudioFile, by_size: dict[int, list[str]], hashes: dict[str, str]) -> AudioFile | None:
     for path in _candidates(file, by_size):
-        there = file.model_copy(update={"path": path})
+        there = file.but(path=path)
         with contextlib.suppress(TccError):
             if there.name not in hashes:
                 hashes[there.name] = sources.content_hash(moved, there)
             if hashes[there.name] == file.sha256:
-                return there.model_copy(update={"stamp": sources.stamp(moved, there)})
+                return there.but(stamp=sources.stamp(moved, there))
     return None
 
 
@@ -37,6 +40,22 @@ def _source_there(cohort: Cohort, root: Path) -> str | None:
     return cohort.source
 
 
+def _renamed(cohort: Cohort, names: dict[str, str]) -> Cohort:
+    """With these files under their new names, wherever it remembers something of them."""
+
+    def rekeyed(by_file: dict[str, T]) -> dict[str, T]:
+        return {names.get(name, name): value for name, value in by_file.items()}
+
+    options = cohort.options
+    if options:
+        options = options.but(assignments=rekeyed(options.assignments), audio=options.audio and cohort.root)
+    return cohort.but(
+        corrections=[each.but(file=names.get(each.file or "", each.file)) for each in cohort.corrections],
+        source_said=[row.but(files=rekeyed(row.files)) for row in cohort.source_said],
+        options=options,
+    )
+
+
 def relocate(name: str, folder: Path) -> tuple[Cohort, list[AudioFile]]:
     """Point the cohort at the files below `folder`. Returns it, and the files that are still missing."""
     root = folder.expanduser().resolve()
@@ -44,9 +63,9 @@ def relocate(name: str, folder: Path) -> tuple[Cohort, list[AudioFile]]:
     for path in folders.walk(root):
         with contextlib.suppress(OSError):
             by_size[path.stat().st_size].append(folders.relative(path, root))
-    with store.editing():
-        cohort, hashes = store.load(name), dict[str, str]()
-        moved = cohort.model_copy(update={"root": folders.storable(str(root))})
+    with door.opened(name, "relocate") as opened:
+        cohort, hashes = opened.cohort, dict[str, str]()
+        moved = cohort.but(root=folders.storable(str(root)))
         linked = [file for visit in cohort.visits for file in visit.files if not file.stored]
         found = {file.name: there for file in linked if (there := _find(moved, file, by_size, hashes))}
         if not found:
@@ -55,23 +74,12 @@ def relocate(name: str, folder: Path) -> tuple[Cohort, list[AudioFile]]:
 
         def followed(file: AudioFile) -> AudioFile:
             if file.name in found:
-                return file.model_copy(update={"path": found[file.name].path, "stamp": found[file.name].stamp})
+                return file.but(path=found[file.name].path, stamp=found[file.name].stamp)
             if not file.stored and (old_place := sources.location(cohort, file)).exists():
-                return file.model_copy(update={"path": folders.relative(old_place, root)})
+                return file.but(path=folders.relative(old_place, root))
             return file
 
         names = {old: there.name for old, there in found.items()}
-        changes: dict[str, object] = {
-            "visits": [visit.with_files([followed(file) for file in visit.files]) for visit in cohort.visits],
-            "corrections": [
-                each.model_copy(update={"file": names.get(each.file or "", each.file)}) for each in cohort.corrections
-            ],
-            "source": _source_there(cohort, root),
-        }
-        if options := cohort.options:
-            assignments = {names.get(path, path): whose for path, whose in options.assignments.items()}
-            changes["options"] = options.model_copy(
-                update={"assignments": assignments, "audio": options.audio and moved.root}
-            )
-        moved = store.save(moved.model_copy(update=changes))
+        visits = [visit.with_files([followed(file) for file in visit.files]) for visit in cohort.visits]
+        moved = opened.save(_renamed(moved, names).but(visits=visits, source=_source_there(cohort, root)))
     return moved, sources.missing(moved)

@@ -2,15 +2,16 @@
 
 from collections import defaultdict
 from itertools import combinations
+from typing import NamedTuple
 
 from tcc_core import spans
 from tcc_core.audio import sources
 from tcc_core.audio.recording import load_recording
-from tcc_core.audio.segments import SHORTEST_S
 from tcc_core.cohorts import withdrawals
 from tcc_core.errors import TccError
 from tcc_core.features.cache import VisitFeatures
 from tcc_core.features.mfcc import Mfcc
+from tcc_core.limits import SHORTEST_S
 from tcc_core.progress import Progress, silent
 from tcc_core.records.cohorts import Cohort, Exclusion
 from tcc_core.records.recordings import VOWEL, AudioFile
@@ -33,11 +34,9 @@ class Screening:
         for file in visit.files:
             try:
                 if not file.stats:
-                    facts = {
-                        "sha256": sources.content_hash(self.cohort, file),
-                        "stamp": sources.stamp(self.cohort, file),
-                    }
-                    file = file.model_copy(update=facts)
+                    file = file.but(
+                        sha256=sources.content_hash(self.cohort, file), stamp=sources.stamp(self.cohort, file)
+                    )
                 files.append(file)
             except TccError as error:
                 self._exclude(visit, file.name, error)
@@ -66,27 +65,26 @@ class Screening:
                 self._exclude(speech, speech.name, too_little if features.recordings else "It has no usable recording.")
                 return []
         if features.segments:
-            features.cached(Mfcc())
+            Mfcc().of_visit(features)
         pairs = zip(features.visit.files, features.stats, strict=True)
-        return [file.model_copy(update={"stats": stats}) for file, stats in pairs]
+        return [file.but(stats=stats) for file, stats in pairs]
 
     def _vowel_files(self, vowels: Visit) -> list[AudioFile]:
         features = self._decoded(vowels)
         pairs = zip(features.visit.files, features.recordings, strict=True)
-        return [file.model_copy(update={"stats": recording.stats()}) for file, recording in pairs]
+        return [file.but(stats=recording.stats()) for file, recording in pairs]
 
     def visit(self, visit: Visit) -> Visit | None:
         """With its usable files, which may be none. It is None if it is an erased person's."""
-        if all(file.stats for file in visit.files):
+        if all(file.stats for file in visit.files_in_use):
             return visit
         visit = self._hashed(visit)
         if withdrawals.has_erased_audio(self.cohort, visit):
             self.excluded.append(Exclusion(item="a visit", reason="Its recording is of a person who was erased."))
             return None
         speech = visit.speech()
-        return visit.with_files(
-            (self._speech_files(speech) if speech.files else []) + self._vowel_files(visit.of_task(VOWEL))
-        )
+        usable = (self._speech_files(speech) if speech.files else []) + self._vowel_files(visit.of_task(VOWEL))
+        return visit.with_files(usable + [file for file in visit.files if file.exclusion])
 
 
 def same_speech(first: AudioFile, second: AudioFile) -> bool:
@@ -96,21 +94,30 @@ def same_speech(first: AudioFile, second: AudioFile) -> bool:
     return first.kept is None or second.kept is None or bool(spans.intersect(first.kept, second.kept))
 
 
+class _Copy(NamedTuple):
+    is_new: bool
+    place: tuple[int, int]
+    """The numbers of its visit, and of its file there."""
+    visit: Visit
+    file: AudioFile
+
+
 def _repeats(visits: list[Visit], established: set[tuple[str, str, str]]) -> dict[tuple[int, int], str]:
     """Why each repeated (visit, file) must go. Nobody can tell whose it is, so every new copy goes."""
-    places = defaultdict(list)
+    by_sound = defaultdict(list)
     for visit_number, visit in enumerate(visits):
         for file_number, file in enumerate(visit.files):
-            is_new = (*visit.id, file.name) not in established
-            places[file.stats and file.stats.identity].append((is_new, (visit_number, file_number), visit, file))
+            if file.stats and not file.exclusion:
+                is_new = (*visit.id, file.name) not in established
+                by_sound[file.stats.identity].append(_Copy(is_new, (visit_number, file_number), visit, file))
     reasons = {}
-    for copies in places.values():
-        copies.sort(key=lambda copy: copy[:2])
-        for (is_new, place, visit, file), (_, later_place, later_visit, later_file) in combinations(copies, 2):
-            if same_speech(file, later_file):
-                reasons[later_place] = f"Its audio is identical to {file.name} ({visit.name})."
-                if is_new and visit.id != later_visit.id:
-                    reasons[place] = f"Its audio is identical to {later_file.name} ({later_visit.name})."
+    for copies in by_sound.values():
+        copies.sort(key=lambda copy: (copy.is_new, copy.place))
+        for first, later in combinations(copies, 2):
+            if same_speech(first.file, later.file):
+                reasons[later.place] = f"Its audio is identical to {first.file.name} ({first.visit.name})."
+                if first.is_new and first.visit.id != later.visit.id:
+                    reasons[first.place] = f"Its audio is identical to {later.file.name} ({later.visit.name})."
     return reasons
 
 
@@ -128,9 +135,4 @@ def screen(draft: Cohort, progress: Progress = silent, established: Cohort | Non
         item = f"{visit.files[file_number].name} ({visit.name})"
         screening.excluded.append(Exclusion(item=item, reason=reason, participant=visit.participant))
         visits[visit_number] = visit.with_files(visit.files[:file_number] + visit.files[file_number + 1 :])
-    changes = {
-        "visits": visits,
-        "excluded": draft.excluded + screening.excluded,
-        "notes": draft.notes + screening.notes,
-    }
-    return draft.model_copy(update=changes)
+    return draft.but(visits=visits, excluded=draft.excluded + screening.excluded, notes=draft.notes + screening.notes)

@@ -10,12 +10,12 @@ from tcc_core.records.visits import Visit
 
 
 def audit_table(cohort: Cohort, visits: Sequence[Visit]) -> pd.DataFrame:
-    """What a run's audits need to know of each visit."""
+    """What a run's audits need to know of each visit. Runs store the stratum under the name "label"."""
     scale, rows = cohort.main_scale, []
     for visit in visits:
         quality = visit.quality()
         rows.append(
-            {"participant": visit.participant, "visit": visit.visit, "label": visit.label}
+            {"participant": visit.participant, "visit": visit.visit, "label": visit.stratum}
             | {"key": visit.key, "audio_key": visit.audio_key}
             | {column: visit.info.get(column, "") for column in ("sex", "age", "site")}
             | {"questionnaire": visit.scores.get(scale.name) if scale else None, "speech_s": visit.speech_s}

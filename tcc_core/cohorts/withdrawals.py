@@ -3,7 +3,9 @@
 from collections.abc import Collection
 
 from tcc_core import workspace
-from tcc_core.records import identity
+from tcc_core.cohorts import identity
+from tcc_core.cohorts.corrections import without_lost_visits
+from tcc_core.names import id_key, look_alike
 from tcc_core.records.cohorts import Cohort, Exclusion, Withdrawn
 from tcc_core.records.importing import Correction
 from tcc_core.records.visits import Visit
@@ -31,7 +33,7 @@ def is_barred(cohort: Cohort, participant: str) -> bool:
 
 def is_named(cohort: Cohort, participant: str) -> bool:
     """In a visit, or only in the notes and exclusions."""
-    if participant.casefold() in {name.casefold() for name in cohort.participants}:
+    if id_key(participant) in {id_key(name) for name in cohort.participants}:
         return True
     texts = [*cohort.notes, *(f"{each.item}: {each.reason}" for each in cohort.excluded)]
     return any(identity.mentions(text, {identity.person_hash(participant)}) for text in texts)
@@ -41,7 +43,7 @@ def is_known(cohort: Cohort, participant: str) -> bool:
     """Whether erasing this id makes sense. Another spelling of someone who is in the cohort is a slip."""
     if participant in cohort.participants or participant in cohort.excluded_participants:
         return True
-    if any(identity.loose(name) == identity.loose(participant) for name in cohort.participants):
+    if any(look_alike(name) == look_alike(participant) for name in cohort.participants):
         return False
     return is_named(cohort, participant) or is_barred(cohort, participant)
 
@@ -63,8 +65,8 @@ def _without_mentions(cohort: Cohort, people: Collection[int], erased: Collectio
             for path, whose in options.assignments.items()
             if whose.participant in present or not identity.mentions(f"{path} {whose.participant}", people)
         }
-        options = options.model_copy(update={"assignments": assignments})
-    return cohort.model_copy(update={"excluded": excluded, "notes": notes, "options": options})
+        options = options.but(assignments=assignments)
+    return cohort.but(excluded=excluded, notes=notes, options=options)
 
 
 def _earlier_ids(cohort: Cohort, participant: str) -> list[str]:
@@ -87,25 +89,26 @@ def withdraw(cohort: Cohort, participant: str) -> Cohort:
         for each in cohort.corrections
         if each.participant not in ids and not (each.file and each.new_participant in ids)
     ]
-    changes: dict[str, object] = {
-        "visits": [visit for visit in cohort.visits if visit.participant != participant],
-        "corrections": corrections,
-    }
-    cohort = _without_mentions(cohort, {identity.person_hash(name) for name in ids}, ids)
-    if own or not is_barred(cohort, participant):
-        changes["withdrawn"] = [*cohort.withdrawn, *(_entry(name, own) for name in ids)]
-        changes["notes"] = [*cohort.notes, f"One participant was erased on {workspace.now()[:10]}."]
-    return cohort.model_copy(update=changes)
+    staying = [visit for visit in cohort.visits if visit.participant != participant]
+    source_said = without_lost_visits(cohort.but(visits=staying)).source_said
+    kept = _without_mentions(cohort, {identity.person_hash(name) for name in ids}, ids)
+    kept = kept.but(visits=staying, corrections=corrections, source_said=source_said)
+    if not own and is_barred(cohort, participant):  # an interrupted erasure is being finished
+        return kept
+    return kept.but(
+        withdrawn=[*kept.withdrawn, *(_entry(name, own) for name in ids)],
+        notes=[*kept.notes, f"One participant was erased on {workspace.now()[:10]}."],
+    )
 
 
 def keep_out(draft: Cohort, stored: Cohort, readmitted: Collection[str] = ()) -> tuple[Cohort, list[str]]:
     """A new import of `stored` without the people who were erased from it, and their ids."""
     withdrawn = [entry for entry in stored.withdrawn if not any(_bars(entry, name) for name in readmitted)]
-    draft = draft.model_copy(update={"withdrawn": withdrawn})
+    draft = draft.but(withdrawn=withdrawn)
     barred = [name for name in draft.participants if is_barred(draft, name)]
     kept = [visit for visit in draft.visits if visit.participant not in barred]
     excluded = draft.excluded + [_ERASED] * (len(draft.visits) - len(kept))
-    return scrub(draft.model_copy(update={"visits": kept, "excluded": excluded})), barred
+    return scrub(draft.but(visits=kept, excluded=excluded)), barred
 
 
 def scrub(cohort: Cohort) -> Cohort:

@@ -1,12 +1,13 @@
 """Does the voice add anything? Rival models without it, subgroups, and a permutation test."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
 
-from tcc_core.evaluation import metrics
+from tcc_core.evaluation.correlations import Effect
 from tcc_core.evaluation.metrics import Estimate
 from tcc_core.records.runs import Run
 
@@ -14,6 +15,8 @@ if TYPE_CHECKING:
     from sklearn.base import BaseEstimator
     from sklearn.pipeline import Pipeline
 
+Predict = Callable[[np.ndarray, np.ndarray, np.ndarray], np.ndarray]
+"""Fits a model to some rows and their truth, and gives its scores for other rows."""
 PERMUTATIONS = 1999
 CONFOUND_LEVEL = 0.99
 """Up to six things are checked, so each is held to 99% to keep false alarms to about one run in twenty or fewer."""
@@ -21,15 +24,27 @@ CONFOUND_LEVEL = 0.99
 
 @dataclass(frozen=True)
 class Rival:
-    """A logistic regression that sees one thing about each visit, and not the participant's voice."""
+    """A linear model that sees one thing about each visit, and not the participant's voice."""
 
     name: str
-    auc: Estimate
-    ua: Estimate
+    figures: dict[str, Estimate]
+    """By metric. The first is the one that `gain` is in."""
     gain: Estimate
-    """The run's AUC minus this one's, paired. A rival that luck puts below chance counts as chance."""
+    """By how much the run does better, paired."""
     confounded: bool
-    """It predicts the label better than chance."""
+    """It predicts the target better than chance."""
+
+
+@dataclass(frozen=True)
+class Checks:
+    """Whether a run beats chance, and what its kind of target goes by. The rest is None."""
+
+    beats_chance: bool
+    permutation_p: float | None = None
+    calibration_slope: float | None = None
+    between: Effect | None = None
+    within: Effect | None = None
+    """Correlations of an estimate with its total, where there are enough people."""
 
 
 def rival_inputs(run: Run) -> dict[str, pd.DataFrame]:
@@ -59,7 +74,7 @@ def _folds(run: Run, rival: str) -> list[tuple[np.ndarray, np.ndarray]]:
     return [(tested.row.to_numpy()[fold != number], fold == number) for number in np.unique(fold)]
 
 
-def _on_standard_scores(model: "BaseEstimator") -> "Pipeline":
+def on_standard_scores(model: "BaseEstimator") -> "Pipeline":
     from sklearn.impute import SimpleImputer
     from sklearn.pipeline import make_pipeline
     from sklearn.preprocessing import StandardScaler
@@ -70,43 +85,19 @@ def _on_standard_scores(model: "BaseEstimator") -> "Pipeline":
 def regression() -> "Pipeline":
     from sklearn.linear_model import RidgeCV
 
-    return _on_standard_scores(RidgeCV(alphas=np.logspace(0, 3, 7)))
+    return on_standard_scores(RidgeCV(alphas=np.logspace(0, 3, 7)))
 
 
-def rival_predictions(run: Run, name: str, columns: pd.DataFrame) -> np.ndarray:
-    """For each tested visit, by a linear model of `columns`, which has a row for each of the run's visits."""
-    from sklearn.linear_model import LogisticRegression
+def rival_predictions(run: Run, name: str, columns: pd.DataFrame, guess: np.ndarray, predict: Predict) -> np.ndarray:
+    """For each tested visit, from `columns`, which has a row for each of the run's visits.
 
-    tested, truth, x = run.by_visit, run.truth.to_numpy(), columns.to_numpy()
-    score = tested.baseline.to_numpy(copy=True) if run.info.cohort.scale else np.full(len(tested), 0.5)
+    Where a fold has nothing to learn from, `guess` stands.
+    """
+    tested, truth, x, score = run.by_visit, run.truth.to_numpy(), columns.to_numpy(), guess.copy()
     for rows, mask in _folds(run, name):
-        if len(set(truth[rows])) < 2 or not mask.any():
-            continue
-        if run.info.cohort.scale:
-            score[mask] = regression().fit(x[rows], truth[rows]).predict(x[tested.row[mask]])
-        else:
-            model = _on_standard_scores(LogisticRegression(class_weight="balanced")).fit(x[rows], truth[rows])
-            score[mask] = model.predict_proba(x[tested.row[mask]])[:, 1]
+        if len(set(truth[rows])) > 1 and mask.any():
+            score[mask] = predict(x[rows], truth[rows], x[tested.row[mask]])
     return score.round(6)
-
-
-def rivals(run: Run) -> list[Rival]:
-    """On the run's own folds. A thing that does not vary in the cohort has no rival."""
-    tested, found = run.by_visit, []
-    own = metrics.bootstrap(tested)["auc"]
-    for name, columns in rival_inputs(run).items():
-        score = rival_predictions(run, name, columns)
-        draws = metrics.bootstrap(tested.assign(score=score, predicted=(score > 0.5).astype(int)))
-        found.append(
-            Rival(
-                name,
-                metrics.estimate(draws["auc"], draws.sample),
-                metrics.estimate(draws["ua"], draws.sample),
-                metrics.estimate(own - np.maximum(draws["auc"], 0.5), draws.sample, metrics.DIFFERENCE),
-                confounded=metrics.estimate(draws["auc"], draws.sample, level=CONFOUND_LEVEL).low > 0.5,
-            )
-        )
-    return found
 
 
 def subgroups(run: Run) -> dict[str, pd.DataFrame]:

@@ -8,9 +8,10 @@ from scipy.special import ndtr
 
 from tcc_core.errors import TccError
 from tcc_core.evaluation import metrics
-from tcc_core.evaluation.metrics import Estimate
+from tcc_core.evaluation.metrics import Estimate, MetricSet
 from tcc_core.evaluation.naming import pair_names
 from tcc_core.evaluation.seeds import bootstrap_run, tested_people
+from tcc_core.evaluation.targets import target_of
 from tcc_core.records.runs import Run
 
 
@@ -55,25 +56,29 @@ def _share_people(first: Run, second: Run) -> bool:
     return _rows(first.visits, *columns) == _rows(second.visits, *columns)
 
 
-def _verdict(metric: str, found: Estimate, titles: tuple[str, str], level: str) -> str:
-    name = "mean error (MAE)" if metric == "mae" else "balanced accuracy (UA)"
+def _verdict(judged_by: MetricSet, found: Estimate, titles: tuple[str, str], level: str) -> str:
+    name = judged_by.main_in_words
     difference = f"the {name} per {level} of {titles[0]} minus that of {titles[1]} is {found.value:+z.2f}"
     if found.sample.too_few:
         return f"We cannot tell them apart, with too few people: {difference}. {found.sample.shortfall()}"
     evidence = f"{difference}, 95% interval {found.low:+z.2f} to {found.high:+z.2f}, from {found.sample.people} people."
     if found.low <= 0 <= found.high:
         return f"We cannot tell them apart: {evidence}"
-    first_is_better = found.value < 0 if metric == "mae" else found.value > 0
+    first_is_better = found.value < 0 if judged_by.lower_is_better else found.value > 0
     winner = titles[0] if first_is_better else titles[1]
     return f"{winner} did better: {evidence}"
 
 
-def compare(first: Run, second: Run, level: str = "visit") -> Comparison:
+def compare_runs(first: Run, second: Run, level: str = "visit") -> Comparison:
     """Participants are resampled once for both runs, so the difference is paired wherever they share people."""
     scales = [run.info.cohort.scale for run in (first, second)]
     if len({scale and (scale.name, scale.lowest, scale.highest) for scale in scales}) > 1:
         raise TccError("A run that estimates a total can be compared only with another that estimates the same scale.")
-    runs = list(zip((first, second), ("", "") if _share_people(first, second) else ("a", "b"), strict=True))
+    if _share_people(first, second):
+        first_prefix, second_prefix = "", ""
+    else:  # equal ids must then be resampled as different people
+        first_prefix, second_prefix = "a", "b"
+    runs = [(first, first_prefix), (second, second_prefix)]
     people = [prefix + person for run, prefix in runs for person in tested_people(run)]
     one, other = (bootstrap_run(run, level, people, prefix) for run, prefix in runs)
     a, b = (run.at(level).assign(participant=prefix + run.at(level).participant) for run, prefix in runs)
@@ -81,7 +86,8 @@ def compare(first: Run, second: Run, level: str = "visit") -> Comparison:
     sample = type(one.sample)(
         len(set(people)), smaller_class, one.sample.cross_validated or other.sample.cross_validated
     )
-    compared = ("mae", "ccc") if first.info.cohort.scale else ("ua", "auc")
+    judged_by = target_of(first.info.cohort).metrics
+    compared = judged_by.main, judged_by.second
     widths = [np.ptp(one.bounds.get(name, metrics.SHARE)) for name in compared]
     main, further = (
         metrics.estimate(one[name] - other[name], sample, (-width, width))
@@ -103,7 +109,7 @@ def compare(first: Run, second: Run, level: str = "visit") -> Comparison:
     if level == "segment" and (first.info.outside or second.info.outside):
         cautions.append("A model from outside has one score for each visit, so compare them per visit.")
     same_folds = paired and _rows(a, *unit, "fold") == _rows(b, *unit, "fold")
-    verdict = _verdict(compared[0], main, pair_names(first.info, second.info), level)
+    verdict = _verdict(judged_by, main, pair_names(first.info, second.info), level)
     seeds = len(first.each_seed), len(second.each_seed)
     if max(seeds) > 1:
         counts = seeds[0] if seeds[0] == seeds[1] else f"{seeds[0]} and {seeds[1]}"

@@ -12,23 +12,61 @@ import pandas as pd
 from scipy.special import ndtr, stdtrit
 
 RESAMPLES = 2000
+FEW_PEOPLE = 30
+"""In a class. With fewer, the interval of a recall near 0.75 is wider than about ±0.15."""
 FEWEST_PEOPLE = 8
 """In each class. With fewer, resampling gives intervals that are far too narrow, so there is none and no verdict."""
 CROSS_VALIDATION_WIDENING = 1.25
 """In cross-validation each person helps to train the models that judge the others, so luck counts twice. With no
 effect, that multiplies the variance of a linear model's UA by about 1 + 0.8 × 2/π, which resampling cannot see."""
-NAMES = {
-    "ua": "Balanced accuracy (UA)",
-    "auc": "Ranking (AUC)",
-    "recall": "Sensitivity (recall)",
-    "specificity": "Specificity",
-    "precision": "Right positive calls (precision)",
-    "f1": "F1",
-    "macro_precision": "Macro precision",
-    "macro_f1": "Macro F1",
-}
+
 SHARE, DIFFERENCE = (0.0, 1.0), (-1.0, 1.0)
 """The values that a metric, and a difference between two, can take."""
+
+
+@dataclass(frozen=True)
+class MetricSet:
+    """The metrics of one kind of target, and which of them each table shows."""
+
+    names: dict[str, str]
+    main: str
+    second: str
+    main_in_words: str
+    lower_is_better: bool
+    ranking: str
+    """The one that goes by the order of the scores alone, and its value for a guess."""
+    ranking_in_words: str
+    ranking_by_chance: float
+    brief: dict[str, str]
+    """With a heading for a narrow column."""
+    of_subgroups: tuple[str, ...]
+    of_repeats: tuple[str, ...]
+    in_terminal: dict[str, str]
+
+
+OF_CLASSES = MetricSet(
+    names={
+        "ua": "Balanced accuracy (UA)",
+        "auc": "Ranking (AUC)",
+        "recall": "Sensitivity (recall)",
+        "specificity": "Specificity",
+        "precision": "Right positive calls (precision)",
+        "f1": "F1",
+        "macro_precision": "Macro precision",
+        "macro_f1": "Macro F1",
+    },
+    main="ua",
+    second="auc",
+    main_in_words="balanced accuracy (UA)",
+    lower_is_better=False,
+    ranking="auc",
+    ranking_in_words="AUC",
+    ranking_by_chance=0.5,
+    brief={"ua": "Balanced accuracy", "auc": "Ranking (AUC)"},
+    of_subgroups=("ua", "auc", "recall", "specificity"),
+    of_repeats=("ua", "auc", "f1"),
+    in_terminal={"ua": "Visit UA (95%)", "auc": "Visit AUC (95%)"},
+)
 
 
 @dataclass(frozen=True)
@@ -185,5 +223,5 @@ def bootstrap(table: pd.DataFrame, people: Sequence[str] | None = None) -> Boots
     return Bootstrap(resample(table, people, _weighted), Sample.of(table))
 
 
-def measure(table: pd.DataFrame) -> dict[str, Estimate]:
+def estimates(table: pd.DataFrame) -> dict[str, Estimate]:
     return bootstrap(table).estimates()

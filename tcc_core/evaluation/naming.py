@@ -3,8 +3,9 @@
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 
-from tcc_core.records import cards
+from tcc_core.evaluation.targets import target_of
 from tcc_core.records.runs import RunInfo
+from tcc_core.storage import checkpoint_store
 
 TESTED = {
     "speaker": "new people",
@@ -19,7 +20,7 @@ TESTED = {
 def _model(info: RunInfo, saved: Mapping[str, str]) -> str:
     if info.id in saved:
         return f"{saved[info.id]} ({info.model_title})"
-    return info.checkpoint or info.model_title
+    return info.scorer_title
 
 
 def _traits(info: RunInfo) -> list[str]:
@@ -30,7 +31,7 @@ def _traits(info: RunInfo) -> list[str]:
     return [
         f"on {facts.name}",
         f"tested on {TESTED[info.protocol]}",
-        f"for the {facts.scale.name} total" if facts.scale else f"for “{facts.labels.positive}”",
+        f"for {target_of(facts).words.aim}",
         f"task {settings.task}" if settings.task else "all speech",
         f"seeds {settings.seed} to {last_seed}" if settings.seeds > 1 else f"seed {settings.seed}",
         f"{settings.folds} fold{'s' if settings.folds > 1 else ''}" if info.protocol == "speaker" else "",
@@ -62,7 +63,7 @@ def _differences(infos: Sequence[RunInfo], skipped: int = 0) -> list[list[str]]:
 
 def run_titles(infos: Sequence[RunInfo]) -> dict[str, str]:
     """By id: the model, cohort and test, and whatever else tells a run from the others in this list."""
-    saved, groups = cards.names_by_run(), defaultdict(list)
+    saved, groups = checkpoint_store.names_by_run(), defaultdict(list)
     for info in infos:
         total = f" for the {info.settings.target} total" if info.settings.target else ""
         adapted = ", adapted to sites" if info.settings.adapts else ""
@@ -81,7 +82,7 @@ def pair_names(first: RunInfo, second: RunInfo) -> tuple[str, str]:
     """Their models, with their cohorts if those differ, or with all that differs if the models are the same."""
     if first.id == second.id:
         return "first", "second"
-    saved = cards.names_by_run()
+    saved = checkpoint_store.names_by_run()
     models = _model(first, saved), _model(second, saved)
     if models[0] == models[1]:
         one, other = (" ".join([models[0], ", ".join(own)]).strip() for own in _differences([first, second]))

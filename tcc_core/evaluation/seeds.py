@@ -48,12 +48,5 @@ def by_split(run: Run) -> dict[str, dict[str, Estimate]]:
     return {"dev": bootstrap_run(dev).estimates(), "test": bootstrap_run(run).estimates()} if dev else {}
 
 
-def spread_sentence(seeds: dict[int, dict[str, Estimate]], metric: str) -> list[str]:
-    if not seeds:
-        return []
-    values = [found[metric].value for found in seeds.values()]
-    return [
-        f"The overall figures are means over {len(values)} seeds, whose {metric.upper()} ran from {min(values):.2f} "
-        f"to {max(values):.2f} (SD {np.std(values, ddof=1):.2f}). The intervals take that in. Counts, curves and "
-        "audits are the first seed's."
-    ]
+def run_metrics(run: Run, level: str = "visit") -> dict[str, Estimate]:
+    return bootstrap_run(run, level).estimates()

@@ -7,20 +7,33 @@ import numpy as np
 import pandas as pd
 
 from tcc_core.evaluation import metrics
-from tcc_core.evaluation.metrics import Bootstrap, Sample
+from tcc_core.evaluation.metrics import Bootstrap, MetricSet, Sample
 from tcc_core.records.models import INTERVAL_LEVEL
 from tcc_core.records.scales import Scale
 
-NAMES = {
-    "mae": "Mean error (MAE)",
-    "baseline_mae": "MAE of guessing the training mean",
-    "mae_gain": "Gain in MAE over that guess",
-    "rmse": "Root mean squared error (RMSE)",
-    "baseline_rmse": "RMSE of guessing the training mean",
-    "ccc": "Concordance (CCC)",
-    "r": "Correlation",
-    "coverage": f"Share within their {INTERVAL_LEVEL:.0%} interval",
-}
+OF_TOTALS = MetricSet(
+    names={
+        "mae": "Mean error (MAE)",
+        "baseline_mae": "MAE of guessing the training mean",
+        "mae_gain": "Gain in MAE over that guess",
+        "rmse": "Root mean squared error (RMSE)",
+        "baseline_rmse": "RMSE of guessing the training mean",
+        "ccc": "Concordance (CCC)",
+        "r": "Correlation",
+        "coverage": f"Share within their {INTERVAL_LEVEL:.0%} interval",
+    },
+    main="mae",
+    second="ccc",
+    main_in_words="mean error (MAE)",
+    lower_is_better=True,
+    ranking="r",
+    ranking_in_words="correlation",
+    ranking_by_chance=0,
+    brief={"mae": "Mean error", "baseline_mae": "Error of a guess", "ccc": "Agreement (CCC)"},
+    of_subgroups=("mae", "baseline_mae", "ccc"),
+    of_repeats=("mae", "baseline_mae", "ccc"),
+    in_terminal={"mae": "Visit MAE (95%)", "baseline_mae": "MAE of the mean", "rmse": "RMSE", "ccc": "CCC"},
+)
 FEWEST_PEOPLE = 2 * metrics.FEWEST_PEOPLE
 
 
@@ -61,7 +74,7 @@ def _weighted(table: pd.DataFrame, weight: np.ndarray) -> dict[str, np.ndarray]:
 def bootstrap(table: pd.DataFrame, scale: Scale, people: Sequence[str] | None = None) -> Bootstrap:
     """`table` has participant, fold, truth, score, baseline, low and high. Concordance is Lin's (1989)."""
     width = scale.highest - scale.lowest
-    bounds = dict.fromkeys(NAMES, (0.0, width)) | {
+    bounds = dict.fromkeys(OF_TOTALS.names, (0.0, width)) | {
         "mae_gain": (-width, width),
         "ccc": metrics.DIFFERENCE,
         "r": metrics.DIFFERENCE,

@@ -3,30 +3,30 @@
 import numpy as np
 import pandas as pd
 
-from tcc_core.evaluation import evidence, severity_evidence
-from tcc_core.evaluation.metrics import Bootstrap, Estimate, confusion
+from tcc_core.evaluation.metrics import Bootstrap
 from tcc_core.evaluation.seeds import bootstrap_run, by_seed
-from tcc_core.evaluation.targets import target_of
+from tcc_core.evaluation.targets import Target, target_of
 from tcc_core.models.catalog import MODELS
 from tcc_core.records.runs import Run
 
 
-def _figures(draws: Bootstrap, tables: list[pd.DataFrame], has_classes: bool) -> dict[str, object]:
+def _figures(draws: Bootstrap, tables: list[pd.DataFrame], target: Target) -> dict[str, object]:
     sample, table = draws.sample, pd.concat(tables)
     values: dict[str, object] = {"n": len(table), "participants": sample.people, "too_few_people": sample.too_few}
     for name, found in draws.estimates().items():
         defined = not np.isnan(found.value)
         values |= {name: found.value if defined else None, f"{name}_ci": found.interval if defined else None}
-    return values | {"confusion": confusion(table).tolist()} if has_classes else values
+    return values | target.counts(table)
 
 
 def _as_json(run: Run, table: pd.DataFrame) -> dict[str, object]:
-    return _figures(target_of(run.info.cohort).bootstrap(table), [table], not run.info.cohort.scale)
+    target = target_of(run.info.cohort)
+    return _figures(target.bootstrap(table), [table], target)
 
 
 def _overall(run: Run, level: str) -> dict[str, object]:
     """With several seeds, `n` and `confusion` count every seed's predictions."""
-    return _figures(bootstrap_run(run, level), [one.at(level) for one in run.each_seed], not run.info.cohort.scale)
+    return _figures(bootstrap_run(run, level), [one.at(level) for one in run.each_seed], target_of(run.info.cohort))
 
 
 def _seed_spread(run: Run) -> dict[str, float | None] | None:
@@ -35,10 +35,9 @@ def _seed_spread(run: Run) -> dict[str, float | None] | None:
     return None if values.empty else {str(name): None if np.isnan(sd) else sd for name, sd in values.std().items()}
 
 
-def _change(run: Run) -> dict[str, object]:
-    """Of a run that estimates a total."""
+def _correlations(run: Run) -> dict[str, object]:
     values: dict[str, object] = {}
-    for name, found in severity_evidence.correlations_with_truth(run).items():
+    for name, found in target_of(run.info.cohort).correlations(run).items():
         values |= {name: found and found.value, f"{name}_ci": found and [found.low, found.high]}
     return values
 
@@ -62,13 +61,13 @@ def run_summary(run: Run) -> dict[str, object]:
         "protocol": info.protocol,
         "task": settings.task,
         "target": settings.target,
-        "positive_label": None if info.cohort.scale else info.cohort.labels.positive,
+        "positive_label": None if settings.target else info.cohort.labels.positive,
         "shared_participants": info.shared_participants,
         "known_participants": info.known_participants,
         "notice": info.notice,
         "warnings": info.warnings,
         "segment": _overall(run, "segment"),
-        "visit": _overall(run, "visit") | (_change(run) if info.cohort.scale else {}),
+        "visit": _overall(run, "visit") | _correlations(run),
         "encoder": settings.encoder,
         "adapted_to_site": settings.adapts,
         "seeds": [{"seed": one.info.settings.seed, **_as_json(one, one.by_visit)} for one in run.each_seed],
@@ -77,12 +76,3 @@ def run_summary(run: Run) -> dict[str, object]:
         "folds": [{"fold": name, **_as_json(run, visits)} for name, visits in run.by_fold().items()],
         "sites": [{"site": name, **_as_json(run, visits)} for name, visits in run.by_site().items()],
     }
-
-
-def measure_run(run: Run, level: str = "visit") -> dict[str, Estimate]:
-    return bootstrap_run(run, level).estimates()
-
-
-def evaluate_run(run: Run) -> evidence.Evidence | severity_evidence.SeverityEvidence:
-    scale = run.info.cohort.scale
-    return severity_evidence.evaluate(run, scale) if scale else evidence.evaluate(run)

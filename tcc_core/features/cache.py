@@ -1,8 +1,9 @@
 """The feature cache. An entry is named by its visit's sound, and by the extractor and revision that made it."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import cached_property
 from pathlib import Path
+from typing import Protocol
 
 import numpy as np
 
@@ -12,15 +13,20 @@ from tcc_core.audio.decode import DECODING_REVISION
 from tcc_core.audio.recording import Recording, load_recording
 from tcc_core.audio.segments import Piece, Segment
 from tcc_core.errors import TccError
-from tcc_core.features.extractor import Extractor, Rows
-from tcc_core.records import erasures, tensorfile
 from tcc_core.records.base import D, Document
 from tcc_core.records.cohorts import Cohort
 from tcc_core.records.recordings import AudioStats
-from tcc_core.records.tensorfile import Arrays, MappedRows
 from tcc_core.records.visits import Visit
+from tcc_core.storage import erasures, tensorfile
+from tcc_core.storage.tensorfile import Arrays, MappedRows
 
 _SEGMENTS_AT_ONCE = 4
+
+
+class Rows(Protocol):
+    """An array with a row for each segment, which may be read or computed only when it is sliced."""
+
+    def __getitem__(self, rows: slice, /) -> np.ndarray: ...
 
 
 class Entry(Document):
@@ -81,15 +87,15 @@ class VisitFeatures:
             cut.setdefault(number, []).append(Piece(*piece))
         return list(cut.values())
 
-    def cached(self, extractor: Extractor) -> Rows:
-        """The extractor's features for a visit that has segments, checked and memory-mapped."""
+    def cached(self, key: Sequence[object], rows_of: Callable[[list[Recording], list[Segment]], Rows]) -> Rows:
+        """An extractor's features for a visit that has segments, checked and memory-mapped."""
 
         def compute() -> tuple[Entry, Arrays]:
-            rows = extractor.of_segments(self.recordings, self.segments)
+            rows = rows_of(self.recordings, self.segments)
             starts = range(0, len(self.segments), _SEGMENTS_AT_ONCE)
             return Entry(), {"values": np.concatenate([rows[start : start + _SEGMENTS_AT_ONCE] for start in starts])}
 
-        path = self.path(extractor.name, extractor.identity, extractor.revision)
+        path = self.path(*key)
         self.entry(path, Entry, compute)
         return MappedRows(path, "values")
 

@@ -145,7 +145,16 @@ class Embedding(SoundExtractor):
 
     @property
     def ref(self) -> ExtractorRef:
-        return super().ref.model_copy(update={"source": self._source})
+        return super().ref.but(source=self._source)
 
     def of_sounds(self, samples: np.ndarray) -> np.ndarray:
         return self._encoder.embed(samples)
+
+    @classmethod
+    def methods(cls, ref: ExtractorRef, settings: Settings) -> list[str]:
+        return [
+            *super().methods(ref, settings),
+            f"Each segment went through a frozen encoder ({ref.source or ref.identity}), and the output of each of its "
+            f"layers was averaged over time, giving {ref.width:,} values.",
+            "The encoder was trained on speech, and can pick up words as well as voice.",
+        ]

@@ -5,9 +5,8 @@ import json
 import re
 from pathlib import Path
 
-from tcc_core import workspace
+from tcc_core import hub, workspace
 from tcc_core.errors import TccError
-from tcc_core.features import hub
 from tcc_core.progress import Progress, silent
 from tcc_core.records.base import Document, parse
 

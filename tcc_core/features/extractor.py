@@ -1,26 +1,20 @@
-"""An extractor turns speech into named features. It has its own identity and revision."""
+"""An extractor turns speech into named features. It has its own identity and revision, and describes itself."""
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, ClassVar, Protocol, Self
+from typing import ClassVar, Self
 
 import numpy as np
 
 from tcc_core.audio import segments
 from tcc_core.audio.recording import Recording
 from tcc_core.audio.segments import Segment
+from tcc_core.audio.waveform import RATE_HZ
 from tcc_core.errors import TccError
+from tcc_core.features.cache import Rows, VisitFeatures
 from tcc_core.progress import Progress, silent
 from tcc_core.records.models import ExtractorRef
 from tcc_core.records.settings import Settings
-
-if TYPE_CHECKING:
-    from tcc_core.features.cache import VisitFeatures
-
-
-class Rows(Protocol):
-    """An array with a row for each segment, which may be read or computed only when it is sliced."""
-
-    def __getitem__(self, rows: slice, /) -> np.ndarray: ...
+from tcc_core.records.visits import Visit
 
 
 class Extractor:
@@ -57,8 +51,17 @@ class Extractor:
     def of_segments(self, recordings: Sequence[Recording], cut: Sequence[Segment]) -> Rows:
         raise NotImplementedError
 
-    def of_visit(self, visit: "VisitFeatures") -> Rows:
-        return visit.cached(self)
+    def of_visit(self, visit: VisitFeatures) -> Rows:
+        return visit.cached((self.name, self.identity, self.revision), self.of_segments)
+
+    def key(self, visits: Sequence[Visit]) -> dict[str, object]:
+        """All that decides its features of these visits, besides their kept speech. Fits and runs are named by it."""
+        return {"identity": self.identity, "revision": self.revision, "width": self.width}
+
+    @classmethod
+    def methods(cls, ref: ExtractorRef, settings: Settings) -> list[str]:
+        """Its sentences for a paper's methods."""
+        raise NotImplementedError
 
 
 class SoundExtractor(Extractor):
@@ -70,6 +73,20 @@ class SoundExtractor(Extractor):
 
     def of_segments(self, recordings: Sequence[Recording], cut: Sequence[Segment]) -> Rows:
         return _ComputedRows(self, recordings, cut)
+
+    @classmethod
+    def methods(cls, ref: ExtractorRef, settings: Settings) -> list[str]:
+        from tcc_core.audio.speech import KEPT_PAUSE_MS  # it loads torch
+
+        cutting = (
+            f"Each visit's speech, with pauses under {KEPT_PAUSE_MS} ms kept, was cut into 9 s segments; "
+            "a last one of at least 3 s was repeated to 9 s."
+        )
+        return [
+            f"Audio was taken as mono at {RATE_HZ // 1000} kHz, and its level normalised.",
+            "Speech was found with Silero VAD.",
+            "Each turn of 3 to 12 s was cut or repeated to 9 s." if settings.sampling == "turns" else cutting,
+        ]
 
 
 class _ComputedRows:

@@ -7,6 +7,8 @@ import torch.nn.functional as F
 from tcc_core.audio.mel import mel_filters
 from tcc_core.audio.segments import SEGMENT
 from tcc_core.features.extractor import SoundExtractor
+from tcc_core.records.models import ExtractorRef
+from tcc_core.records.settings import Settings
 
 WINDOW, HOP, FFT, BANDS, TOP_HZ, COEFFICIENTS = 400, 160, 512, 64, 7600, 40
 FRAMES = SEGMENT // HOP
@@ -41,3 +43,8 @@ class Mfcc(SoundExtractor):
 
     def of_sounds(self, samples: np.ndarray) -> np.ndarray:
         return mfcc(samples)
+
+    @classmethod
+    def methods(cls, ref: ExtractorRef, settings: Settings) -> list[str]:
+        analysis = f"Hann window {WINDOW}, hop {HOP}, FFT {FFT}, {BANDS} mel bands to {TOP_HZ} Hz"
+        return [*super().methods(ref, settings), f"Each segment gave {COEFFICIENTS} MFCCs ({analysis})."]

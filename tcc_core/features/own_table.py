@@ -1,16 +1,13 @@
 """A user's own columns for each visit, as a model's input."""
 
-from typing import TYPE_CHECKING
-
 import numpy as np
 import pandas as pd
 
 from tcc_core import workspace
-from tcc_core.features.extractor import Extractor, Rows
+from tcc_core.features.cache import Rows, VisitFeatures
+from tcc_core.features.extractor import Extractor
 from tcc_core.records.models import ExtractorRef
-
-if TYPE_CHECKING:
-    from tcc_core.features.cache import VisitFeatures
+from tcc_core.records.settings import Settings
 
 
 class OwnTable(Extractor):
@@ -26,7 +23,14 @@ class OwnTable(Extractor):
 
     @property
     def ref(self) -> ExtractorRef:
-        return super().ref.model_copy(update={"columns": list(self.values)})
+        return super().ref.but(columns=list(self.values))
 
-    def of_visit(self, visit: "VisitFeatures") -> Rows:
+    def of_visit(self, visit: VisitFeatures) -> Rows:
         return np.tile(self.values.loc[visit.visit.id].to_numpy(np.float32), (len(visit.segments), 1))
+
+    @classmethod
+    def methods(cls, ref: ExtractorRef, settings: Settings) -> list[str]:
+        return [
+            f"They were {ref.width} columns of the table {settings.features}, averaged over each visit's rows.",
+            "A missing value counted as the training mean.",
+        ]

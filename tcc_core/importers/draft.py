@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from tcc_core.audio import folders
+from tcc_core.cohorts.visit_order import with_visits
 from tcc_core.errors import TccError, describe
 from tcc_core.records.cohorts import Cohort, Exclusion
 from tcc_core.records.scales import Labels, Scale
@@ -56,7 +57,7 @@ class Draft:
 
     def add(self, visit: Visit, is_explained: bool = False) -> None:
         """A visit that lacks a recording or a label is kept, and listed as one that no model can learn from."""
-        self.visits.append(visit.model_copy(update={"info": {name: text for name, text in visit.info.items() if text}}))
+        self.visits.append(visit.but(info={name: text for name, text in visit.info.items() if text}))
         if not visit.files:
             self.exclude(
                 visit.name, "No usable recording was found for it. The visit is kept without one.", visit.participant
@@ -82,10 +83,9 @@ class Draft:
             notes=list(self.notes),
             rows_found=self.rows_found,
             visits_found=self.visits_found,
-        ).with_visits(self.visits)
+        )
+        cohort = with_visits(cohort, self.visits)
         classes = {cohort.label_name(visit) for visit in self.visits} - {None}
         if len(classes) == 1:
-            return cohort.model_copy(
-                update={"notes": [*self.notes, f"Every visit is “{classes.pop()}”: check the label."]}
-            )
+            return cohort.but(notes=[*self.notes, f"Every visit is “{classes.pop()}”: check the label."])
         return cohort

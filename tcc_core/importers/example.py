@@ -11,12 +11,12 @@ import soundfile
 
 from tcc_core import workspace
 from tcc_core.audio.waveform import RATE_HZ
-from tcc_core.cohorts import store
 from tcc_core.errors import TccError
 from tcc_core.importers.importing import import_cohort
 from tcc_core.importers.previews import ImportRequest
 from tcc_core.progress import Progress, silent
 from tcc_core.records.cohorts import Cohort
+from tcc_core.storage import cohort_store
 
 NAME = "example"
 PEOPLE = 24
@@ -132,8 +132,8 @@ def _record(folder: Path, table: pd.DataFrame, progress: Progress) -> None:
 def make_example(progress: Progress = silent) -> Cohort:
     """Write its files into the workspace, and import them. An example that is there already is left as it is."""
     with workspace.lock("example"):
-        if store.path_of(NAME).exists():
-            if not (cohort := store.load(NAME)).invented:
+        if cohort_store.path_of(NAME).exists():
+            if not (cohort := cohort_store.load(NAME)).invented:
                 raise TccError(
                     f"You have a cohort of your own named {NAME}, so the example study cannot take that name."
                 )

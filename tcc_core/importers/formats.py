@@ -59,7 +59,7 @@ def read_source(source: Path, options: ImportOptions, stored: Sequence[Visit] = 
     """No audio is decoded, and nothing is stored."""
     kind, path = recognise(source, options.format)
     if kind == "table":
-        return Reader(path, options).read(stored)
+        return Reader(path, options, stored).read()
     given = options.model_dump(exclude_defaults=True)
     if given.get("task") == "interview":  # the default that scripts may spell out
         del given["task"]

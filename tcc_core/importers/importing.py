@@ -1,13 +1,13 @@
 """Carrying out an import."""
 
 from tcc_core import workspace
-from tcc_core.cohorts import leftovers, store, withdrawals
-from tcc_core.cohorts.screening import screen
+from tcc_core.cohorts import door, leftovers, withdrawals
+from tcc_core.cohorts.corrections import without_lost_visits
 from tcc_core.errors import TccError
 from tcc_core.importers.previews import ImportRequest, Preview, preview
 from tcc_core.progress import Progress, silent
-from tcc_core.records import erasures
 from tcc_core.records.cohorts import Cohort
+from tcc_core.storage import cohort_store, erasures
 
 
 def _nothing_usable(cohort: Cohort, planned: Preview) -> TccError:
@@ -24,8 +24,10 @@ def _nothing_usable(cohort: Cohort, planned: Preview) -> TccError:
 
 
 def _screened(planned: Preview, mark: str, progress: Progress) -> Cohort:
-    draft = planned.cohort.model_copy(update={"erasure_mark": mark})
-    cohort = withdrawals.scrub(screen(draft, progress, planned.stored))
+    from tcc_core.cohorts.screening import screen  # it loads torch, which a page must not wait for
+
+    draft = planned.cohort.but(erasure_mark=mark)
+    cohort = without_lost_visits(withdrawals.scrub(screen(draft, progress, planned.stored)))
     if not cohort.complete_visits():
         raise _nothing_usable(cohort, planned)
     if planned.stored and (lost := leftovers.saved_paths(planned.stored) - leftovers.saved_paths(cohort)):
@@ -39,18 +41,14 @@ def _screened(planned: Preview, mark: str, progress: Progress) -> Cohort:
 def import_cohort(request: ImportRequest, progress: Progress = silent, invented: bool = False) -> Cohort:
     """Read the source afresh, open its new recordings, and store the result."""
     may_exist = request.mode != "new"
-    store.check_free(request.name, may_exist)
+    cohort_store.check_free(request.name, may_exist)
     mark = erasures.mark(request.name)
     planned = preview(request)
     cohort = _screened(planned, mark, progress)
     workspace.sweep()
-    with store.editing():
+    with door.opened(request.name, "import" if request.mode == "new" else request.mode) as opened:
         erasures.check(cohort)
-        store.check_free(request.name, may_exist)
-        stored = store.load(request.name) if store.path_of(request.name).exists() else None
-        if stored != planned.stored:  # something was saved or corrected meanwhile, and must not be lost
+        cohort_store.check_free(request.name, may_exist)
+        if opened.stored != planned.stored:  # something was saved or corrected meanwhile, and must not be lost
             cohort = _screened(preview(request), mark, progress)
-        cohort = store.save(cohort.model_copy(update={"invented": invented or cohort.invented}))
-        if stored:
-            leftovers.erase_outdated_features(stored, cohort)
-    return cohort
+        return opened.save(cohort.but(invented=invented or cohort.invented))

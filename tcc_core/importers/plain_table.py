@@ -28,7 +28,7 @@ def _visit_cells(cohort: Cohort, visit: Visit) -> dict[str, object]:
         cells[classes.column_title(cohort.labels)] = None if visit.label is None else str(visit.label)
     for scale in sorted(cohort.scales, key=lambda scale: scale != cohort.main_scale):
         if cohort.labels and cohort.labels.scale == scale.name:
-            scale = scale.model_copy(update={"cutoff": cohort.labels.cutoff})
+            scale = scale.but(cutoff=cohort.labels.cutoff)
         total = visit.scores.get(scale.name)
         cells[scales.column_title(scale)] = None if total is None else f"{total:g}"
     return cells | {name: text for name, text in visit.info.items() if name not in cells}

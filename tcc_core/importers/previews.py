@@ -6,14 +6,18 @@ from pathlib import Path
 from typing import Literal
 
 from tcc_core.audio import folders
-from tcc_core.cohorts import corrections, merging, store, withdrawals
+from tcc_core.cohorts import corrections, merging, withdrawals
 from tcc_core.cohorts.changes import Change, list_changes
+from tcc_core.cohorts.lookup import respelled
 from tcc_core.errors import TccError
 from tcc_core.importers import formats
 from tcc_core.importers.draft import Draft, Match
+from tcc_core.names import name_key
 from tcc_core.records.cohorts import Cohort, Exclusion
 from tcc_core.records.importing import Assignment, ImportOptions
 from tcc_core.records.recordings import AudioFile
+from tcc_core.records.visits import SourceVisit
+from tcc_core.storage import cohort_store
 
 Mode = Literal["new", "add", "replace"]
 
@@ -82,17 +86,13 @@ def _rebased_cohort(cohort: Cohort, root: str) -> Cohort:
     def moved(file: AudioFile) -> AudioFile:
         turns = file.turns
         if turns and turns.source:
-            turns = turns.model_copy(update={"source": _rebased(turns.source, cohort.root, root)})
-        return file.model_copy(update={"path": _rebased(file.path, cohort.root, root), "turns": turns})
+            turns = turns.but(source=_rebased(turns.source, cohort.root, root))
+        return file.but(path=_rebased(file.path, cohort.root, root), turns=turns)
 
     assert cohort.options
     assignments = {_rebased(path, cohort.root, root): whose for path, whose in cohort.options.assignments.items()}
-    changes = {
-        "root": root,
-        "visits": [visit.with_files([moved(file) for file in visit.files]) for visit in cohort.visits],
-        "options": cohort.options.model_copy(update={"assignments": assignments}),
-    }
-    return cohort.model_copy(update=changes)
+    visits = [visit.with_files([moved(file) for file in visit.files]) for visit in cohort.visits]
+    return cohort.but(root=root, visits=visits, options=cohort.options.but(assignments=assignments))
 
 
 def _source(request: ImportRequest, stored: Cohort | None) -> Path:
@@ -107,9 +107,7 @@ def _options(request: ImportRequest, source: Path, stored: Cohort | None) -> Imp
     """Adding takes all the stored options, and replacing only the files that the user has settled."""
     options = request.options
     if options.audio:
-        options = options.model_copy(
-            update={"audio": folders.storable(str(Path(options.audio).expanduser().resolve()))}
-        )
+        options = options.but(audio=folders.storable(str(Path(options.audio).expanduser().resolve())))
     if stored is None:
         return options
     earlier = stored.options or ImportOptions()
@@ -119,7 +117,7 @@ def _options(request: ImportRequest, source: Path, stored: Cohort | None) -> Imp
         earlier = ImportOptions(assignments=earlier.assignments)
     root = options.audio or earlier.audio or folders.storable(str(source if source.is_dir() else source.parent))
     assignments = {_rebased(path, stored.root, root): whose for path, whose in earlier.assignments.items()}
-    return earlier.model_copy(update={"assignments": assignments}).overruled_by(options)
+    return earlier.but(assignments=assignments).overruled_by(options)
 
 
 def _added_labels(stored: Cohort, new: Cohort, request: ImportRequest) -> Cohort:
@@ -129,22 +127,31 @@ def _added_labels(stored: Cohort, new: Cohort, request: ImportRequest) -> Cohort
         return new
     if new.labels and new.labels.scale is None and stored.labels.scale is None:
         used = {visit.label for visit in new.visits if visit.label is not None}
-        if clash := [label for label in used if new.labels[label].casefold() != stored.labels[label].casefold()]:
+        if clash := [label for label in used if name_key(new.labels[label]) != name_key(stored.labels[label])]:
             raise TccError(
                 f"The new rows have the class “{new.labels[clash[0]]}” where cohort {stored.name} has "
                 f"“{stored.labels[clash[0]]}”: spell them alike."
             )
-    return new.model_copy(update={"labels": stored.labels})
+    return new.but(labels=stored.labels)
+
+
+def _with_source_values(new: Cohort) -> Cohort:
+    said = [
+        SourceVisit(**visit.model_dump(exclude={"files"}), files={file.name: file.task for file in visit.files})
+        for visit in new.visits
+    ]
+    return new.but(source_said=said)
 
 
 def _joined(request: ImportRequest, new: Cohort, stored: Cohort) -> tuple[Cohort, list[str]]:
     if request.mode == "add":
         new = _added_labels(stored, _rebased_cohort(new, stored.root or new.root), request)
+        new = new.but(visits=respelled(stored, new.visits))
     new, erased = withdrawals.keep_out(new, stored, request.readmit)
-    new = corrections.apply(new, stored.corrections)
+    new = corrections.apply(_with_source_values(new), stored.corrections)
     if request.mode == "replace":
         return merging.replaced(stored, new), erased
-    return merging.added(stored, new).model_copy(update={"root": new.root, "withdrawn": new.withdrawn}), erased
+    return merging.added(stored, new).but(root=new.root, withdrawn=new.withdrawn), erased
 
 
 def _still_doubtful(draft: Draft, root: str, stored: Cohort | None) -> list[Match]:
@@ -158,23 +165,26 @@ def _still_doubtful(draft: Draft, root: str, stored: Cohort | None) -> list[Matc
 
 
 def preview(request: ImportRequest) -> Preview:
-    exists = bool(request.name) and store.path_of(request.name).exists()
-    stored = store.load(request.name) if request.mode == "add" or (request.mode == "replace" and exists) else None
+    exists = bool(request.name) and cohort_store.path_of(request.name).exists()
+    stored = (
+        cohort_store.load(request.name) if request.mode == "add" or (request.mode == "replace" and exists) else None
+    )
     source = _source(request, stored)
     options = _options(request, source, stored)
     adding_to = stored if request.mode == "add" else None
     without_files = [visit.with_files([]) for visit in adding_to.visits] if adding_to else []
     draft = formats.read_source(source, options, without_files)
     if draft.has_codes_from_zero:
-        options = options.model_copy(update={"items_from": 0})
+        options = options.but(items_from=0)
     cohort = draft.cohort()
     root, doubtful = cohort.root, _still_doubtful(draft, cohort.root, adding_to)
     left_out = [
         Exclusion(item=match.file, reason=match.doubt or "", participant=match.participant) for match in doubtful
     ]
-    changes = {"name": request.name, "source": folders.storable(str(source)), "options": options}
-    cohort = cohort.model_copy(update=changes | {"excluded": left_out + cohort.excluded})
-    cohort, erased = _joined(request, cohort, stored) if stored else (cohort, [])
+    cohort = cohort.but(
+        name=request.name, source=folders.storable(str(source)), options=options, excluded=left_out + cohort.excluded
+    )
+    cohort, erased = _joined(request, cohort, stored) if stored else (_with_source_values(cohort), [])
     doubtful = [match for match in doubtful if match.participant not in erased]
     found = Preview(cohort, stored, root, doubtful, draft.column_uses, erased)
     if request.accept_proposals and found.proposals():

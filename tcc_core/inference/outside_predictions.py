@@ -5,20 +5,20 @@ import shlex
 import numpy as np
 import pandas as pd
 
-from tcc_core import workspace
+from tcc_core import visit_values, workspace
+from tcc_core.cohorts.lookup import resolved
 from tcc_core.errors import TccError
-from tcc_core.evaluation.targets import ScaleTarget, Target, choose_target
-from tcc_core.importers import visit_values
+from tcc_core.evaluation.targets import choose_target
 from tcc_core.inference.outside_runs import store_outside_run
+from tcc_core.names import name_key
 from tcc_core.records.cohorts import Cohort
-from tcc_core.records.identity import text_key
-from tcc_core.records.models import Calibration, CutPoint, Margin
-from tcc_core.records.runs import Run
+from tcc_core.records.models import Margin
+from tcc_core.records.runs import Run, RunInfo
 from tcc_core.records.settings import Settings
 from tcc_core.tables.reading import TableSource
 from tcc_core.tables.table import Table
 from tcc_core.training import options
-from tcc_core.training.selection import find_task, usable_visits
+from tcc_core.training.selection import usable_visits
 
 _USUAL_COLUMNS = ("probability", "prob", "score", "prediction", "predicted", "pred", "estimate", "heldout", "ypred")
 _UNCHECKED = (
@@ -27,7 +27,7 @@ _UNCHECKED = (
 
 
 def _usual_column(table: Table) -> str | None:
-    found = [column for column in table.columns if text_key(column) in _USUAL_COLUMNS]
+    found = [column for column in table.columns if name_key(column) in _USUAL_COLUMNS]
     return found[0] if len(found) == 1 else None
 
 
@@ -46,31 +46,6 @@ def _prediction_column(table: Table, chosen: str | None) -> str:
     )
 
 
-def _calibration(
-    scores: pd.Series, truth: np.ndarray, target: Target, threshold: float | None
-) -> Calibration | CutPoint | Margin:
-    if isinstance(target, ScaleTarget):
-        scale = target.scale
-        if threshold is not None:
-            raise TccError("Estimates of a total take no threshold.")
-        width = scale.highest - scale.lowest
-        if not scores.between(scale.lowest - width / 4, scale.highest + width / 4).all():
-            raise TccError(f"Some predictions lie far outside {scale.name}'s {scale.lowest:g} to {scale.highest:g}.")
-        return Margin(points=None, lowest=scale.lowest, highest=scale.highest, training_mean=truth.mean())
-    if threshold is not None and not np.isfinite(threshold):
-        raise TccError("The threshold must be a number.")
-    if scores.between(0, 1).all() and (threshold is None or 0 < threshold < 1):
-        if scores.isin([0, 1]).all():
-            return CutPoint(above=0.5)
-        return Calibration(threshold=threshold or 0.5, slope=1, prevalence=truth.mean(), is_probability=True)
-    if threshold is None:
-        raise TccError(
-            "The predictions are not all between 0 and 1, so give the value above which one counts as positive",
-            option="--threshold VALUE",
-        )
-    return CutPoint(above=threshold)
-
-
 def judge_predictions(
     cohort: Cohort,
     source: TableSource,
@@ -81,16 +56,17 @@ def judge_predictions(
 ) -> Run:
     """Store and return the run. `settings` gives the task, and the total or the classes that were predicted."""
     workspace.check_name(name, "model")
-    target = choose_target(cohort, options.check(settings))
-    named = (*_USUAL_COLUMNS, text_key(column or ""))
-    matched = visit_values.match_rows(source, cohort, find_task(cohort, settings.task), named)
+    settings = resolved(cohort, options.check(settings))
+    target = choose_target(cohort, settings)
+    named = (*_USUAL_COLUMNS, name_key(column or ""))
+    matched = visit_values.match_rows(source, cohort, settings.task, named)
     column = _prediction_column(matched.table, column)
     values = matched.means([column])[column].dropna()
     usable = usable_visits(cohort, settings, target)
     if not (visits := [visit for visit in usable if visit.id in values.index]):
         raise TccError(f"{matched.table.name} has no prediction for any visit with speech and a true value.")
     scores = pd.Series([values[visit.id] for visit in visits])
-    calibration = _calibration(scores, np.array([target.truth(visit) for visit in visits]), target, threshold)
+    calibration = target.outside_calibration(scores, np.array([target.truth(visit) for visit in visits]), threshold)
     if isinstance(calibration, Margin):
         scores = scores.clip(calibration.lowest, calibration.highest)
     warnings = [_UNCHECKED, *matched.warnings]
@@ -103,7 +79,7 @@ def judge_predictions(
         cohort,
         visits,
         target,
-        settings.but(model=name, target=target.scale.name if isinstance(target, ScaleTarget) else None),
+        settings.but(model=name),
         pd.DataFrame({"score": scores, "fold": matched.folds([visit.id for visit in visits])}),
         calibration,
         checkpoint=name,
@@ -111,3 +87,12 @@ def judge_predictions(
         command=shlex.join(command + options.flags(settings.model_dump(exclude_defaults=True))),
         warnings=warnings,
     )
+
+
+def methods(info: RunInfo) -> dict[str, str]:
+    return {
+        "Features": "They were computed outside the workbench.",
+        "Model": f"The model, {info.settings.model}, was run outside the workbench.",
+        "Design": "The predictions were taken as given. How their model was trained and tested is for "
+        "the author to state.",
+    }

@@ -1,80 +1,22 @@
 """Recording in, scored segments out."""
 
-from dataclasses import asdict, dataclass
-from typing import Any
-
 import numpy as np
-import pandas as pd
 
 from tcc_core.audio import segments
 from tcc_core.audio.recording import Recording
-from tcc_core.audio.segments import LONGEST_TURN_S, SHORTEST_S, Segment
+from tcc_core.audio.segments import LONGEST_TURN_S, Segment
 from tcc_core.audio.waveform import RATE_HZ
-from tcc_core.display import notebook_html
+from tcc_core.cohorts import identity
 from tcc_core.errors import TccError
 from tcc_core.evaluation.targets import target_of
+from tcc_core.inference.results import Result, SegmentScore, TotalResult
+from tcc_core.limits import SHORTEST_S
 from tcc_core.models.base import SCORING_BATCH
 from tcc_core.models.checkpoint import Checkpoint
 from tcc_core.progress import Progress, silent
-from tcc_core.records import identity
-from tcc_core.records.models import INTERVAL_LEVEL, Calibration
 
 LITTLE_SPEECH_S = 18
-
-
-@dataclass(frozen=True)
-class SegmentScore:
-    start_s: float
-    end_s: float
-    """Times in the file. Long pauses between them are not part of the segment."""
-    score: float
-
-
-@dataclass(frozen=True)
-class Result:
-    file: str
-    checkpoint: str
-    positive_label: str
-    negative_label: str
-    score: float
-    """The mean of the segments' scores: 0 is like the negative class, 1 like the positive. Or a total, on `scale`."""
-    threshold: float | None
-    probability: float | None
-    """The calibrated score, for a population with the training cohort's share of positives."""
-    speech_s: float
-    segments: list[SegmentScore]
-    warnings: list[str]
-    notice: str | None
-    """For a bundled checkpoint: that it does not measure depression."""
-    speaker: str | None = None
-    """Whose turns were scored. None means everyone who speaks."""
-    channel: int | None = None
-    """None means all of them, mixed."""
-    track: int = 1
-    turns: str | None = None
-    """Where the turns came from: given in a file, or proposed by the workbench and confirmed."""
-    scale: str | None = None
-    """For a checkpoint that estimates a total, which has no threshold and no probability."""
-    interval: list[float] | None = None
-    """The total's 80% conformal interval."""
-
-    def meaning(self) -> str:
-        if self.interval:
-            return (
-                f"{self.scale} points, {INTERVAL_LEVEL:.0%} interval {self.interval[0]:.1f} to {self.interval[1]:.1f}"
-            )
-        return f"0 is {self.negative_label}, 1 is {self.positive_label}"
-
-    def to_dict(self) -> dict[str, Any]:
-        return asdict(self)
-
-    def _repr_html_(self) -> str:
-        lines = [
-            f"{self.file} scores {self.score:.2f} by {self.checkpoint} ({self.meaning()}).",
-            *filter(None, [self.notice]),
-            *self.warnings,
-        ]
-        return notebook_html(lines, pd.DataFrame(map(asdict, self.segments)))
+_RESULTS = {"classes": Result, "totals": TotalResult}
 
 
 def cut(recording: Recording, sampling: str = "windows") -> list[Segment]:
@@ -129,16 +71,16 @@ def score_recording(recording: Recording, checkpoint: Checkpoint, progress: Prog
         )
     calibration, score = card.calibration, scores.mean()
     decided = {name: float(value) for name, value in calibration.decide(score).items()}
-    return Result(
+    return _RESULTS[target.kind](
         file=recording.name,
         checkpoint=checkpoint.name,
         positive_label=card.cohort.labels.positive,
         negative_label=card.cohort.labels.negative,
         score=float(score),
-        threshold=calibration.threshold if isinstance(calibration, Calibration) else None,
+        threshold=calibration.threshold,
         probability=decided.get("probability"),
-        scale=card.cohort.scale.name if card.cohort.scale else None,
-        interval=[decided["low"], decided["high"]] if card.cohort.scale else None,
+        scale=card.settings.target,
+        interval=[decided["low"], decided["high"]] if "low" in decided else None,
         speech_s=round(recording.speech_s, 3),
         segments=[
             SegmentScore(round(pieces[0].start / RATE_HZ, 3), round(pieces[-1].stop / RATE_HZ, 3), value)

@@ -1,51 +1,32 @@
 """A frozen checkpoint on a cohort that it was not trained on."""
 
 import shlex
-from dataclasses import asdict, dataclass
 
 import numpy as np
 import pandas as pd
 
 from tcc_core import workspace
 from tcc_core.audio import sources
+from tcc_core.cohorts import identity
+from tcc_core.cohorts.lookup import scale_named, task_heard
 from tcc_core.errors import TccError
-from tcc_core.evaluation.targets import ClassTarget, ScaleTarget, Target, choose_target
+from tcc_core.evaluation.class_target import ClassTarget
+from tcc_core.evaluation.scale_target import ScaleTarget
+from tcc_core.evaluation.targets import Target, choose_target
+from tcc_core.features.interviewer import interviewer_keys, interviewer_table
+from tcc_core.inference.scorer import ValidationOptions
 from tcc_core.models.checkpoint import Checkpoint
+from tcc_core.names import name_key
 from tcc_core.progress import Progress, silent
-from tcc_core.records import identity
 from tcc_core.records.cohorts import Cohort
 from tcc_core.records.runs import Fold, Run, RunInfo
 from tcc_core.records.settings import Settings
 from tcc_core.records.visits import Visit
 from tcc_core.training import adapting
 from tcc_core.training.experiment import store_run, versions
-from tcc_core.training.options import flags
-from tcc_core.training.prepared import (
-    PreparedCohort,
-    interviewer_table,
-    left_out_warning,
-    prepare_references,
-    prepare_visits,
-)
+from tcc_core.training.prepared import PreparedCohort, left_out_warning, prepare_references, prepare_visits
 from tcc_core.training.selection import usable_visits
 from tcc_core.training.splits import smaller_class
-
-
-@dataclass(frozen=True)
-class ValidationOptions:
-    ids_differ: bool = False
-    adapt_to_site: bool = False
-    reference: str | None = None
-    task: str | None = None
-    classes_from: str | None = None
-    cutoff: float | None = None
-
-    @property
-    def adapts(self) -> bool:
-        return self.adapt_to_site or self.reference is not None
-
-    def flags(self) -> list[str]:
-        return flags({name: value for name, value in asdict(self).items() if value is not None and value is not False})
 
 
 def known_people(checkpoint: Checkpoint, cohort: Cohort, ids_differ: bool) -> tuple[set[str], set[str]]:
@@ -57,27 +38,27 @@ def known_people(checkpoint: Checkpoint, cohort: Cohort, ids_differ: bool) -> tu
     return by_audio, {name for name in cohort.participants if identity.person_hash(name) in people} - by_audio
 
 
-def _target(checkpoint: Checkpoint, cohort: Cohort, options: ValidationOptions) -> tuple[Target, list[str]]:
+def _target(checkpoint: Checkpoint, cohort: Cohort, asked: Settings) -> tuple[Target, list[str]]:
     """What the checkpoint is judged on here, and a warning if that is not what it learned."""
-    names_classes = options.classes_from or options.cutoff is not None
+    names_classes = asked.classes_from or asked.cutoff is not None
     if learned := checkpoint.card.cohort.scale:
         if names_classes:
             raise TccError(f"{checkpoint.name} estimates a total, so it takes no classes and no cut-off.")
-        scale = cohort.scale(learned.name)
+        scale = scale_named(cohort, learned.name)
         if (scale.lowest, scale.highest) != (learned.lowest, learned.highest):
             raise TccError(f"{scale.name} has another range in cohort {cohort.name} than {checkpoint.name} learned.")
         return ScaleTarget(scale), []
-    own, asked = checkpoint.card.cohort.labels, checkpoint.card.settings
-    chose_scale = asked.classes_from or asked.cutoff is not None
+    own, trained = checkpoint.card.cohort.labels, checkpoint.card.settings
+    chose_scale = trained.classes_from or trained.cutoff is not None
     if chose_scale and not names_classes and own.scale in [scale.name for scale in cohort.scales]:
         return ClassTarget(own), []
-    target = choose_target(cohort, Settings(classes_from=options.classes_from, cutoff=options.cutoff))
-    if own.positive.casefold() == target.labels.negative.casefold():
+    target = choose_target(cohort, asked)
+    if name_key(own.positive) == name_key(target.labels.negative):
         raise TccError(
             f"“{own.positive}” is the positive class of {checkpoint.name} but the negative class of cohort "
             f"{cohort.name}: import the cohort again with that positive class."
         )
-    if own.positive.casefold() == target.labels.positive.casefold():
+    if name_key(own.positive) == name_key(target.labels.positive):
         return target, []
     return target, [
         f"The model learned “{own.positive}”, and is judged here on another label, “{target.labels.positive}”."
@@ -164,11 +145,15 @@ def validate(
 ) -> Run:
     """Store and return the run. People that the model knows are left out, and counted in a warning."""
     card, options = checkpoint.card, options or ValidationOptions()
-    target, warnings = _target(checkpoint, cohort, options)
-    settings = card.settings.but(balance_speakers=False, adapt_to_site=options.adapts, reference=options.reference)
-    if options.task:
-        settings = settings.but(task=options.task)
-    elif settings.task and settings.task not in cohort.tasks:
+    asked = options.settings(cohort)
+    target, warnings = _target(checkpoint, cohort, asked)
+    settings = card.settings.but(
+        balance_speakers=False,
+        adapt_to_site=asked.adapts,
+        reference=asked.reference,
+        task=asked.task or task_heard(cohort, card.settings),
+    )
+    if settings.task and settings.task not in cohort.tasks:
         warnings.append(f"The model learned from the task “{settings.task}”, and is judged here on all speech.")
         settings = settings.but(task=None)
     if card.settings.adapts and not options.adapts:
@@ -190,7 +175,8 @@ def validate(
     warnings += _nameless_warnings(prepared, len(new), settings.sampling)
     visits, details = prepared.tables()
     made_of = card.model_dump(), prepared.facts.model_dump(), visits.to_json(), details.to_json(), options.flags()
-    tag = workspace.digest(*made_of, warnings, reference and reference.facts.fingerprint)[:6]
+    heard = [each and (each.facts.fingerprint, each.feature_keys) for each in (prepared, reference)]
+    tag = workspace.digest(*made_of, warnings, heard, *interviewer_keys(prepared.visits))[:6]
     command = ["tcc", "validate", checkpoint.name, cohort.name, *options.flags()]
     info = RunInfo(
         id=f"{cohort.name}-{checkpoint.name}-external-{tag}".replace(" ", "-"),

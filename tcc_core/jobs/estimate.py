@@ -5,13 +5,15 @@ import os
 import numpy as np
 
 from tcc_core import hardware, workspace
-from tcc_core.audio.segments import SEGMENT_S, SHORTEST_S
+from tcc_core.audio.segments import SEGMENT_S
+from tcc_core.cohorts.lookup import resolved
 from tcc_core.evaluation.targets import choose_target
+from tcc_core.limits import SHORTEST_S
 from tcc_core.models.catalog import MODELS, spec_of
-from tcc_core.records import run_store
 from tcc_core.records.cohorts import Cohort
 from tcc_core.records.settings import Settings
 from tcc_core.records.visits import Visit
+from tcc_core.storage import run_store
 from tcc_core.training import adapting, options, splits
 from tcc_core.training.selection import usable_visits
 
@@ -31,7 +33,8 @@ def _pace() -> float:
 
 
 def training_visits(cohort: Cohort, settings: Settings) -> list[Visit]:
-    visits = usable_visits(cohort, settings, choose_target(cohort, options.check(settings)))
+    settings = resolved(cohort, options.check(settings))
+    visits = usable_visits(cohort, settings, choose_target(cohort, settings))
     visits = adapting.without(visits, adapting.reference_visits(cohort, settings))
     return splits.balanced(visits, settings.seed) if settings.balance_speakers else visits
 

@@ -9,9 +9,9 @@ import time
 import uuid
 from pathlib import Path
 
-import tcc_core
 from tcc_core import workspace
-from tcc_core.records.jobs import Order, Status, read
+from tcc_core.records.jobs import Order, Status
+from tcc_core.storage.job_store import read
 
 
 def _launch(folder: Path, files: dict[str, bytes]) -> None:
@@ -21,7 +21,7 @@ def _launch(folder: Path, files: dict[str, bytes]) -> None:
     with open(folder / "log.txt", "ab") as log:
         process = subprocess.Popen(
             [sys.executable, "-m", "tcc_core.jobs.worker", str(folder)],
-            cwd=Path(tcc_core.__file__).parents[1],  # a checkout need not be installed
+            cwd=Path(__file__).parents[2],  # a checkout need not be installed
             env=os.environ | {"TCC_HOME": str(workspace.home())},
             stdin=subprocess.DEVNULL,
             stdout=log,

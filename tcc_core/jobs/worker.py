@@ -8,14 +8,13 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from tcc_core.cohorts import store
 from tcc_core.errors import TccError, describe
-from tcc_core.records import erasures, jobs
 from tcc_core.records.cohorts import Cohort
 from tcc_core.records.runs import Point
+from tcc_core.storage import cohort_store, erasures, job_store
 
 if TYPE_CHECKING:
-    from tcc_core.training.tasks import ExecutionOptions
+    from tcc_core.training.scheduling import ExecutionOptions
 
 
 class _Cancelled(Exception):
@@ -23,15 +22,15 @@ class _Cancelled(Exception):
 
 
 class Worker:
-    def __init__(self, job: jobs.Job) -> None:
+    def __init__(self, job: job_store.Job) -> None:
         self.job, self.status, self.written_at = job, job.status, 0.0
         self.cohort: Cohort | None = None
 
     def update(self, **changes: object) -> None:
         """At once for a new state, and otherwise at most once a second."""
-        self.status = self.status.model_copy(update=changes)
+        self.status = self.status.but(**changes)
         if "state" in changes or time.monotonic() - self.written_at > 1:
-            jobs.write_status(self.job.folder, self.status)
+            job_store.write_status(self.job.folder, self.status)
             self.written_at = time.monotonic()
 
     def progress(self, fraction: float, text: str) -> None:
@@ -45,36 +44,35 @@ class Worker:
 
     def wait_for_earlier_jobs(self) -> None:
         self.update(state="queued")
-        while any(job.is_active and job.status.asked_at < self.status.asked_at for job in jobs.listing()[0]):
+        while any(job.is_active and job.status.asked_at < self.status.asked_at for job in job_store.listing()[0]):
             self.progress(0, "Waiting for an earlier job to finish")
             time.sleep(0.5)
         self.update(state="running", text="Loading")
 
     def work(self) -> tuple[list[str], list[str]]:
         """Run ids and warnings. torch is imported only now, so that a waiting job takes little memory."""
-        from tcc_core import hardware
+        from tcc_core import hardware, scorers
         from tcc_core.cohorts.proposals import search_cohort
-        from tcc_core.inference.any_model import load_model, validate_model
-        from tcc_core.inference.validating import ValidationOptions
-        from tcc_core.study.measuring import measure_cohort
+        from tcc_core.features.voice.cohorts import measure_cohort
+        from tcc_core.inference.scorer import ValidationOptions
         from tcc_core.training import reproduce
-        from tcc_core.training.tasks import ExecutionOptions
+        from tcc_core.training.scheduling import ExecutionOptions
 
         hardware.reuse_memory()
         order = self.job.order
         execution = ExecutionOptions(order.device, progress=self.progress, on_curve=self.on_curve)
-        cohort = self.cohort = store.load(order.cohort)
+        cohort = self.cohort = cohort_store.load(order.cohort)
         if order.kind == "measure":
             return [], measure_cohort(cohort, self.progress).warnings
         if order.kind == "speakers":
             return [], search_cohort(cohort, self.progress)
         if order.kind == "validate":
             asked = order.settings.model_dump(include={"adapt_to_site", "reference", "task", "classes_from", "cutoff"})
-            model = load_model(order.checkpoint or "", order.device)
-            run = validate_model(model, cohort, ValidationOptions(order.ids_differ, **asked), self.progress)
+            scorer, options = scorers.find(order.checkpoint or ""), ValidationOptions(order.ids_differ, **asked)
+            run = scorer.validate(cohort, options, order.device, self.progress)
             return [run.info.id], run.info.warnings
         if order.kind == "reproduce":
-            made, warnings = reproduce.reproduce(cohort, order.settings, execution)
+            made, warnings = reproduce.reproduce_paper(cohort, order.settings, execution)
             return [run.info.id for run in made], warnings
         return self.train(cohort, execution)
 
@@ -114,5 +112,5 @@ class Worker:
 
 
 if __name__ == "__main__":
-    with jobs.worker_lock(Path(sys.argv[1])):
-        Worker(jobs.read(Path(sys.argv[1]))).run()
+    with job_store.worker_lock(Path(sys.argv[1])):
+        Worker(job_store.read(Path(sys.argv[1]))).run()

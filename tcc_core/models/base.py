@@ -10,6 +10,8 @@ from torch import Tensor, nn
 
 from tcc_core import hardware
 from tcc_core.features.mfcc import COEFFICIENTS
+from tcc_core.models.wording import ModelWords, TargetWords
+from tcc_core.records.settings import BATCH_SIZE, Settings
 
 SCORING_BATCH = 8
 """Small enough for the activations to stay in the processor's cache."""
@@ -51,6 +53,9 @@ class Model(nn.Module):
         """(batch, layers, heads, steps, steps), for a model that has a transformer stream."""
         return None
 
+    def words(self, settings: Settings, target: TargetWords) -> ModelWords:
+        raise NotImplementedError
+
     def forward(self, inputs: Inputs) -> Tensor:
         return torch.stack(list(self.streams(inputs).values())).sum(0)
 
@@ -83,6 +88,16 @@ class Network(Model):
     def __init__(self) -> None:
         super().__init__()
         self.deviation = nn.Buffer(torch.ones(COEFFICIENTS))
+
+    def words(self, settings: Settings, target: TargetWords) -> ModelWords:
+        steps = f"up to {settings.max_steps}" if settings.early_stopping else settings.max_steps
+        training = [
+            f"The network was trained with Adam (rate {self.learning_rate:g}, batches of {BATCH_SIZE}) for {steps} "
+            f"steps, {'with' if settings.augment else 'without'} augmentation, on MFCCs less each segment's own mean.",
+            "The moving average of the weights was kept at the step, after a warm-up, with the best validation "
+            f"{target.error}.",
+        ]
+        return ModelWords(training, ["the training step"])
 
     def scaled(self, inputs: Inputs) -> Tensor:
         """The MFCCs less the segment's own mean, and over the training set's deviation.

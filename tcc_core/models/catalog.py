@@ -92,7 +92,7 @@ _SPECS = [
     ),
     ModelSpec(
         "whisper-logistic",
-        "logistic regression (for a total, ridge) on the time-averaged layers of a frozen Whisper encoder",
+        "a linear model of the time-averaged layers of a frozen Whisper encoder",
         "whisper:WhisperLinear",
         inputs=("embedding",),
         in_reproduction=False,
@@ -112,9 +112,7 @@ _SPECS = [
         inputs=("table",),
         in_reproduction=False,
     ),
-    ModelSpec(
-        "mfcc-logistic", "logistic regression (for a total, ridge) on MFCC means and deviations", "linear:MfccLinear"
-    ),
+    ModelSpec("mfcc-logistic", "a linear model of MFCC means and deviations", "linear:MfccLinear"),
     ModelSpec(
         "measures-linear",
         "a linear model of the visit's voice measures: rate, pauses, pitch and voice quality",

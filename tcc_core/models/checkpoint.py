@@ -15,8 +15,8 @@ from tcc_core.features.registry import Extractors
 from tcc_core.models import catalog
 from tcc_core.models.base import Batch, Model
 from tcc_core.models.linear import moments
-from tcc_core.records import cards, tensorfile
 from tcc_core.records.cards import SUMMARY_PREFIX, Card
+from tcc_core.storage import checkpoint_store, tensorfile
 
 
 @dataclass(frozen=True)
@@ -72,6 +72,6 @@ def _read(path: Path, stamp: tuple[int, int], device: torch.device) -> Checkpoin
 
 
 def load(name_or_path: str | Path, device: str = "auto") -> Checkpoint:
-    path = cards.locate(name_or_path)
+    path = checkpoint_store.locate(name_or_path)
     status = path.stat()
     return _read(path.resolve(), (status.st_size, status.st_mtime_ns), hardware.pick_device(device))

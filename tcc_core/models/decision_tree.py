@@ -9,6 +9,8 @@ from torch import Tensor, nn
 from tcc_core.features.mfcc import COEFFICIENTS, FRAMES
 from tcc_core.models.base import Classical, Examples, Inputs, Objective
 from tcc_core.models.linear import standardise
+from tcc_core.models.wording import ModelWords, TargetWords
+from tcc_core.records.settings import Settings
 
 
 def relief(x: np.ndarray, label: np.ndarray) -> np.ndarray:
@@ -58,6 +60,13 @@ class DecisionTree(Classical):
         ally = torch.where((first > 0) == positive, first, second)
         # The sign is the tree's answer. The size, which a ROC curve needs, is the two agreeing margins' mean.
         return {"Decision tree": torch.where(agreed, first + second, ally + third) / 2}
+
+    def words(self, settings: Settings, target: TargetWords) -> ModelWords:
+        training = (
+            f"One linear SVM was fitted to each of {self.PARTS} overlapping 3 s parts of a segment, on the {self.KEPT} "
+            "statistics of its MFCCs that Relief ranked highest. They were consulted in turn until two agreed."
+        )
+        return ModelWords([training], ["the order of the SVMs"])
 
     def fit(self, train: Examples, validation: Examples, objective: Objective) -> None:
         from sklearn.svm import LinearSVC

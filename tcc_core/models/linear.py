@@ -6,6 +6,8 @@ from torch import Tensor, nn
 
 from tcc_core.features.mfcc import COEFFICIENTS
 from tcc_core.models.base import Classical, Examples, Inputs, Objective
+from tcc_core.models.wording import ModelWords, TargetWords
+from tcc_core.records.settings import Settings
 
 
 def moments(inputs: Inputs) -> Tensor:
@@ -42,6 +44,10 @@ class Linear(Classical):
     def describe(self, inputs: Inputs) -> Tensor:
         """(batch, width)"""
         raise NotImplementedError
+
+    def words(self, settings: Settings, target: TargetWords) -> ModelWords:
+        training = f"The linear model was a {target.linear_model} on standardised features, with an L2 penalty."
+        return ModelWords([training], ["the penalty"])
 
     def centred(self, inputs: Inputs) -> Tensor:
         return (self.describe(inputs) - self.centre).nan_to_num()

@@ -5,15 +5,14 @@ Each segment carries its visit's values, and a visit's segments share its weight
 
 from torch import Tensor
 
-from tcc_core.features.voice.definitions import MEASURES
-from tcc_core.features.voice.extractor import MODEL_INPUTS
+from tcc_core.features.voice.extractor import Measures
 from tcc_core.models.base import Inputs
 from tcc_core.models.linear import Linear
 
 
 class MeasuresLinear(Linear):
     inverse_penalties = (1e2, 1e3)
-    column_names = tuple(MEASURES[name].title for name in MODEL_INPUTS)
+    column_names = tuple(measure.title for measure in Measures.definitions)
 
     def describe(self, inputs: Inputs) -> Tensor:
         return inputs["measures"]

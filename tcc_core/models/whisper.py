@@ -1,4 +1,4 @@
-"""The trained parts of the models that listen through a frozen encoder."""
+"""The trained parts of the models that use a frozen encoder."""
 
 import numpy as np
 import torch
@@ -7,6 +7,8 @@ from torch import Tensor, nn
 from tcc_core.models.base import Examples, Inputs, Model, Objective, spread
 from tcc_core.models.linear import Linear, standardise
 from tcc_core.models.tcc import TCC
+from tcc_core.models.wording import ModelWords, TargetWords
+from tcc_core.records.settings import Settings
 
 
 class WhisperLinear(Linear):
@@ -27,6 +29,14 @@ class EncoderLinear(WhisperLinear):
     """Long visits would otherwise be described more exactly than short ones, and often come from one site."""
     inverse_penalty = 0.01
     """scikit-learn's C, with each visit's weight about 1."""
+
+    def words(self, settings: Settings, target: TargetWords) -> ModelWords:
+        training = [
+            f"It was a {target.linear_model} on the standardised mean of up to {self.segments_per_visit} evenly spaced "
+            "segments of each visit, with an L2 penalty that was fixed beforehand.",
+            "It was fitted first without the validation set, and then again with it.",
+        ]
+        return ModelWords(training, [])
 
     def fit(self, train: Examples, validation: Examples, objective: Objective) -> None:
         values = train.summarise(self.describe)
@@ -50,6 +60,12 @@ class TccWhisper(Model):
     def streams(self, inputs: Inputs) -> dict[str, Tensor]:
         weighted = {name: self.tcc_weight * part for name, part in self.tcc.streams(inputs).items()}
         return weighted | self.whisper.streams(inputs)
+
+    def words(self, settings: Settings, target: TargetWords) -> ModelWords:
+        tcc, whisper = self.tcc.words(settings, target), self.whisper.words(settings, target)
+        training = [*tcc.training, "The encoder's stream was fitted apart.", *whisper.training]
+        chosen = [*tcc.chosen_by_validation, *whisper.chosen_by_validation, "the weight of TCC beside the encoder"]
+        return ModelWords(training, chosen)
 
     def attention(self, inputs: Inputs) -> Tensor | None:
         return self.tcc.attention(inputs)

@@ -1,16 +1,16 @@
 """What every importer produces: participants, their visits, and the scales that they were rated on."""
 
-from pydantic import Field
+from typing import Any
+
+from pydantic import Field, JsonValue
 
 from tcc_core import workspace
 from tcc_core.errors import TccError
 from tcc_core.records import migrations
 from tcc_core.records.base import Document, Record, Values
-from tcc_core.records.identity import text_key
 from tcc_core.records.importing import Correction, ImportOptions
 from tcc_core.records.scales import Labels, Scale
-from tcc_core.records.visit_order import order_visits
-from tcc_core.records.visits import Visit
+from tcc_core.records.visits import SourceVisit, Visit
 
 
 class Exclusion(Record):
@@ -28,6 +28,21 @@ class Withdrawn(Record):
     files: list[int]
 
 
+class Entry(Record):
+    """One change in a cohort's history."""
+
+    at: str = ""
+    by: str = ""
+    action: str = ""
+    participant: str | None = None
+    visit: str | None = None
+    file: str | None = None
+    field: str | None = None
+    old: Any = None
+    new: Any = None
+    """As JSON has them. For a whole visit that was added or dropped, its date, class, totals and recordings."""
+
+
 class Cohort(Document):
     name: str = ""
     source_format: str
@@ -35,6 +50,8 @@ class Cohort(Document):
     source: str | None = None
     """The table or folder that it was last imported from, with `options`."""
     options: ImportOptions | None = None
+    source_said: list[SourceVisit] = []
+    """Of the visits that the cohort has from a source. Formats 1 and 2 did not keep it."""
     scales: list[Scale] = []
     labels: Labels | None = None
     """The classes that a model learns, unless it is given another target."""
@@ -47,6 +64,12 @@ class Cohort(Document):
     notes: list[str] = []
     """Corrections and readings that the importer applied."""
     withdrawn: list[Withdrawn] = []
+    history: list[Entry] = []
+    """It only grows, but for the entries of a person who is erased."""
+    protocol: dict[str, JsonValue] | None = None
+    """The study's visits, tasks and questionnaires."""
+    plan: dict[str, JsonValue] | None = None
+    """Its planned analysis."""
     invented: bool = False
     """It is the example study."""
     rows_found: int = 0
@@ -59,6 +82,10 @@ class Cohort(Document):
     def from_format_1(cls, values: Values) -> Values:
         return migrations.cohort(values)
 
+    @classmethod
+    def from_format_2(cls, values: Values) -> Values:
+        return migrations.cohort_of_format_2(values)
+
     @property
     def participants(self) -> list[str]:
         return sorted({visit.participant for visit in self.visits})
@@ -69,8 +96,16 @@ class Cohort(Document):
         return sorted({each.participant for each in self.excluded} - {"", *self.participants})
 
     @property
+    def file_names(self) -> set[str]:
+        return {file.name for visit in self.visits for file in visit.files}
+
+    @property
     def tasks(self) -> list[str]:
-        return sorted({file.task for visit in self.visits for file in visit.files})
+        return sorted({task for visit in self.visits for task in visit.tasks})
+
+    @property
+    def own_columns(self) -> list[str]:
+        return list(dict.fromkeys(name for visit in self.visits for name in visit.info))
 
     @property
     def main_scale(self) -> Scale | None:
@@ -80,8 +115,9 @@ class Cohort(Document):
         return self.scales[0] if self.scales else None
 
     def scale(self, name: str) -> Scale:
+        """By its stored name. `cohorts.lookup` resolves one that was typed."""
         for scale in self.scales:
-            if text_key(scale.name) == text_key(name):
+            if scale.name == name:
                 return scale
         known = ", ".join(scale.name for scale in self.scales) or "none"
         raise TccError(f"Cohort {self.name} has no scale “{name}”. Its scales: {known}.")
@@ -95,23 +131,8 @@ class Cohort(Document):
 
     def complete_visits(self) -> list[Visit]:
         """Those with a recording and a label, or with a recording in a cohort that has no labels."""
-        return [visit for visit in self.visits if visit.files and (not self.labels or self.label_of(visit) is not None)]
-
-    def visit_names(self) -> list[str]:
-        """In time."""
-        found = order_visits(self.visits)
-        chosen = [name for name in self.visit_order if name in found]
-        return chosen + [name for name in found if name not in chosen]
-
-    def with_visits(self, visits: list[Visit]) -> "Cohort":
-        """With these in place of its own, put in order. A person's dates decide, if all their visits have one."""
-        place = {name: n for n, name in enumerate(self.model_copy(update={"visits": visits}).visit_names())}
-        undated = {visit.participant for visit in visits if not visit.date}
-
-        def position(visit: Visit) -> tuple[str, str, int]:
-            return visit.participant, "" if visit.participant in undated else visit.date or "", place[visit.visit]
-
-        return self.model_copy(update={"visits": sorted(visits, key=position)})
+        recorded = [visit for visit in self.visits if visit.files_in_use]
+        return [visit for visit in recorded if not self.labels or self.label_of(visit) is not None]
 
     def mapping(self) -> list[dict[str, str | None]]:
         return [
@@ -130,7 +151,7 @@ class Cohort(Document):
             "participants": len({visit.participant for visit in complete}),
             "visits": len(complete),
             "positive_visits": sum(self.label_of(visit) == 1 for visit in complete),
-            "files": sum(len(visit.files) for visit in complete),
+            "files": sum(len(visit.files_in_use) for visit in complete),
             "all_participants": len(self.participants),
             "all_visits": len(self.visits),
             "scales": [scale.name for scale in self.scales],

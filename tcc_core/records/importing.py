@@ -2,9 +2,12 @@
 
 from typing import Literal
 
+from pydantic import Field
+
 from tcc_core.records.base import Record
 from tcc_core.records.recordings import Turns
 from tcc_core.records.scales import Scale
+from tcc_core.records.visits import Date
 
 FORMATS = ("table", "daic-woz", "e-daic", "modma", "eatd", "androids", "acted")
 
@@ -69,15 +72,26 @@ class Correction(Record):
     remove: bool = False
     new_participant: str | None = None
     new_visit: str | None = None
-    date: str | None = None
+    date: Date | Literal[""] | None = None
     """Empty for no date."""
-    label: int | None = None
+    label: int | None = Field(None, ge=0, le=1)
     scores: dict[str, float | None] = {}
     task: str | None = None
     turns: Turns | None = None
     remove_turns: bool = False
     is_one_voice: bool = False
     """The answer to a proposal of two."""
+    exclusion: str | None = None
+    """Why the recording is excluded. Empty takes it back in."""
+
+    @property
+    def destination(self) -> tuple[str, str]:
+        """The participant and visit that it ends up with."""
+        return self.new_participant or self.participant, self.new_visit or self.visit
+
+    @property
+    def moves_visit(self) -> bool:
+        return self.file is None and self.destination != (self.participant, self.visit)
 
     def describe(self) -> str:
         changes = [f"{name} {'none' if total is None else f'{total:g}'}" for name, total in self.scores.items()]
@@ -87,6 +101,7 @@ class Correction(Record):
             "date": self.date,
             "class": self.label,
             "task": self.task,
+            "exclusion": self.exclusion,
         }
         changes += [f"{name} {'none' if value == '' else value}" for name, value in named.items() if value is not None]
         if self.turns or self.remove_turns:

@@ -1,5 +1,6 @@
-"""From format 1 to format 2. These functions work on plain JSON values, and must never change their results."""
+"""From each format to the next. These functions work on plain JSON values, and must never change their results."""
 
+import datetime
 from typing import Any
 
 Values = dict[str, Any]
@@ -75,3 +76,17 @@ def run(old: Values) -> Values:
 
 def card(old: Values) -> Values:
     return _model_parts(old)
+
+
+def _with_valid_date(visit: Values) -> Values:
+    """Format 3 checks dates. Text that is none is kept among the user's own columns."""
+    try:
+        datetime.date.fromisoformat(visit.get("date") or "2000-01-01")
+    except ValueError:
+        return visit | {"date": None, "info": visit["info"] | {"date (own)": visit["date"]}}
+    return visit
+
+
+def cohort_of_format_2(old: Values) -> Values:
+    """All else that format 3 adds starts empty."""
+    return old | {"visits": [_with_valid_date(visit) for visit in old["visits"]]}

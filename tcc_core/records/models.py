@@ -9,11 +9,14 @@ from tcc_core.records.base import Record
 from tcc_core.records.scales import Labels, Scale
 
 Demonstration = Literal["acted", "control", "invented"]
-NOTICES: dict[Demonstration, str] = {
+NOTICES = {
     "acted": "Demonstration only: this model learned acted sadness. It does not measure depression.",
     "control": "A control: each person's label is a coin toss, so there is nothing to learn.",
     "invented": "The example study is invented: its voices are synthetic, and its effects were planted.",
+    "dam": "DAM is Kintsugi Health's model, for one voice in English, and for research only. We checked our "
+    "implementation against its makers' code with random weights, and never ran the published ones.",
 }
+"""By a run's `demonstration`, or its `outside`."""
 INTERVAL_LEVEL = 0.8
 """Of an estimate's interval. A conformal one needs 4 validation people at this level, and 19 at 95%."""
 
@@ -44,15 +47,6 @@ class CohortFacts(Record):
     @property
     def score_range(self) -> tuple[float, float]:
         return (self.scale.lowest, self.scale.highest) if self.scale else (0, 1)
-
-    def direction(self, is_up: bool) -> str:
-        return f"towards “{self.labels[int(is_up)]}”"
-
-    @property
-    def score_meaning(self) -> str:
-        if self.scale:
-            return f"It estimates the {self.scale.name} total, from {self.scale.lowest:g} to {self.scale.highest:g}."
-        return f"0 is like “{self.labels.negative}”, and 1 like “{self.labels.positive}”."
 
 
 class ExtractorRef(Record):
@@ -113,6 +107,10 @@ class Margin(Record):
     lowest: float
     highest: float
     training_mean: float
+
+    @property
+    def threshold(self) -> None:
+        return None
 
     @property
     def is_unbounded(self) -> bool:

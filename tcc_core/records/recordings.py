@@ -4,6 +4,8 @@ from collections.abc import Sequence
 from functools import cached_property
 from typing import Literal, NamedTuple
 
+from pydantic import Field, JsonValue
+
 from tcc_core import spans, workspace
 from tcc_core.records.base import Record
 
@@ -67,10 +69,25 @@ class AudioStats(Record):
     warnings: list[str]
 
 
+class Word(NamedTuple):
+    text: str
+    start_s: float | None = None
+    end_s: float | None = None
+    """A transcript may give only its turns' times."""
+
+
+class Words(Record):
+    """What was said in one turn."""
+
+    words: tuple[Word, ...]
+    origin: Literal["given", "transcribed", "corrected"]
+
+
 class Turn(NamedTuple):
     start_s: float
     end_s: float
     speaker: str
+    words: Words | None = None
 
 
 class Turns(Record):
@@ -85,19 +102,21 @@ class Turns(Record):
     """The file that they were read from, relative to the cohort's root."""
     source_sha256: str = ""
 
+    @property
+    def timeline(self) -> list[tuple[float, float, str]]:
+        """Each turn's start, end and speaker, without its words."""
+        return [(turn.start_s, turn.end_s, turn.speaker) for turn in self.turns]
+
     @cached_property
     def kept(self) -> list[tuple[float, float]]:
         """When the participant talks alone."""
-        own = [(start, end) for start, end, speaker in self.turns if speaker == self.participant]
-        others = [(start, end) for start, end, speaker in self.turns if speaker != self.participant]
+        own = [(start, end) for start, end, speaker in self.timeline if speaker == self.participant]
+        others = [(start, end) for start, end, speaker in self.timeline if speaker != self.participant]
         return spans.subtract(own, others) if others else own
 
     @property
     def of_others(self) -> list[tuple[float, float]]:
-        return [(start, end) for start, end, speaker in self.turns if speaker not in (self.participant, REMOVED)]
-
-    def but(self, **changes: object) -> "Turns":
-        return Turns.model_validate(self.model_dump() | changes)
+        return [(start, end) for start, end, speaker in self.timeline if speaker not in (self.participant, REMOVED)]
 
 
 class AudioFile(Record):
@@ -114,6 +133,10 @@ class AudioFile(Record):
     stamp: tuple[int, int] = (0, 0)
     """Size and modification time at import, to notice a change without reading the file."""
     stats: AudioStats | None = None
+    exclusion: str | None = Field(None, min_length=1)
+    """Why it is excluded. It then stays in the cohort, and reaches no model and no measure."""
+    device: dict[str, JsonValue] = {}
+    """The microphone and the settings that it was made with, where those are known."""
 
     @property
     def name(self) -> str:

@@ -8,7 +8,7 @@ import pandas as pd
 from pydantic import Field
 
 from tcc_core import workspace
-from tcc_core.records import dam, migrations
+from tcc_core.records import migrations
 from tcc_core.records.base import Document, Record, Values
 from tcc_core.records.models import NOTICES, Calibration, CohortFacts, CutPoint, Demonstration, ExtractorRef, Margin
 from tcc_core.records.settings import USUAL_HEADS, Settings
@@ -44,16 +44,6 @@ class Fold(Record):
     calibration: Calibration | CutPoint | Margin
     learning: Learning = Learning()
 
-    @property
-    def threshold(self) -> float:
-        assert not isinstance(self.calibration, Margin)
-        return self.calibration.threshold
-
-    @property
-    def of_classes(self) -> Calibration:
-        assert isinstance(self.calibration, Calibration)
-        return self.calibration
-
 
 class RunInfo(Document):
     id: str
@@ -72,9 +62,9 @@ class RunInfo(Document):
     """For an external validation: the frozen checkpoint, and below it the cohort that it learned from."""
     trained_on: CohortFacts | None = None
     outside: Literal["dam", "table"] | None = None
-    """For a model that was not trained here: DAM, or one whose predictions came in a table."""
+    """For a model that was not trained here: which one, or that its predictions came in a table."""
     outputs: list[str] = []
-    """DAM's two values, which `segments` has as columns. The one that is judged comes first, and is the score."""
+    """An outside model's several values, which `segments` has as columns. The first is judged, and is the score."""
     extractors: dict[str, ExtractorRef] = {}
     reproduction: str | None = None
     """Shared by the runs of one `tcc reproduce`."""
@@ -89,10 +79,17 @@ class RunInfo(Document):
     @property
     def notice(self) -> str | None:
         """What a demonstration does not show. It is displayed wherever its results are."""
-        notices = [NOTICES[self.demonstration]] if self.demonstration else []
-        if self.outside == "dam":
-            notices.append(dam.NOTICE)
-        return " ".join(notices) or None
+        return " ".join(NOTICES[kind] for kind in (self.demonstration, self.outside) if kind in NOTICES) or None
+
+    @property
+    def remarks(self) -> list[str]:
+        """What goes wherever its scores go. The warnings about an outside model bear on every one of its scores."""
+        return [*filter(None, [self.notice]), *(self.warnings if self.outside else [])]
+
+    @property
+    def scorer_title(self) -> str:
+        """The frozen model that it tested, or else the kind that it trained."""
+        return self.checkpoint or self.model_title
 
     @property
     def has_probabilities(self) -> bool:
@@ -102,16 +99,10 @@ class RunInfo(Document):
     def is_on_own_scale(self) -> bool:
         return isinstance(self.folds[0].calibration, CutPoint)
 
-    @property
-    def score_meaning(self) -> str:
-        if self.is_on_own_scale:
-            return f"It is on the model's own scale, where higher is more like “{self.cohort.labels.positive}”."
-        return self.cohort.score_meaning
-
     def of_later_seed(self, number: int) -> "RunInfo":
         """As if that seed, counted from 0 among the later ones, had been run alone."""
         settings, folds = self.settings.each_seed()[number + 1], self.folds_of_later_seeds[number]
-        return self.model_copy(update={"settings": settings, "folds": folds, "folds_of_later_seeds": []})
+        return self.but(settings=settings, folds=folds, folds_of_later_seeds=[])
 
     @property
     def protocol(self) -> str:

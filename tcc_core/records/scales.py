@@ -21,9 +21,10 @@ class Scale(Record):
             raise TccError(f"The range of {name} needs a lowest total, a greater highest one, and perhaps a cut-off.")
         return cls(name=name, lowest=numbers[0], highest=numbers[1], cutoff=numbers[2] if len(numbers) > 2 else None)
 
-    def check(self, total: float) -> float:
+    def check(self, total: float, whose: str = "") -> float:
         if not self.lowest <= total <= self.highest:
-            raise TccError(f"A {self.name} total must lie between {self.lowest:g} and {self.highest:g}.")
+            found = f" It is {total:g} for {whose}." if whose else ""
+            raise TccError(f"A {self.name} total must lie between {self.lowest:g} and {self.highest:g}.{found}")
         return total
 
     def labels(self, cutoff: float | None = None) -> "Labels":

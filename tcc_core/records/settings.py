@@ -10,6 +10,7 @@ PROTOCOLS = {
 }
 SAMPLINGS = ("windows", "turns")
 USUAL_HEADS = 4
+BATCH_SIZE = 32
 
 
 class Settings(Record):
@@ -47,6 +48,3 @@ class Settings(Record):
 
     def each_seed(self) -> list["Settings"]:
         return [self.but(seed=self.seed + step, seeds=1) for step in range(self.seeds)]
-
-    def but(self, **changes: object) -> "Settings":
-        return Settings.model_validate(self.model_dump() | changes)

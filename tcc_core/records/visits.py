@@ -1,22 +1,37 @@
 """One visit of one participant."""
 
-from pydantic import Field
+import datetime
+from typing import Annotated
+
+from pydantic import AfterValidator, Field
 
 from tcc_core import workspace
 from tcc_core.records.base import Record
 from tcc_core.records.recordings import VOWEL, AudioFile, Quality, mean_quality
 
 
-class Visit(Record):
+def _iso_date(text: str) -> str:
+    return datetime.date.fromisoformat(text).isoformat()
+
+
+Date = Annotated[str, AfterValidator(_iso_date)]
+"""As in 2024-12-31."""
+
+
+class VisitValues(Record):
+    """All that a table says of a visit, but for its recordings."""
+
     participant: str
     visit: str = "1"
-    date: str | None = None
-    """As in 2024-12-31."""
+    date: Date | None = None
     label: int | None = Field(None, ge=0, le=1)
     """The class, where it is given. `Cohort.label_of` also derives one from a scale."""
     scores: dict[str, float] = {}
     """The totals that it has, by scale."""
-    files: list[AudioFile] = []
+    items: dict[str, list[float | None]] = {}
+    """By scale, each item as it was scored, or None for one that was not answered."""
+    prorated: list[str] = []
+    """The scales whose total was scaled up from the items that were answered."""
     info: dict[str, str] = {}
     """Other columns. The product reads sex (f or m), age, site, split and fold."""
 
@@ -28,19 +43,41 @@ class Visit(Record):
     def name(self) -> str:
         return f"participant {self.participant}, visit {self.visit}"
 
+    def cell(self, column: str) -> str:
+        """Its name, or its value in one of the user's columns."""
+        return self.visit if column == "visit" else self.info.get(column, "")
+
+
+class SourceVisit(VisitValues):
+    """A visit as its source last gave it, before any correction."""
+
+    files: dict[str, str] = {}
+    """Each recording's task, by its name."""
+
+
+class Visit(VisitValues):
+    files: list[AudioFile] = []
+    stratum: int | None = Field(None, ge=0, le=1, exclude=True)
+    """In a run, the group that its splits keep in balance: the class, or for a total the lower or upper half."""
+
+    @property
+    def files_in_use(self) -> list[AudioFile]:
+        return [file for file in self.files if file.exclusion is None]
+
     @property
     def tasks(self) -> list[str]:
-        return list(dict.fromkeys(file.task for file in self.files))
+        return list(dict.fromkeys(file.task for file in self.files_in_use))
 
     def with_files(self, files: list[AudioFile]) -> "Visit":
-        return self.model_copy(update={"files": files})
+        return self.but(files=files)
 
     def of_task(self, task: str) -> "Visit":
-        return self.with_files([file for file in self.files if file.task == task])
+        return self.with_files([file for file in self.files_in_use if file.task == task])
 
     def speech(self, task: str | None = None) -> "Visit":
         """With only the recordings that reach the speech models: no vowels, and just one task if it is named."""
-        return self.with_files([file for file in self.files if file.task != VOWEL and task in (None, file.task)])
+        spoken = [file for file in self.files_in_use if file.task != VOWEL]
+        return self.with_files([file for file in spoken if task in (None, file.task)])
 
     @property
     def key(self) -> str:
@@ -58,6 +95,11 @@ class Visit(Record):
     def audio_key(self) -> str:
         """Names the visit's files, whatever part of them is kept."""
         return workspace.digest(sorted(file.sha256 for file in self.files))
+
+    @property
+    def timelines(self) -> list[list[tuple[float, float, str]] | None]:
+        """Everyone's turns in each file. `key` covers only the participant's."""
+        return [file.turns_in_use.timeline if file.turns_in_use else None for file in self.files]
 
     @property
     def speech_s(self) -> float:

@@ -9,8 +9,7 @@ import plotly.graph_objects as go
 from tcc_core import spans
 from tcc_core.audio.recording import Recording
 from tcc_core.audio.waveform import RATE_HZ
-from tcc_core.inference.dam_scoring import DamResult
-from tcc_core.inference.scoring import Result
+from tcc_core.inference.results import Result
 from tcc_core.records.recordings import REMOVED, Turn
 from tcc_core.reporting.style import BLUE, COLOURS, DASHES, GREY, MARKERS, ORANGE, figure, literal
 
@@ -85,10 +84,8 @@ def scores(results: Sequence[Result]) -> go.Figure:
         fig.add_scatter(
             x=[0, end[-1]], y=[result.threshold] * 2, mode="lines", line=line, name="its threshold", hoverinfo="skip"
         )
-    if results[0].scale:
-        return fig.update_yaxes(title=literal(results[0].scale), rangemode="tozero", fixedrange=True)
-    if isinstance(results[0], DamResult):
-        return fig.update_yaxes(title="Depression value", fixedrange=True)
+    if title := results[0].axis_title():
+        return fig.update_yaxes(title=literal(title), rangemode="tozero", fixedrange=True)
     ends = ["0", "0.5", "1"]
     if len({(r.negative_label, r.positive_label) for r in results}) == 1:
         ends = [f"{literal(results[0].negative_label)}  0", "0.5", f"{literal(results[0].positive_label)}  1"]

@@ -57,7 +57,7 @@ def score_rows(results: Iterable[dict[str, Any]]) -> pd.DataFrame:
             continue
         whole = result | {"overall_score": result["score"], "warnings": " ".join(result["warnings"])}
         whole["overall_low"], whole["overall_high"] = result["interval"] or (None, None)
-        whole["overall_anxiety"] = result.get("outputs", {}).get("anxiety")
+        whole |= {f"overall_{name}": value for name, value in result.get("outputs", {}).items()}
         for number, segment in enumerate(result["segments"], 1):
             rows.append(whole | segment | segment.get("outputs", {}) | {"segment": number})
     return pd.DataFrame(rows, columns=SCORE_COLUMNS).astype(dict.fromkeys(["segment", "channel", "track"], "Int64"))

@@ -1,22 +1,22 @@
 """A run's methods and limitations in prose, written from its stored settings."""
 
-from tcc_core.audio.speech import KEPT_PAUSE_MS
-from tcc_core.audio.waveform import RATE_HZ
-from tcc_core.evaluation import audits, metrics, severity
-from tcc_core.features import mfcc
+from tcc_core.dam import validating as dam_validating
+from tcc_core.evaluation import metrics
+from tcc_core.evaluation.targets import target_of
+from tcc_core.features import registry
+from tcc_core.inference import outside_predictions
 from tcc_core.models import catalog
-from tcc_core.models.base import Network
-from tcc_core.records import dam
-from tcc_core.records.models import INTERVAL_LEVEL
+from tcc_core.models.wording import ModelWords, TargetWords
 from tcc_core.records.runs import RunInfo
-from tcc_core.training.options import BATCH_SIZE
+
+_OUTSIDE = {"dam": dam_validating.methods, "table": outside_predictions.methods}
 
 
 def limitations(info: RunInfo) -> list[str]:
     found = [
         "This is a research result. It is not a diagnostic test, and it has not been evaluated as one.",
         "The rival models cover only what the cohort records. "
-        "Medication, accent, room and interviewer may also differ between the classes.",
+        "Medication, accent, room and interviewer may also go with the outcome.",
         "If this run was picked from several, its figures are optimistic: report every run that was made.",
     ]
     if info.settings.seeds == 1 and not info.checkpoint:
@@ -47,98 +47,65 @@ def _seeds(info: RunInfo) -> str:
     )
 
 
-def _design(info: RunInfo) -> str:
-    if info.outside == "dam":
-        cut = info.folds[0].threshold
-        return f"The model was applied as it is. Its {info.outputs[0]} value was cut at its makers' {cut:g}."
-    if info.outside:
-        return "The predictions were taken as given. How their model was trained and tested is for the author to state."
+def _split(info: RunInfo, target: TargetWords) -> str:
+    folds, strata = len(info.folds), f"stratified by {target.strata} and by site"
+    if info.protocol == "official":
+        return f"The cohort's own split was used ({', '.join(fold.name for fold in info.folds)} tested)."
+    if info.protocol == "site":
+        return f"Each of the {folds} sites was held out for testing in turn."
+    if info.protocol == "paper":
+        return (
+            f"A random quarter of the segments, balanced by {target.strata}, was held out for testing, "
+            "as in Yin et al. (2023)."
+        )
+    if folds == 1:
+        return f"A quarter of the participants, {strata}, was held out for testing."
+    return f"Participants were divided into {folds} folds, {strata}, and each fold was tested once."
+
+
+def _design(info: RunInfo, target: TargetWords, model: ModelWords, is_refitted: bool) -> str:
     if info.trained_on:
         return (
-            f"The frozen checkpoint {info.checkpoint}, trained on {info.trained_on.participants} "
-            "participants of cohort "
-            f"{info.trained_on.name}, was applied with its own threshold and calibration. {info.known_participants} "
-            f"participant(s) whom it had been trained on were detected and left out.{_adaptation(info)}"
+            f"The frozen checkpoint {info.checkpoint}, trained on {info.trained_on.participants} participants of "
+            f"cohort {info.trained_on.name}, was applied as it was saved, with {target.saved_calibration}. "
+            f"{info.known_participants} participant(s) whom it had been trained on were detected and left out."
+            f"{_adaptation(info)}"
         )
-    folds = len(info.folds)
-    split = {
-        "speaker": f"Participants were divided into {folds} folds, stratified by class and site, and each "
-        "fold was tested once."
-        if folds > 1
-        else "A quarter of the participants, stratified by class and site, was held out for testing.",
-        "official": f"The cohort's own split was used ({', '.join(fold.name for fold in info.folds)} tested).",
-        "site": f"Each of the {folds} sites was held out for testing in turn.",
-        "paper": "A class-balanced random quarter of the segments was held out for testing, as in Yin et al. (2023).",
-    }[info.protocol]
-    inner = (
-        "An eighth of the remaining segments"
-        if info.protocol == "paper"
-        else "A validation set of non-test participants"
-    )
-    fitted = "its calibration (Platt scaling with priors) and threshold"
-    if info.cohort.scale:
-        split = split.replace("class and", "lower or upper half of the totals, and by")
-        fitted = f"its {INTERVAL_LEVEL:.0%} split conformal interval"
+    validation = "A validation set of non-test participants"
+    if info.protocol == "paper":
+        validation = "A validation set of an eighth of the remaining segments"
+    chose = f"chose {' and '.join(model.chosen_by_validation)}, and " if model.chosen_by_validation else ""
+    fitted = target.calibration_before_refit if is_refitted else target.calibration
     return (
-        f"{split} {info.shared_participants} participant(s) had speech on both sides. "
-        f"{inner} chose the model and fitted "
-        f"{fitted}. {_seeds(info)}{_adaptation(info)}"
+        f"{_split(info, target)} {info.shared_participants} participant(s) had speech on both sides. "
+        f"{validation} {chose}gave the model {fitted}. {_seeds(info)}{_adaptation(info)}"
     )
 
 
-def _training(info: RunInfo) -> str:
-    settings = info.settings
-    if info.outside == "dam":
-        return (
-            f"The model was DAM ({dam.HUB_NAME}), two Whisper encoders under a small head, in the workbench's own "
-            f"implementation. {dam.MAKERS_FIGURES}"
-        )
-    if info.outside:
-        return f"The model, {settings.model}, was run outside the workbench."
-    if (spec := catalog.MODELS.get(settings.model)) is None:
-        return f"The model was {settings.model}, which this release of the workbench does not describe."
-    heads = f", with {settings.heads} attention head(s)" if spec.has_heads else ""
-    sentences = [f"The model was {settings.model}: {spec.description}{heads}."]
-    if encoder := info.extractors.get("embedding"):
-        sentences.append(
-            f"The encoder ({encoder.source or encoder.identity}) was trained on speech, "
-            "and can pick up words as well as voice."
-        )
-    network = catalog.build(settings.but(model=spec.parts[0]) if spec.parts else settings, info.extractors)
-    if isinstance(network, Network):
-        steps = f"up to {settings.max_steps}" if settings.early_stopping else settings.max_steps
-        sentences.append(
-            f"It was trained with Adam (rate {network.learning_rate:g}, batches of {BATCH_SIZE}) for {steps} steps, "
-            f"{'with' if settings.augment else 'without'} augmentation, on MFCCs less each segment's own mean. "
-            "The moving average of the weights was kept at the step, after a warm-up, with the best validation "
-            f"{'mean squared error' if settings.target else 'Brier score'}."
-        )
-    if spec.learns_from_everyone:
-        sentences.append(
-            "Its penalty and threshold were fixed beforehand, and it was fitted again with the validation participants."
-        )
-    if spec.parts:
-        sentences.append(
-            "The encoder's stream was fitted apart, and the validation participants chose the weight of TCC beside it."
-        )
-    if settings.target:
-        sentences.append("The loss was the squared error, and visits were weighted equally.")
+def _of_own_model(info: RunInfo, target: TargetWords) -> dict[str, str]:
+    """Of a model that was trained here. Its extractors, and the model itself, give their own sentences."""
+    settings, spec = info.settings, catalog.MODELS.get(info.settings.model)
+    if spec is None:
+        introduction = f"The model was {settings.model}, which this release of the workbench does not describe."
+        inputs, model = info.extractors, ModelWords([], [])
     else:
-        sentences.append("The two classes, and the visits within each, were weighted equally.")
-    return " ".join(sentences)
+        heads = f", with {settings.heads} attention head(s)" if spec.has_heads else ""
+        introduction = f"The model was {settings.model}: {spec.description}{heads}."
+        inputs = {name: info.extractors[name] for name in spec.inputs}
+        model = catalog.build(settings, info.extractors).words(settings, target)
+    return {
+        "Features": " ".join(registry.methods(inputs, settings)),
+        "Model": " ".join([introduction, *model.training, target.weighting]),
+        "Design": _design(info, target, model, is_refitted=bool(spec and spec.learns_from_everyone)),
+    }
 
 
 def _data(info: RunInfo) -> str:
     facts = info.cohort
-    outcome = (
-        f"the {facts.scale.name} total"
-        if facts.scale
-        else f"“{facts.labels.positive}” against “{facts.labels.negative}”"
-    )
     text = (
         f"Cohort {facts.name} gave {facts.visits} visits by {facts.participants} participants, with "
         f"{facts.speech_s / 60:.0f} minutes of speech. "
-        f"The outcome was {outcome}."
+        f"The outcome was {target_of(facts).words.outcome}."
     )
     if info.settings.task:
         text += f" Only the task “{info.settings.task}” was used."
@@ -158,55 +125,11 @@ def _data(info: RunInfo) -> str:
     return text
 
 
-def _features(info: RunInfo) -> str:
-    if info.outside == "dam":
-        return (
-            f"Audio was taken as mono at {RATE_HZ // 1000} kHz. Speech was found with Silero VAD, joined, and cut "
-            f"into {dam.CHUNK_S} s chunks. The last overlapped the one before, and counted for its new part alone."
-        )
-    if info.outside:
-        return "They were computed outside the workbench."
-    if table := info.extractors.get("table"):
-        return (
-            f"They were {table.width} columns of the table {info.settings.features}, averaged over each visit's rows. "
-            "A missing value counted as the training mean."
-        )
-    if "measures" in info.extractors:
-        return (
-            "Speech was found with Silero VAD. Each visit's rate, pauses, pitch, "
-            "loudness and voice quality were measured "
-            "with Praat, for each task apart, and averaged over its tasks. "
-            "A missing measure counted as the training mean."
-        )
-    cutting = (
-        "Each turn of 3 to 12 s was cut or repeated to 9 s."
-        if info.settings.sampling == "turns"
-        else f"Each visit's speech, with pauses under {KEPT_PAUSE_MS} ms kept, was cut into 9 s segments; "
-        "a last one of at least 3 s was repeated to 9 s."
-    )
-    return (
-        f"Audio was taken as mono at {RATE_HZ // 1000} kHz, and its level normalised. Speech was found with "
-        f"Silero VAD. {cutting} Each segment gave {mfcc.COEFFICIENTS} MFCCs (Hann window {mfcc.WINDOW}, "
-        f"hop {mfcc.HOP}, "
-        f"FFT {mfcc.FFT}, {mfcc.BANDS} mel bands to {mfcc.TOP_HZ} Hz)."
-    )
-
-
-def _analysis(info: RunInfo) -> str:
+def _analysis(info: RunInfo, target: TargetWords) -> str:
     rivals = {
         "external": "cross-validated within this cohort",
         "site": "fitted on the same folds, but for the one on site, which was cross-validated by participant",
     }.get(info.protocol, "fitted on the same folds")
-    if info.cohort.scale:
-        checks = (
-            f"{severity.FEWEST_PEOPLE} people. Errors were set beside those of predicting the training mean. Change "
-            "within people was judged by the repeated-measures correlation. Ridge"
-        )
-    else:
-        checks = (
-            f"{metrics.FEWEST_PEOPLE} people in each class. The permutation test moved labels between participants "
-            f"{audits.PERMUTATIONS:,} times with the predictions fixed. Logistic"
-        )
     pooling = "A visit's score is the mean of its segments' scores. Held-out predictions were pooled."
     if info.outside:
         pooling = "Each visit had one score."
@@ -214,10 +137,12 @@ def _analysis(info: RunInfo) -> str:
         f"{pooling} Intervals are 95% "
         f"expanded percentile intervals from {metrics.RESAMPLES:,} bootstrap samples of participants, "
         f"widened by {metrics.CROSS_VALIDATION_WIDENING} where folds were pooled, and given "
-        f"only with at least {checks} regressions on single non-voice variables were {rivals}."
+        f"only with at least {target.checks} For each non-voice variable, a {target.linear_model} on it alone "
+        f"was {rivals}."
     )
 
 
 def methods(info: RunInfo) -> dict[str, str]:
-    parts = {"Data": _data, "Features": _features, "Model": _training, "Design": _design, "Analysis": _analysis}
-    return {title: write(info) for title, write in parts.items()}
+    target = target_of(info.cohort).words
+    model = _OUTSIDE[info.outside](info) if info.outside else _of_own_model(info, target)
+    return {"Data": _data(info), **model, "Analysis": _analysis(info, target)}

@@ -43,3 +43,7 @@ def as_numbers(table: pd.DataFrame) -> pd.DataFrame:
         parts = pd.DataFrame([cell.parts if isinstance(cell, Number) else {"": cell} for cell in cells], cells.index)
         columns.append(parts.rename(columns=lambda part, name=name: f"{name}, {part}" if part else name))
     return pd.concat(columns, axis=1) if columns else table
+
+
+def p_text(p: float) -> str:
+    return "< 0.001" if p < 0.001 else f"= {p:.3f}"

@@ -8,7 +8,7 @@ import pandas as pd
 
 from tcc_core import workspace
 from tcc_core.evaluation import metrics
-from tcc_core.evaluation.compare import compare, z_test
+from tcc_core.evaluation.compare import compare_runs, z_test
 from tcc_core.evaluation.metrics import Estimate
 from tcc_core.models.catalog import HEADS
 from tcc_core.records.runs import Run
@@ -60,12 +60,12 @@ def _per_cent(found: Estimate) -> Number:
 
 
 class Reproduction:
-    """The runs of one `tcc reproduce` under one protocol, measured per segment as the paper did, or per visit."""
+    """The runs of one `tcc reproduce` under one protocol, judged per segment as the paper did, or per visit."""
 
     def __init__(self, runs: Iterable[Run], level: str = "segment") -> None:
         self.level = level
         self.runs = {(run.info.settings.model, run.info.settings.heads): run for run in runs}
-        self.measured = {which: metrics.measure(run.at(level)) for which, run in self.runs.items()}
+        self.figures = {which: metrics.estimates(run.at(level)) for which, run in self.runs.items()}
         self.corpus = next(iter(self.runs.values())).info.cohort.source_format
 
     def named(self, titles: dict[str, str]) -> dict[str, Run]:
@@ -74,7 +74,7 @@ class Reproduction:
     def streams(self) -> pd.DataFrame:
         """Where the curves of Figures 3 to 5 end up on the test set."""
         titles = FIGURE_3 | {"transformer-kernel": "Transformer, kernel"}
-        rows = [(t, _per_cent(self.measured[m, 4]["ua"])) for m, t in titles.items() if (m, 4) in self.runs]
+        rows = [(t, _per_cent(self.figures[m, 4]["ua"])) for m, t in titles.items() if (m, 4) in self.runs]
         return pd.DataFrame(rows, columns=["Model", "Test UA"])
 
     def table(self, name: str) -> pd.DataFrame:
@@ -83,7 +83,7 @@ class Reproduction:
         rows = []
         if name == "table_1":
             for heads in (count for count in HEADS if ("tcc-softmax", count) in self.runs):
-                row: dict[str, object] = {"Heads": heads, "UA": _per_cent(self.measured["tcc-softmax", heads]["ua"])}
+                row: dict[str, object] = {"Heads": heads, "UA": _per_cent(self.figures["tcc-softmax", heads]["ua"])}
                 if theirs:
                     row["UA (published)"] = theirs[str(heads)]
                 rows.append(row)
@@ -91,7 +91,7 @@ class Reproduction:
         for model in (each for each in SYSTEMS if (each, 4) in self.runs):
             row = {"System": SYSTEMS[model]}
             for place, (metric, title) in enumerate(_COLUMNS[name].items()):
-                row[title] = _per_cent(self.measured[model, 4][metric])
+                row[title] = _per_cent(self.figures[model, 4][metric])
                 if model in theirs:
                     row[f"{title} (published)"] = theirs[model][place]
             rows.append(row)
@@ -102,9 +102,9 @@ class Reproduction:
         rows = []
         pairs = [(a, b) for a in ("tcc-softmax", "tcc-kernel") for b in SYSTEMS if b not in (a, "tcc-softmax")]
         for first, second in (((a, 4), (b, 4)) for a, b in pairs if {(a, 4), (b, 4)} <= self.runs.keys()):
-            gain = compare(self.runs[first], self.runs[second], self.level).main
+            gain = compare_runs(self.runs[first], self.runs[second], self.level).main
             size = len(self.runs[first].at(self.level))
-            p = z_test(self.measured[first]["ua"].value, size, self.measured[second]["ua"].value, size)
+            p = z_test(self.figures[first]["ua"].value, size, self.figures[second]["ua"].value, size)
             reading = "better" if gain.low > 0 else "worse" if gain.high < 0 else "cannot tell them apart"
             if gain.sample.too_few:
                 reading = "too few people"

@@ -9,7 +9,7 @@ import plotly.graph_objects as go
 from tcc_core.evaluation import clinical, metrics
 from tcc_core.evaluation.metrics import Estimate
 from tcc_core.records.runs import Point, Run
-from tcc_core.records.scales import Labels
+from tcc_core.records.scales import Labels, Scale
 from tcc_core.reporting.style import COLOURS, GREY, MARKERS, figure, guide, literal, series
 
 
@@ -120,3 +120,12 @@ def attention_cost(rows: pd.DataFrame, measure: str) -> go.Figure:
     for number, (name, part) in enumerate(rows.groupby("attention", sort=False)):
         fig.add_trace(series(number, str(name), part.steps, part[measure], "lines+markers"))
     return fig.update_xaxes(type="log", tickvals=sorted(set(rows.steps))).update_yaxes(type="log", dtick=1)
+
+
+def predicted_against_true(tables: Mapping[str, pd.DataFrame], scale: Scale) -> go.Figure:
+    fig, ends = figure(f"True {literal(scale.name)}", "Held-out estimate", 380), [scale.lowest, scale.highest]
+    for number, (name, table) in enumerate(tables.items()):
+        points = table.sort_values(["truth", "score"])
+        fig.add_trace(series(number, name, points.truth, points.score, "markers", opacity=0.7))
+    guess = guide("training mean", ends, [next(iter(tables.values())).baseline.mean()] * 2).update(line_dash="dash")
+    return fig.add_traces([guide("perfect", ends, ends), guess])

@@ -1,15 +1,10 @@
 """A study's report: one HTML file that needs no network, and holds no audio, paths or participant ids."""
 
-from collections import Counter
-from importlib.metadata import version
-
-import tcc_core
-from tcc_core.features.voice import praat
-from tcc_core.records.cohorts import Cohort
 from tcc_core.reporting import documents, study_figures, study_tables, study_text
 from tcc_core.study.arms import Arms
 from tcc_core.study.associations import Associations, GroupDifferences
 from tcc_core.study.questions import StudyAnswers
+from tcc_core.version import __version__ as __version__
 
 
 def _association_methods(found: Associations | GroupDifferences) -> str:
@@ -30,26 +25,12 @@ def _arm_methods(found: Arms) -> str:
     )
 
 
-def _turns_methods(cohort: Cohort) -> str:
-    origins = Counter(file.turns.origin for visit in cohort.visits for file in visit.files if file.turns)
-    sentences = {
-        "given": "{} recording(s) were cut to the participant by turns that were given in files.",
-        "confirmed": "{} recording(s) were cut by turns that the workbench proposed and the user confirmed.",
-        "proposed": "{} recording(s) seemed to hold a second voice, which was not removed.",
-    }
-    found = [sentences[origin].format(count) for origin, count in sorted(origins.items())]
-    return " ".join(found) or "No recording was cut to turns."
-
-
 def study_methods(answers: StudyAnswers) -> str:
     cohort = answers.study.cohort
     sentences = [
-        f"The cohort had {len(cohort.participants)} participants and {len(cohort.visits)} visits. Voice measures were "
-        f"taken for each task with Praat {praat.version()} (parselmouth {version('praat-parselmouth')}) in TCC "
-        f"Workbench {tcc_core.__version__}. Pauses were silences of 0.3 s or more within the participant's own turns, "
-        "syllables were counted as nuclei (de Jong and Wempe, 2009), and the pitch range was fitted to each recording."
+        f"The cohort had {len(cohort.participants)} participants and {len(cohort.visits)} visits.",
+        *(sentence for source in answers.study.sources for sentence in source.methods()),
     ]
-    sentences.append(_turns_methods(cohort))
     if not isinstance(answers.associations, str):
         sentences.append(_association_methods(answers.associations))
     if sources := dict.fromkeys(each.source for each in answers.reliability.found.values()):
@@ -60,7 +41,7 @@ def study_methods(answers: StudyAnswers) -> str:
         )
     if isinstance(answers.arms, Arms) and answers.arms.differences:
         sentences.append(_arm_methods(answers.arms))
-    if answers.listening:
+    if answers.attributions:
         sentences.append(
             "Model scores were held-out predictions. Their correlations were adjusted for fold, "
             "and the share explained by the measures came from a ridge regression, cross-validated by participant."

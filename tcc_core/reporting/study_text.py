@@ -1,19 +1,19 @@
 """A study's answers in sentences. Each says how many people it rests on."""
 
-from collections.abc import Iterable
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
 from tcc_core.study.answers import Finding, Findings
 from tcc_core.study.arms import Arms
 from tcc_core.study.associations import Associations, GroupDifferences
-from tcc_core.study.listening import Listening
+from tcc_core.study.attribution import Attribution
 from tcc_core.study.outcomes import Outcome, Study
 from tcc_core.study.questions import StudyAnswers, study_document
 from tcc_core.study.reliability import Reliabilities, stable_points
 
 SEVERITY, CHANGE, ARMS = "What goes with severity?", "Did this person change?", "Did the arms differ?"
-HOW_SEVERE, LISTENING = "How severe?", "What is the model listening to?"
+HOW_SEVERE, ATTRIBUTION = "How severe?", "What is the model listening to?"
 REPEATABLE = "How large must a change be to count?"
 EXPLORATORY = (
     "Exploratory: this looks at every outcome, and is no substitute for the analysis that the trial planned. "
@@ -29,15 +29,15 @@ class Reply:
     remarks: list[str]
 
 
-def _people(counts: Iterable[int]) -> str:
-    fewest, *_, most = sorted(list(counts) * 2)
+def _people(counts: Sequence[int]) -> str:
+    fewest, most = min(counts), max(counts)
     return f"{most} people" if fewest == most else f"{fewest} to {most} people"
 
 
 def _summary(lead: str, findings: Findings, claim: str, symbol: str) -> str:
     if not findings.found:
         return f"{lead}, this cannot be answered. {' '.join(findings.left_out)}"
-    people, clear = _people(each.effect.people for each in findings.found), findings.standing_out
+    people, clear = _people([each.effect.people for each in findings.found]), findings.standing_out
     if not clear:
         return f"{lead} ({people}), none of {len(findings.found)} measures is shown to {claim}. {_NO_PROOF}"
     named = "; ".join(f"{each.outcome.title} ({symbol} = {each.effect.value:+.2f})" for each in clear[:_NAMED])
@@ -79,7 +79,7 @@ def about_reliability(found: Reliabilities) -> Reply:
         own = [each for each in found.found.values() if each.source == kind]
         sentences.append(
             f"{sum(each.icc >= 0.75 for each in own)} of {len(own)} measures repeat well (ICC of 0.75 or more) in "
-            f"{_people(each.people for each in own)}, going by {source(found, kind)}."
+            f"{_people([each.people for each in own])}, going by {source(found, kind)}."
         )
     return Reply(sentences, found.left_out)
 
@@ -113,7 +113,7 @@ def difference(finding: Finding) -> str:
 def about_arms(found: Arms) -> Reply:
     if not found.differences:
         return Reply([f"This cannot be answered. {' '.join(found.left_out)}"], [])
-    trial, people = found.trial, _people(each.effect.people for each in found.differences)
+    trial, people = found.trial, _people([each.effect.people for each in found.differences])
     outcomes = {each.outcome for each in found.differences}
     clear = sorted((each for each in found.differences if each.stands_out), key=lambda each: each.effect.p)
     lead = f"In {people}, given their values at {trial.baseline}, and allowing for {len(found.differences)} comparisons"
@@ -129,12 +129,12 @@ def about_arms(found: Arms) -> Reply:
     return Reply(sentences, [EXPLORATORY, *found.left_out])
 
 
-def about_listening(found: Listening) -> Reply:
+def about_attribution(found: Attribution) -> Reply:
     info, explained = found.run.info, found.explained
     adds = "adds something" if found.gain.low > 0 else "is not shown to add anything"
     sentences = [
         f"In {explained.sample.people} people, the voice measures explain {explained.value:.0%} ({explained.low:.0%} "
-        f"to {explained.high:.0%}) of the variation in the held-out score of {info.checkpoint or info.model_title}.",
+        f"to {explained.high:.0%}) of the variation in the held-out score of {info.scorer_title}.",
         _summary("Between people", found.correlations, "go with its score", "r"),
         f"The model {adds} to the measures: their {found.metric} is {found.measures_alone.value:.2f} alone, and "
         f"{found.together.value:.2f} when averaged with it, a gain of {found.gain}.",
@@ -157,8 +157,8 @@ def replies(answers: StudyAnswers) -> dict[str, Reply]:
         REPEATABLE: about_reliability(answers.reliability),
         ARMS: unanswered(arms) if isinstance(arms, str) else about_arms(arms),
     }
-    for run_id, each in answers.listening.items():
-        found[f"{LISTENING} ({run_id})"] = unanswered(each) if isinstance(each, str) else about_listening(each)
+    for run_id, each in answers.attributions.items():
+        found[f"{ATTRIBUTION} ({run_id})"] = unanswered(each) if isinstance(each, str) else about_attribution(each)
     return found
 
 

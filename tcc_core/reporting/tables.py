@@ -1,14 +1,13 @@
 """Tables about cohorts and runs, ready to show."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 import pandas as pd
 
-from tcc_core.evaluation import metrics, severity
-from tcc_core.evaluation.evidence import Evidence
-from tcc_core.evaluation.metrics import Estimate
+from tcc_core.evaluation.evidence import Figures
 from tcc_core.evaluation.seeds import by_seed, by_split
+from tcc_core.evaluation.targets import Target, target_of
 from tcc_core.records.runs import Run, RunInfo
 from tcc_core.records.scales import Labels
 from tcc_core.reporting.numbers import Number, of_estimate
@@ -35,7 +34,7 @@ def about(info: RunInfo, level: str = "visit") -> dict[str, str]:
     found = {"cohort": info.cohort.name, "protocol": info.protocol, "level": level}
     if info.settings.adapts:
         found["protocol"] += ", adapted to sites"
-    if notice := " ".join(filter(None, [info.notice, *(info.warnings if info.outside else [])])):
+    if notice := " ".join(info.remarks):
         found["notice"] = notice
     return found
 
@@ -77,64 +76,30 @@ def flow(run: Run) -> pd.DataFrame:
     return pd.DataFrame(steps.items(), columns=["Step", "Number"])
 
 
-def measures(columns: Mapping[str, Mapping[str, Estimate]]) -> pd.DataFrame:
+def metrics_table(columns: Mapping[str, Figures], target: Target) -> pd.DataFrame:
+    names = target.metrics.names
     values = {
-        title: [*(of_estimate(found[name]) for name in metrics.NAMES), found["ua"].sample.people]
+        title: [*(of_estimate(found[name]) for name in names), found[target.metrics.main].sample.people]
         for title, found in columns.items()
     }
-    return pd.DataFrame({"Measure (95% interval)": [*metrics.NAMES.values(), "People tested"], **values})
+    return pd.DataFrame({"Metric (95% interval)": [*names.values(), "People tested"], **values})
 
 
-def rivals(evidence: Evidence) -> pd.DataFrame:
-    sample, rows = evidence.draws.sample, []
-    for rival in evidence.rivals:
-        verdict = "yes" if rival.confounded else "not shown"
-        figures = map(of_estimate, (rival.auc, rival.ua, rival.gain))
-        rows.append((rival.name, *figures, "too few people" if sample.too_few else verdict, sample.people))
-    columns = [
-        "A model that sees only",
-        metrics.NAMES["auc"],
-        metrics.NAMES["ua"],
-        "The voice's gain in AUC",
-        "Possible confound",
-        "People",
-    ]
-    return pd.DataFrame(rows, columns=columns)
-
-
-def _parts(title: str, parts: Mapping[str, Mapping[str, Estimate]], shown: list[str]) -> pd.DataFrame:
+def parts(title: str, figures: Mapping[str, Figures], target: Target, shown: Sequence[str]) -> pd.DataFrame:
+    """A row for each part of a run, such as a fold or a subgroup."""
     rows = [
-        (name, found["ua"].sample.people, *(of_estimate(found[each]) for each in shown))
-        for name, found in parts.items()
+        (name, found[shown[0]].sample.people, *(of_estimate(found[each]) for each in shown))
+        for name, found in figures.items()
     ]
-    return pd.DataFrame(rows, columns=[title, "People", *(metrics.NAMES[each] for each in shown)])
-
-
-def subgroups(evidence: Evidence) -> pd.DataFrame:
-    return _parts("Subgroup", evidence.subgroups, ["ua", "auc", "recall", "specificity"])
-
-
-def folds(evidence: Evidence) -> pd.DataFrame:
-    info = evidence.run.info
-    table = _parts("Site" if info.protocol == "site" else "Fold", evidence.folds, ["ua", "auc"])
-    table["Threshold"] = [round(fold.threshold, 4) for fold in info.folds]
-    table["Step kept"] = [fold.learning.best_step for fold in info.folds]
-    table["Weight of TCC beside Whisper"] = [fold.learning.tcc_weight for fold in info.folds]
-    return table.dropna(axis=1, how="all")
+    return pd.DataFrame(rows, columns=[title, "People", *(target.metrics.names[each] for each in shown)])
 
 
 def repeats(run: Run) -> pd.DataFrame:
     """Each seed's figures per visit, and an official dev set's beside the test set's. It may be empty."""
-    names = severity.NAMES if run.info.cohort.scale else metrics.NAMES
-    shown = ["mae", "baseline_mae", "ccc"] if run.info.cohort.scale else ["ua", "auc", "f1"]
-    seeds, splits = by_seed(run), by_split(run)
-    titles = {"dev": "dev (it also tuned the model)", "test": "test"}
-    parts = {titles[name]: found for name, found in splits.items()} | {f"seed {n}": found for n, found in seeds.items()}
-    rows = [
-        (name, found[shown[0]].sample.people, *(of_estimate(found[each]) for each in shown))
-        for name, found in parts.items()
-    ]
-    return pd.DataFrame(rows, columns=["Part", "People", *(names[each] for each in shown)])
+    target, titles = target_of(run.info.cohort), {"dev": "dev (it also tuned the model)", "test": "test"}
+    figures = {titles[name]: found for name, found in by_split(run).items()}
+    figures |= {f"seed {seed}": found for seed, found in by_seed(run).items()}
+    return parts("Part", figures, target, target.metrics.of_repeats)
 
 
 def coefficients(run: Run) -> pd.DataFrame:
@@ -143,7 +108,7 @@ def coefficients(run: Run) -> pd.DataFrame:
     means, rows = by_fold.mean(), []
     for name in means[means != 0].abs().sort_values(ascending=False).index[:_MOST_COEFFICIENTS]:
         agreeing = int((np.sign(by_fold[name]) == np.sign(means[name])).sum())
-        reading = f"More of it moves the score {run.info.cohort.direction(means[name] > 0)}."
+        reading = f"More of it moves the score towards “{run.info.cohort.labels[int(means[name] > 0)]}”."
         weight = Number(f"{means[name]:+z.2f}", {"": means[name]})
         folds = Number(f"{agreeing} of {len(by_fold)}", {"": agreeing})
         rows.append(

@@ -49,16 +49,8 @@ _ITEMS = [
 ]
 
 
-_FOR_SEVERITY = {
-    "8": "The scale, under Methods",
-    "13": "There are no classes",
-    "15": "Estimates and their intervals, under Methods",
-    "23": "Results and Subgroups",
-}
-
-
-def checklist(has_classes: bool = True) -> pd.DataFrame:
+def checklist(in_place: dict[str, str]) -> pd.DataFrame:
+    """`in_place` has what a report gives for those items in which it differs from the usual one."""
     table = pd.DataFrame(_ITEMS, columns=["Item", "Subject", "Computed here", "The author must supply"])
-    if not has_classes:
-        table["Computed here"] = table.Item.map(_FOR_SEVERITY).fillna(table["Computed here"])
+    table["Computed here"] = table.Item.map(in_place).fillna(table["Computed here"])
     return table

@@ -6,9 +6,11 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from tcc_core.errors import TccError, Unanswerable
+from tcc_core import names
+from tcc_core.cohorts.visit_order import visit_names
+from tcc_core.errors import Unanswerable
 from tcc_core.evaluation.correlations import Effect, check_people
-from tcc_core.records.identity import text_key
+from tcc_core.names import Spellings
 from tcc_core.study.answers import Finding, for_each, q_values
 from tcc_core.study.mixed import fit_mixed
 from tcc_core.study.outcomes import Outcome, Study
@@ -47,39 +49,27 @@ class Arms:
     left_out: list[str]
 
 
-def pick(asked: str, names: list[str], what: str) -> str:
-    """The name as the cohort spells it."""
-    for name in names:
-        if text_key(name) == text_key(asked):
-            return name
-    raise TccError(f"There is no {what} “{asked}”. The cohort has: {', '.join(names[:30]) or 'none'}.")
-
-
-def _own_columns(study: Study) -> list[str]:
-    return list(dict.fromkeys(name for visit in study.cohort.visits for name in visit.info))
-
-
 def possible_arm_columns(study: Study) -> list[str]:
     return [
         name
-        for name in _own_columns(study)
+        for name in study.cohort.own_columns
         if _ARM_COLUMN.fullmatch(name) or 2 <= study.own_column(name).nunique() <= MOST_ARMS
     ]
 
 
 def usual_arm_column(study: Study) -> str | None:
-    return next(filter(_ARM_COLUMN.fullmatch, _own_columns(study)), None)
+    return next(filter(_ARM_COLUMN.fullmatch, study.cohort.own_columns), None)
 
 
 def usual_baseline(study: Study) -> str:
-    visits = study.cohort.visit_names()
+    visits = visit_names(study.cohort)
     return next(filter(_BASELINE.search, visits), visits[0])
 
 
 def _arm_of(study: Study, column: str) -> pd.Series:
-    """An arm may be written at only one of a person's visits, and in any letter case."""
+    """An arm may be written at only one of a person's visits, and in several spellings."""
     written = study.own_column(column)
-    spelled = written.groupby(written.map(text_key, na_action="ignore")).transform("first")
+    spelled = written.map(Spellings(), na_action="ignore")
     by_person = spelled.groupby(study.visits.participant)
     if switching := int((by_person.nunique() > 1).sum()):
         raise Unanswerable(f"“{column}” changes between the visits of {switching} people, so it is not a trial's arm.")
@@ -87,17 +77,17 @@ def _arm_of(study: Study, column: str) -> pd.Series:
 
 
 def lay_out_trial(study: Study, column: str | None, control: str | None = None, baseline: str | None = None) -> Trial:
-    column = pick(column, _own_columns(study), "column") if column else usual_arm_column(study)
+    column = names.resolve(column, study.cohort.own_columns, "column") if column else usual_arm_column(study)
     if column is None:
         raise Unanswerable("The cohort has no column named arm. If another column holds the arms, choose it.")
     arm_of = _arm_of(study, column)
-    arms, visits = sorted(arm_of.dropna().unique()), study.cohort.visit_names()
+    arms, visits = sorted(arm_of.dropna().unique()), visit_names(study.cohort)
     if not 2 <= len(arms) <= MOST_ARMS:
         raise Unanswerable(
             f"A comparison needs 2 to {MOST_ARMS} arms with people in them, and “{column}” has {len(arms)}."
         )
-    control = pick(control, arms, "arm") if control else next(filter(_CONTROL.search, arms), arms[0])
-    baseline = pick(baseline, visits, "visit") if baseline else usual_baseline(study)
+    control = names.resolve(control, arms, "arm") if control else next(filter(_CONTROL.search, arms), arms[0])
+    baseline = names.resolve(baseline, visits, "visit") if baseline else usual_baseline(study)
     if not (follow_ups := visits[visits.index(baseline) + 1 :]):
         raise Unanswerable(f"There is no visit after “{baseline}”, so there is no change to compare.")
     return Trial(column, arm_of, control, [arm for arm in arms if arm != control], baseline, follow_ups)

@@ -69,7 +69,7 @@ def associations(study: Study, scale: Scale, adjust: Sequence[str] = ()) -> Asso
         return correlations.within_people(study.pairs(totals, outcome.values), outcome.widening)
 
     return Associations(
-        scale, list(adjust), corrected(*for_each(study.of_voice, between)), corrected(*for_each(study.of_voice, within))
+        scale, list(adjust), corrected(*for_each(study.measures, between)), corrected(*for_each(study.measures, within))
     )
 
 
@@ -108,7 +108,7 @@ def group_differences(study: Study, labels: Labels, adjust: Sequence[str] = ()) 
     def difference(outcome: Outcome) -> Effect:
         return _group_difference(class_means(study, outcome), _with_folds(study, outcome, covariates), outcome.widening)
 
-    return GroupDifferences(labels, list(adjust), corrected(*for_each(study.of_voice, difference)))
+    return GroupDifferences(labels, list(adjust), corrected(*for_each(study.measures, difference)))
 
 
 def what_goes_with(study: Study, scale: Scale | None, adjust: Sequence[str] = ()) -> Associations | GroupDifferences:

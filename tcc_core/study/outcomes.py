@@ -2,25 +2,20 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Literal
+from functools import cached_property
+from typing import Literal, NamedTuple, Protocol
 
 import pandas as pd
 
 from tcc_core.evaluation.metrics import CROSS_VALIDATION_WIDENING
-from tcc_core.evaluation.naming import run_titles
-from tcc_core.features.voice.definitions import Measurement, measures_of
-from tcc_core.records import dam
 from tcc_core.records.cohorts import Cohort
-from tcc_core.records.models import NOTICES
-from tcc_core.records.runs import Run
 from tcc_core.records.scales import Scale
-from tcc_core.study.held_out import held_out_predictions
-from tcc_core.study.measuring import MeasuredCohort
+from tcc_core.records.visits import Visit
 
 
 @dataclass(frozen=True, eq=False)
 class Outcome:
-    """A voice measure of one task, a scale, or a run's held-out predictions."""
+    """A measure, perhaps of one task, or a scale, or a run's held-out predictions."""
 
     kind: Literal["measure", "scale", "prediction"]
     name: str
@@ -42,17 +37,46 @@ class Outcome:
         return 1 if self.folds is None else CROSS_VALIDATION_WIDENING
 
 
+Place = tuple[Visit, str]
+"""A visit and one of its tasks. The task is empty where it names none, or the visit has no recording."""
+
+
+class Column(NamedTuple):
+    values: pd.Series
+    unit: str
+    meaning: str
+
+
+class MeasureSource(Protocol):
+    """Anything that gives a cohort's visits numbers. The study's questions and its table take any such."""
+
+    def outcomes(self) -> list[Outcome]: ...
+
+    def columns(self, places: Sequence[Place]) -> dict[str, Column]:
+        """For the analysis table, by their names."""
+
+    def warnings(self) -> list[str]:
+        """They name nobody, since the report shows them."""
+
+    def methods(self) -> list[str]:
+        """Its sentences for a paper's methods."""
+
+
 @dataclass(frozen=True, eq=False)
 class Study:
     cohort: Cohort
     visits: pd.DataFrame
     """participant, visit and label. Each person's visits are in the order of time."""
     outcomes: list[Outcome]
-    warnings: list[str]
-    """They name nobody, since the report shows them."""
+    sources: Sequence[MeasureSource]
+
+    @cached_property
+    def warnings(self) -> list[str]:
+        return list(dict.fromkeys(warning for source in self.sources for warning in source.warnings()))
 
     @property
-    def of_voice(self) -> list[Outcome]:
+    def measures(self) -> list[Outcome]:
+        """All that is set against the scales."""
         return [outcome for outcome in self.outcomes if outcome.kind != "scale"]
 
     def totals(self, scale: Scale) -> Outcome:
@@ -65,74 +89,13 @@ class Study:
         return pd.DataFrame({"participant": self.visits.participant, "x": x, "y": y})
 
 
-def _of_task(task: str, found: list[Measurement | None], names_task: bool) -> list[Outcome]:
-    values = pd.DataFrame([each.values if each else {} for each in found], dtype=float)
-    first, second = (
-        pd.DataFrame([each.halves[half] if each and each.halves else {} for each in found], dtype=float).reindex_like(
-            values
-        )
-        for half in (0, 1)
-    )
-    return [
-        Outcome(
-            "measure",
-            measure.name,
-            task or None,
-            f"{measure.title}, {task}" if task and names_task else measure.title,
-            measure.unit,
-            values[measure.name],
-            halves=pd.DataFrame({"first": first[measure.name], "second": second[measure.name]}),
-        )
-        for measure in measures_of(task)
-        if measure.name in values and values[measure.name].notna().any()
-    ]
-
-
-def run_outcomes(cohort: Cohort, run: Run, name: str | None = None) -> list[Outcome]:
-    """The run's score, and DAM's other value. `name` tells it from other runs."""
-    info = run.info
-    found = held_out_predictions(cohort, run).reindex([visit.id for visit in cohort.visits]).reset_index(drop=True)
-    name = name or info.checkpoint or info.model_title
-    unit = f"{info.cohort.scale.name} points" if info.cohort.scale else "on a scale of 0 to 1"
-    if info.is_on_own_scale:
-        unit = "on its own scale"
-    folds = found.fold if len(info.folds) > 1 else None
-    columns = {f"{output.capitalize()} value of {name}": output for output in info.outputs}
-    return [
-        Outcome(
-            "prediction",
-            f"{info.id} {column}" if place else info.id,
-            info.settings.task,
-            title,
-            unit,
-            found[column],
-            folds=folds,
-        )
-        for place, (title, column) in enumerate((columns or {f"Held-out score of {name}": "held_out"}).items())
-    ]
-
-
-def open_study(measured: MeasuredCohort, runs: Sequence[Run] = ()) -> Study:
-    cohort, tasks = measured.cohort, measured.cohort.tasks
+def open_study(cohort: Cohort, sources: Sequence[MeasureSource]) -> Study:
     rows = [(*visit.id, cohort.label_of(visit)) for visit in cohort.visits]
     visits = pd.DataFrame(rows, columns=["participant", "visit", "label"]).astype({"label": float})
     outcomes = []
     for scale in cohort.scales:
         totals = pd.Series([visit.scores.get(scale.name) for visit in cohort.visits], dtype=float)
         outcomes.append(Outcome("scale", scale.name, None, scale.name, "points", totals))
-    titles = run_titles([run.info for run in runs]) if len(runs) > 1 else {}
-    outcomes += [outcome for run in runs for outcome in run_outcomes(cohort, run, titles.get(run.info.id))]
-    for task in tasks:
-        found = [measured.measurements.get((*visit.id, task)) for visit in cohort.visits]
-        outcomes += _of_task(task, found, names_task=len(tasks) > 1)
-    warnings = [NOTICES["acted"]] if any(run.info.demonstration == "acted" for run in runs) else []
-    for info in (run.info for run in runs if run.info.outside):
-        warnings += [dam.NOTICE, *info.warnings] if info.outside == "dam" else info.warnings
-    if measured.unmeasured:
-        warnings.append(f"{measured.unmeasured} recording(s) could not be measured, and are left out.")
-    if flagged := sum(bool(each.flags) for each in measured.measurements.values()):
-        warnings.append(
-            f"{flagged} of {len(measured.measurements)} recordings have a quality flag. "
-            "The measures that it spoils are left out, and the others are used."
-        )
-    return Study(cohort, visits, outcomes, warnings)
+    outcomes += [outcome for source in sources for outcome in source.outcomes()]
+    outcomes.sort(key=lambda outcome: ["scale", "prediction", "measure"].index(outcome.kind))
+    return Study(cohort, visits, outcomes, sources)

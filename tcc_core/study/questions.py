@@ -4,18 +4,21 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any, TypeVar
 
+from tcc_core import names
+from tcc_core.cohorts.lookup import scale_named
 from tcc_core.errors import Unanswerable
+from tcc_core.features.voice.cohorts import MeasuredCohort, measure_cohort
 from tcc_core.progress import Progress, silent
 from tcc_core.records.cohorts import Cohort
 from tcc_core.records.models import NOTICES
 from tcc_core.records.runs import Run
 from tcc_core.study.answers import Finding
 from tcc_core.study.arms import Arms, compare_arms, lay_out_trial
-from tcc_core.study.associations import Associations, GroupDifferences, what_goes_with
-from tcc_core.study.listening import Listening, listen_in
-from tcc_core.study.measuring import MeasuredCohort, measure_cohort
+from tcc_core.study.associations import COVARIATES, Associations, GroupDifferences, what_goes_with
+from tcc_core.study.attribution import Attribution, attribute
 from tcc_core.study.outcomes import Outcome, Study, open_study
 from tcc_core.study.reliability import Reliabilities, reliabilities
+from tcc_core.study.sources import usual_sources
 
 T = TypeVar("T")
 Row = dict[str, Any]
@@ -41,7 +44,7 @@ class StudyAnswers:
     associations: Associations | GroupDifferences | str
     reliability: Reliabilities
     arms: Arms | str
-    listening: dict[str, Listening | str]
+    attributions: dict[str, Attribution | str]
     """By run."""
 
     @property
@@ -57,15 +60,15 @@ def _or_reason(answer: Callable[..., T], *arguments: object) -> T | str:
 
 
 def answer_all(study: Study, options: StudyOptions, runs: Sequence[Run] = ()) -> StudyAnswers:
-    scale = study.cohort.scale(options.scale) if options.scale else study.cohort.main_scale
-    adjust = list(dict.fromkeys(name.strip().lower() for name in options.adjust))
+    scale = scale_named(study.cohort, options.scale) if options.scale else study.cohort.main_scale
+    adjust = list(dict.fromkeys(names.find(name, COVARIATES) or name for name in options.adjust))
     trial = _or_reason(lay_out_trial, study, options.arm, options.control, options.baseline)
     return StudyAnswers(
         study,
         _or_reason(what_goes_with, study, scale, adjust),
         reliabilities(study, scale, options.repeats),
         trial if isinstance(trial, str) else compare_arms(study, trial),
-        {run.info.id: _or_reason(listen_in, study, run) for run in runs},
+        {run.info.id: _or_reason(attribute, study, run) for run in runs},
     )
 
 
@@ -73,9 +76,9 @@ def study_cohort(
     cohort: Cohort, options: StudyOptions, runs: Sequence[Run] = (), progress: Progress = silent
 ) -> tuple[StudyAnswers, list[str]]:
     """The answers, and warnings. A misspelt option is refused before any voice is measured."""
-    answer_all(open_study(MeasuredCohort(cohort, {}, 0, []), runs), options)
+    answer_all(open_study(cohort, usual_sources(MeasuredCohort(cohort, {}, 0, []), runs)), options)
     measured = measure_cohort(cohort, progress)
-    study = open_study(measured, runs)
+    study = open_study(cohort, usual_sources(measured, runs))
     return answer_all(study, options, runs), measured.warnings + study.warnings
 
 
@@ -92,7 +95,7 @@ def _cells(name: str, finding: Finding | None) -> Row:
 
 
 def _association_rows(answers: StudyAnswers) -> Row:
-    found, outcomes = answers.associations, answers.study.of_voice
+    found, outcomes = answers.associations, answers.study.measures
     rows: Row = {"scale": None, "adjusted_for": [], "associations": [], "group_differences": []}
     if isinstance(found, Associations):
         rows["scale"], rows["adjusted_for"] = found.scale.name, found.adjusted_for
@@ -127,7 +130,7 @@ def _arm_rows(arms: Arms) -> list[Row]:
     ]
 
 
-def _listening_row(found: Listening) -> Row:
+def _attribution_row(found: Attribution) -> Row:
     row: Row = {"run": found.run.info.id, "metric": found.metric, "participants": found.gain.sample.people}
     for name in ("explained", "model_alone", "measures_alone", "together", "gain"):
         row |= {name: getattr(found, name).value, f"{name}_ci": getattr(found, name).interval}
@@ -148,5 +151,5 @@ def study_document(answers: StudyAnswers) -> Row:
             for outcome, each in answers.reliability.found.items()
         ],
         "arms": [] if isinstance(answers.arms, str) else _arm_rows(answers.arms),
-        "listening": [_listening_row(each) for each in answers.listening.values() if not isinstance(each, str)],
+        "listening": [_attribution_row(each) for each in answers.attributions.values() if not isinstance(each, str)],
     }

@@ -8,17 +8,18 @@ import numpy as np
 import pandas as pd
 from scipy.special import fdtri, stdtrit
 
+from tcc_core import names
+from tcc_core.cohorts.visit_order import visit_names
 from tcc_core.errors import TccError, Unanswerable
 from tcc_core.evaluation.correlations import check_people, repeated, varies
 from tcc_core.evaluation.metrics import FEWEST_PEOPLE
 from tcc_core.records.scales import Scale
 from tcc_core.study.answers import for_each
-from tcc_core.study.arms import pick
 from tcc_core.study.outcomes import Outcome, Study
 
 STABLE_SHARE = 0.075
 """Of a scale's range. That is 2 points of the PHQ-9, where 5 is usually taken as a change that matters."""
-Source = Literal["repeats", "stable pairs", "halves"]
+Basis = Literal["repeats", "stable pairs", "halves"]
 
 
 @dataclass(frozen=True)
@@ -31,7 +32,7 @@ class Reliability:
     mdc: float
     """The minimal detectable change: 95% of the differences between two repeats are smaller."""
     people: int
-    source: Source
+    source: Basis
 
 
 @dataclass(frozen=True)
@@ -47,7 +48,7 @@ def stable_points(scale: Scale) -> float:
     return float(np.floor(points)) if points >= 1 else points
 
 
-def intraclass(rows: pd.DataFrame, source: Source) -> Reliability:
+def intraclass(rows: pd.DataFrame, source: Basis) -> Reliability:
     """The one-way ICC (Shrout and Fleiss, 1979) of `y` by participant, which allows unequal numbers of repeats.
 
     Two halves stand for the whole recording through their mean, which is the Spearman–Brown step.
@@ -83,7 +84,7 @@ def _halves(study: Study, halves: pd.DataFrame) -> pd.DataFrame:
 
 
 def reliabilities(study: Study, scale: Scale | None, repeats: Sequence[str] = ()) -> Reliabilities:
-    named = list(dict.fromkeys(pick(name, study.cohort.visit_names(), "visit") for name in repeats))
+    named = list(dict.fromkeys(names.resolve(name, visit_names(study.cohort), "visit") for name in repeats))
     if len(named) == 1:
         raise TccError("Repeats are two visits or more, between which nobody is expected to change.")
 
@@ -98,4 +99,4 @@ def reliabilities(study: Study, scale: Scale | None, repeats: Sequence[str] = ()
             raise Unanswerable(f"It needs visits named as repeats, or {FEWEST_PEOPLE} people whose scale barely moved.")
         return intraclass(_halves(study, outcome.halves), "halves")
 
-    return Reliabilities(*for_each(study.of_voice, reliability), scale, named)
+    return Reliabilities(*for_each(study.measures, reliability), scale, named)

@@ -42,7 +42,7 @@ def read_statistics_file(name: str, data: bytes) -> Table:
         list(frame.columns),
         [row for row in rows if any(row.cells.values())],
         wording={column: label for column, label in meta.column_names_to_labels.items() if label},
-        value_labels={
+        code_words={
             column: {_text(code): label for code, label in labels.items()}
             for column, labels in meta.variable_value_labels.items()
         },

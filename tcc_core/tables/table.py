@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 
 from tcc_core.errors import TccError
-from tcc_core.records.identity import text_key
+from tcc_core.names import name_key
 
 
 @dataclass(frozen=True)
@@ -34,13 +34,13 @@ class Table:
     notes: list[str] = field(default_factory=list)
     wording: dict[str, str] = field(default_factory=dict)
     """The question behind a column, where the file gives it apart from the name."""
-    value_labels: dict[str, dict[str, str]] = field(default_factory=dict)
+    code_words: dict[str, dict[str, str]] = field(default_factory=dict)
     """For a column of codes, the words that they stand for."""
 
     def find(self, *names: str) -> str | None:
         """The column that has the first of these names to occur, whatever its case and punctuation."""
-        keys = [(text_key(column), column) for column in self.columns + self.repeated]
-        for wanted in map(text_key, names):
+        keys = [(name_key(column), column) for column in self.columns + self.repeated]
+        for wanted in map(name_key, names):
             found = [column for key, column in keys if key == wanted]
             if len(found) > 1:
                 raise TccError(f"{self.name} has two columns named “{found[0]}”: rename or remove one.")
@@ -54,4 +54,4 @@ class Table:
         raise TccError(f"{self.name} has no “{names[0]}” column; its columns are {', '.join(self.columns[:40])}.")
 
     def in_words(self, row: Row, column: str | None) -> str:
-        return self.value_labels.get(column or "", {}).get(row[column], row[column])
+        return self.code_words.get(column or "", {}).get(row[column], row[column])

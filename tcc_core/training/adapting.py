@@ -5,24 +5,18 @@ from collections import Counter
 import numpy as np
 import pandas as pd
 
-from tcc_core.audio.segments import SHORTEST_S
 from tcc_core.errors import TccError
+from tcc_core.limits import SHORTEST_S
+from tcc_core.names import name_key
 from tcc_core.records.cohorts import Cohort
-from tcc_core.records.identity import text_key
 from tcc_core.records.settings import Settings
 from tcc_core.records.visits import Visit
-from tcc_core.training.selection import find_task
 
 FEWEST_VISITS = 5
 
 
 def site_of(visit: Visit) -> str:
     return visit.info.get("site", "")
-
-
-def _cell(visit: Visit, column: str) -> str:
-    named = {text_key(name): value for name, value in (visit.info | {"visit": visit.visit}).items()}
-    return named.get(text_key(column), "")
 
 
 def reference_choices(cohort: Cohort) -> list[tuple[str, str]]:
@@ -38,10 +32,7 @@ def reference_visits(cohort: Cohort, settings: Settings) -> list[Visit]:
     if settings.reference is None:
         return []
     column, _, value = settings.reference.partition("=")
-    if not text_key(column) or not text_key(value):
-        raise TccError("Name the reference visits as COLUMN=VALUE, such as group=volunteer.")
-    task = find_task(cohort, settings.task)
-    chosen = [visit.speech(task) for visit in cohort.visits if text_key(_cell(visit, column)) == text_key(value)]
+    chosen = [visit.speech(settings.task) for visit in cohort.visits if name_key(visit.cell(column)) == name_key(value)]
     if not (spoken := [visit for visit in chosen if visit.speech_s >= SHORTEST_S]):
         raise TccError(f"No visit of cohort {cohort.name} has speech and “{value}” under “{column}”.")
     return spoken

@@ -5,8 +5,8 @@ import torch
 from torch import Tensor
 
 from tcc_core.features.mfcc import BANDS, COEFFICIENTS, DCT, FLOOR_DB, FRAMES
+from tcc_core.records.settings import BATCH_SIZE
 from tcc_core.training.dataset import Dataset
-from tcc_core.training.options import BATCH_SIZE
 
 
 def augment(mfcc: Tensor, deviation: Tensor) -> Tensor:

@@ -7,12 +7,12 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from tcc_core.errors import TccError
-from tcc_core.features.extractor import Rows
+from tcc_core.features.cache import Rows
 from tcc_core.records.settings import Settings
 from tcc_core.training.dataset import Dataset
 from tcc_core.training.fit import Fit, fit
+from tcc_core.training.planned import REVISION, PlannedFit
 from tcc_core.training.splits import Split
-from tcc_core.training.tasks import REVISION, Task
 
 
 def _fit_there(
@@ -23,7 +23,9 @@ def _fit_there(
     return fit(dataclasses.replace(bare, features=features), split, settings, device)
 
 
-def run_on_cluster(data: Dataset, tasks: Sequence[Task], address: str, device: str) -> Iterator[tuple[Task, Fit]]:
+def run_on_cluster(
+    data: Dataset, fits: Sequence[PlannedFit], address: str, device: str
+) -> Iterator[tuple[PlannedFit, Fit]]:
     """Yield each fit as it ends. Workers get features and labels: no audio, id or path."""
     try:
         from distributed import Client, KilledWorker, as_completed
@@ -38,7 +40,7 @@ def run_on_cluster(data: Dataset, tasks: Sequence[Task], address: str, device: s
         raise TccError(f"No Dask scheduler could be reached at {address} ({error}).") from error
 
     def send(arrays: Sequence[Rows]) -> list[object]:
-        # As tasks, not scattered: the scheduler keeps a task, and can give it out again when a worker dies.
+        # Submitted, not scattered: the scheduler keeps what is submitted, and can give it out again when a worker dies.
         return [client.submit(np.asarray, rows[:], key=f"features-{uuid.uuid4().hex}") for rows in arrays]
 
     with client:
@@ -48,13 +50,13 @@ def run_on_cluster(data: Dataset, tasks: Sequence[Task], address: str, device: s
                 _fit_there,
                 REVISION,
                 *shared,
-                task.split._replace(name=""),
-                task.settings,
+                planned.split._replace(name=""),
+                planned.settings,
                 device,
                 key=f"fit-{uuid.uuid4().hex}",
-                priority=task.cost,
-            ): task
-            for task in tasks
+                priority=planned.cost,
+            ): planned
+            for planned in fits
         }
         try:
             for future in as_completed(futures, loop=client.loop):

@@ -8,7 +8,7 @@ import torch
 from torch import Tensor
 
 from tcc_core.evaluation.targets import Target
-from tcc_core.features.extractor import Rows
+from tcc_core.features.cache import Rows
 from tcc_core.models.base import Batch, Examples, Inputs, Model, spread
 from tcc_core.records.models import ExtractorRef
 

@@ -7,26 +7,30 @@ from importlib.metadata import version
 import numpy as np
 import pandas as pd
 
-import tcc_core
 from tcc_core import workspace
+from tcc_core.cohorts.lookup import resolved
 from tcc_core.errors import TccError
+from tcc_core.features.interviewer import interviewer_keys, interviewer_table
 from tcc_core.models.catalog import spec_of
-from tcc_core.records import cards, erasures, run_store
 from tcc_core.records.cohorts import Cohort
 from tcc_core.records.runs import Fold, Run, RunInfo
 from tcc_core.records.settings import Settings
-from tcc_core.training import options, splits, tasks
+from tcc_core.storage import checkpoint_store, erasures, run_store
+from tcc_core.training import options, scheduling, splits
 from tcc_core.training.export import make_checkpoint
 from tcc_core.training.folds import FoldPlan
-from tcc_core.training.prepared import PreparedCohort, interviewer_table, prepare
-from tcc_core.training.tasks import ExecutionOptions, Task
+from tcc_core.training.planned import PlannedFit
+from tcc_core.training.prepared import PreparedCohort, prepare
+from tcc_core.training.scheduling import ExecutionOptions
+from tcc_core.version import __version__ as __version__
 
 _LIBRARIES = ["torch", "numpy", "scikit-learn", "av", "soxr", "silero-vad"]
 
 
 def versions(prepared: PreparedCohort) -> dict[str, str]:
-    own = {"tcc-workbench": tcc_core.__version__, "python": platform.python_version()}
-    return own | {name: version(name) for name in _LIBRARIES + prepared.libraries}
+    own = {"tcc-workbench": __version__, "python": platform.python_version()}
+    libraries = [library for extractor in prepared.extractors.values() for library in extractor.libraries]
+    return own | {name: version(name) for name in _LIBRARIES + libraries}
 
 
 class Experiment:
@@ -34,8 +38,7 @@ class Experiment:
 
     def __init__(self, prepared: PreparedCohort, settings: Settings, reproduction: str | None = None) -> None:
         self.prepared, self.reproduction = prepared, reproduction
-        scale = prepared.facts.scale
-        self.settings = options.settle(settings.but(target=scale and scale.name), prepared.facts.segments)
+        self.settings = options.settle(resolved(prepared.cohort, settings), prepared.facts.segments)
         try:
             self.seeds = [
                 [
@@ -45,23 +48,24 @@ class Experiment:
                 for own in self.settings.each_seed()
             ]
         except TccError as error:
-            halves = ["For a total, the classes are the people in the lower and in the upper half."] if scale else []
-            raise TccError(" ".join([str(error), *halves, *prepared.warnings])) from error
+            sentences = [str(error), prepared.data.target.words.strata_remark, *prepared.warnings]
+            raise TccError(" ".join(filter(None, sentences))) from error
         self.folds = self.seeds[0]
         self.visits, self.details = prepared.tables()
         tag = workspace.digest(
-            [task.path.name for task in self.tasks()],
+            [each.path.name for each in self.fits()],
             self.settings.model_dump(),
             prepared.facts.model_dump(),
             self.visits.to_json(),
             self.details.to_json(),
             reproduction,
             prepared.caveats,
+            *interviewer_keys(prepared.visits),
         )
         self.id = f"{prepared.cohort.name}-{settings.model}-{settings.protocol}-{tag[:6]}".replace(" ", "-")
 
-    def tasks(self) -> list[Task]:
-        return [task for folds in self.seeds for fold in folds for task in fold.tasks()]
+    def fits(self) -> list[PlannedFit]:
+        return [each for folds in self.seeds for fold in folds for each in fold.fits()]
 
     def final(self) -> FoldPlan:
         split = splits.final_split(self.prepared.visits, self.prepared.data.visit, self.settings.seed)
@@ -100,9 +104,9 @@ class Experiment:
         return Run(info, self.visits, pd.concat(tables, ignore_index=True), trained, self.details, dev)
 
     def run(self) -> Run:
-        """Once its tasks are finished."""
+        """Once its fits are finished."""
         first, *later = map(self._run_of_seed, self.seeds)
-        info = first.info.model_copy(update={"folds_of_later_seeds": [run.info.folds for run in later]})
+        info = first.info.but(folds_of_later_seeds=[run.info.folds for run in later])
         return dataclasses.replace(
             first,
             info=info,
@@ -129,16 +133,16 @@ def train(
     prepared = prepare(cohort, settings, execution.progress)
     experiment = Experiment(prepared, settings)
     if save is not None and not may_rename:
-        cards.place_for(save, experiment.id)
-    final = experiment.final().tasks() if save else []
-    tasks.finish(prepared, experiment.tasks() + final, execution)
+        checkpoint_store.place_for(save, experiment.id)
+    final = experiment.final().fits() if save else []
+    scheduling.finish(prepared, experiment.fits() + final, execution)
     run = store_run(cohort, experiment.run())
     if save:
         execution.progress(1, "Writing the checkpoint")
         encoded = make_checkpoint(save, experiment.final(), run.info).encode()
         with workspace.lock("checkpoints"), erasures.writing(cohort):
-            name = cards.free_name(save, experiment.id) if may_rename else save
-            workspace.write(cards.place_for(name, experiment.id), encoded)
+            name = checkpoint_store.free_name(save, experiment.id) if may_rename else save
+            workspace.write(checkpoint_store.place_for(name, experiment.id), encoded)
         if name != save:
             prepared.warnings.append(f"The name {save} was taken meanwhile, so the model was saved as {name}.")
     return run, prepared.warnings

@@ -3,11 +3,11 @@
 import numpy as np
 import torch
 
+from tcc_core.cohorts import identity
 from tcc_core.models import catalog
 from tcc_core.models.base import Inputs, Model
 from tcc_core.models.checkpoint import Checkpoint, TrainingSummary
 from tcc_core.models.linear import moments
-from tcc_core.records import identity
 from tcc_core.records.cards import Card
 from tcc_core.records.runs import RunInfo
 from tcc_core.training.dataset import Dataset
@@ -48,7 +48,8 @@ def _typical_reference(model: Model, plan: FoldPlan, sample: np.ndarray) -> floa
     if reference := plan.prepared.reference:
         own = reference.data
         return _mean_over_visits(model, own, own.thinned(np.arange(len(own.visit)), _SAMPLE))
-    return None if plan.prepared.facts.scale else _mean_over_visits(model, data, sample[data.truth_of(sample) == 0])
+    negatives = sample[data.target.is_negative(data.truth_of(sample))]
+    return _mean_over_visits(model, data, negatives) if len(negatives) else None
 
 
 def _farthest_visit(summary: TrainingSummary, data: Dataset, segments: np.ndarray) -> float:

@@ -8,12 +8,12 @@ import pandas as pd
 from tcc_core.models.catalog import spec_of
 from tcc_core.records.models import Calibration, Margin
 from tcc_core.records.settings import Settings
-from tcc_core.training import options, tasks
+from tcc_core.training import options
 from tcc_core.training.dataset import Dataset
 from tcc_core.training.fit import Fit
+from tcc_core.training.planned import PlannedFit, load_fit
 from tcc_core.training.prepared import PreparedCohort
 from tcc_core.training.splits import Split
-from tcc_core.training.tasks import Task
 
 TCC_WEIGHTS = (0.0, 0.25, 0.5, 1.0)
 
@@ -42,7 +42,7 @@ def fuse(data: Dataset, split: Split, tcc: Fit, whisper: Fit) -> Fit:
     for name in ("whisper.weight", "whisper.bias"):
         arrays[name] = np.asarray(arrays[name] * np.float32(target.kept_beside(weight)))
     return Fit(
-        tcc.learning.model_copy(update={"tcc_weight": weight}),
+        tcc.learning.but(tcc_weight=weight),
         arrays | {"tcc_weight": np.array(weight, np.float32)},
         joined(whisper.validation, tcc.validation, weight),
         joined(whisper.test, tcc.test, weight),
@@ -55,24 +55,21 @@ class FoldPlan:
     settings: Settings
     split: Split
 
-    def tasks(self) -> list[Task]:
+    def fits(self) -> list[PlannedFit]:
         """A model of parts is one fit for each, shared with the model that uses that part alone."""
         names = spec_of(self.settings.model).parts or [self.settings.model]
         parts = [options.settle(self.settings.but(model=name), self.prepared.facts.segments) for name in names]
-        return [Task.of(self.prepared, settings, self.split) for settings in parts]
+        return [PlannedFit.of(self.prepared, settings, self.split) for settings in parts]
 
     def trained_visits(self) -> np.ndarray:
         return np.unique(self.prepared.data.visit[np.concatenate([self.split.train, self.split.validation])])
 
     def result(self) -> tuple[Fit, Calibration | Margin]:
-        """Once its tasks are finished."""
-        data, fits = self.prepared.data, [tasks.load_fit(task) for task in self.tasks()]
+        """Once its fits are finished."""
+        data, fits = self.prepared.data, [load_fit(each) for each in self.fits()]
         fit = fits[0] if len(fits) == 1 else fuse(data, self.split, *fits)
         visits, score = data.visit_means(self.split.validation, data.target.score(fit.validation))
         people = [self.prepared.visits[visit].participant for visit in visits]
         validation = pd.DataFrame({"participant": people, "score": score, "truth": data.truth[visits]})
-        calibration = data.target.calibrate(validation, data.truth[self.trained_visits()])
-        if spec_of(self.settings.model).learns_from_everyone and isinstance(calibration, Calibration):
-            # The model was fitted again with equal classes, so the first fit's offset is not its own.
-            calibration = calibration.model_copy(update={"threshold": 0.5})
-        return fit, calibration
+        is_refitted = spec_of(self.settings.model).learns_from_everyone
+        return fit, data.target.calibrate(validation, data.truth[self.trained_visits()], is_refitted)

@@ -7,9 +7,8 @@ from pathlib import Path
 from tcc_core.errors import TccError
 from tcc_core.features.encoder_files import is_hub_name
 from tcc_core.models.catalog import HEADS, MODELS, ModelSpec, spec_of
-from tcc_core.records.settings import PROTOCOLS, SAMPLINGS, USUAL_HEADS, Settings
+from tcc_core.records.settings import BATCH_SIZE, PROTOCOLS, SAMPLINGS, USUAL_HEADS, Settings
 
-BATCH_SIZE = 32
 MOST_SEEDS = 20
 _PASSES, _FEWEST_STEPS, _MOST_STEPS = 10, 400, 3000
 

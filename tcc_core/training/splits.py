@@ -1,4 +1,4 @@
-"""Who is trained on, who stops the training, and who is tested. A visit's `label` here is its stratum."""
+"""Who is trained on, who stops the training, and who is tested. "Class" here is a visit's stratum."""
 
 import itertools
 from collections.abc import Sequence
@@ -25,13 +25,13 @@ class Split(NamedTuple):
 def _classes(visits: Sequence[Visit]) -> dict[str, set[int]]:
     found: dict[str, set[int]] = {}
     for visit in visits:
-        found.setdefault(visit.participant, set()).add(visit.label or 0)
+        found.setdefault(visit.participant, set()).add(visit.stratum or 0)
     return found
 
 
 def smaller_class(visits: Sequence[Visit]) -> int:
     """The number of participants in the class that has fewer."""
-    return min(len({v.participant for v in visits if v.label == label}) for label in (0, 1))
+    return min(len({v.participant for v in visits if v.stratum == stratum}) for stratum in (0, 1))
 
 
 def stratified_folds(visits: Sequence[Visit], count: int, rng: np.random.Generator) -> list[set[str]]:
@@ -51,7 +51,7 @@ def stratified_folds(visits: Sequence[Visit], count: int, rng: np.random.Generat
 def balanced(visits: Sequence[Visit], seed: int) -> list[Visit]:
     """The paper's sampling of speakers: a seeded choice that leaves the classes equal in people."""
     classes, rng = _classes(visits), np.random.default_rng(seed)
-    only = [sorted(p for p in classes if classes[p] == {label}) for label in (0, 1)]
+    only = [sorted(p for p in classes if classes[p] == {stratum}) for stratum in (0, 1)]
     kept_from_each = min(len(people) for people in only)
     dropped = {str(person) for people in only for person in rng.permutation(people)[kept_from_each:]}
     return [visit for visit in visits if visit.participant not in dropped]
@@ -113,13 +113,13 @@ def _by_people(
     return Split(name, train, validating, tested, validates_on_dev)
 
 
-def _by_segments(labels: np.ndarray, seed: int) -> Split:
+def _by_segments(strata: np.ndarray, seed: int) -> Split:
     """The paper's split: a class-balanced quarter of the segments, whoever spoke them."""
     rng = np.random.default_rng(seed)
-    classes = [rng.permutation(np.flatnonzero(labels == label)) for label in (0, 1)]
+    classes = [rng.permutation(np.flatnonzero(strata == stratum)) for stratum in (0, 1)]
     if (fewest := min(map(len, classes))) < 4:
         raise TccError(f"The paper's split needs at least 4 segments in each class, and one class has {fewest}.")
-    tested = min(len(labels) // 8, fewest // 2)
+    tested = min(len(strata) // 8, fewest // 2)
     parts = [np.split(c, [tested, tested + max(1, (len(c) - tested) // 8)]) for c in classes]
     test, validation, train = (np.sort(np.concatenate(pair)) for pair in zip(*parts, strict=True))
     return Split("1", train, validation, test)
@@ -128,7 +128,7 @@ def _by_segments(labels: np.ndarray, seed: int) -> Split:
 def make_splits(visits: Sequence[Visit], visit_of: np.ndarray, settings: Settings) -> list[Split]:
     """`visit_of` gives each segment's visit. Raises TccError when the cohort cannot be split so."""
     if settings.protocol == "paper":
-        return [_by_segments(np.array([visit.label for visit in visits])[visit_of], settings.seed)]
+        return [_by_segments(np.array([visit.stratum for visit in visits])[visit_of], settings.seed)]
     folds = _held_out(visits, settings)
     if not smaller_class([v for v in visits if any(v.participant in test for _, test, _ in folds)]):
         raise TccError("The test participants all belong to one class, so nothing could be measured.")

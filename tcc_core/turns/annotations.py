@@ -5,7 +5,7 @@ import json
 import re
 from xml.etree import ElementTree
 
-from tcc_core.turns.lines import Interval, Line, is_labelled, lines_of_tiers
+from tcc_core.turns.lines import Interval, Line, has_text, lines_of_tiers
 
 _CUE_SPEAKER = re.compile(r"<v(?:\.\S+)? ([^>]+)>|\[([^\]]+)\]:|([^:\\<>]{1,60}): ")
 """As Teams, WhisperX and Zoom write it."""
@@ -20,7 +20,7 @@ def textgrid(text: str) -> list[Line]:
         for tier in tiers
         for start, end, label in tier["entries"]
     ]
-    return lines_of_tiers(filter(is_labelled, intervals))
+    return lines_of_tiers(filter(has_text, intervals))
 
 
 def elan(text: str) -> list[Line]:

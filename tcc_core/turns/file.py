@@ -8,7 +8,7 @@ from pathlib import Path, PurePosixPath
 
 from tcc_core.audio.folders import AUDIO_SUFFIXES
 from tcc_core.errors import TccError
-from tcc_core.records.identity import loose
+from tcc_core.names import name_key
 from tcc_core.records.recordings import REMOVED, Turn, Turns
 from tcc_core.tables import reading
 from tcc_core.tables.reading import TableSource
@@ -18,7 +18,7 @@ from tcc_core.turns.lines import Line
 ONLY_TURNS = (".rttm", ".textgrid", ".eaf", ".cha", ".vtt", ".srt", ".lab")
 _BESIDE = (".rttm", ".txt", ".tsv", ".csv", *ONLY_TURNS[1:], ".transcript.vtt", ".json")
 """The endings that are looked for beside a recording, the preferred first."""
-_NOT_THE_INTERVIEWER = re.compile(r"(patient|subject|speech|speaker|spk)?-?\d*")
+_NOT_THE_INTERVIEWER = re.compile(r"(patient|subject|speech|speaker|spk)?\d*")
 
 
 class Neighbours:
@@ -39,7 +39,7 @@ def _place(path: str) -> tuple[str, ...]:
 
 
 def _speakers(turns: list[Line]) -> list[str]:
-    return sorted({loose(turn.speaker): turn.speaker for turn in turns}.values())
+    return sorted({name_key(turn.speaker): turn.speaker for turn in turns}.values())
 
 
 class TurnsFile:
@@ -74,7 +74,7 @@ class TurnsFile:
     def mismatch(self, recording: str) -> list[str]:
         """A warning, if the file says that it describes some other recording."""
         own = self._turns[0].recording if self._turns and self.describes_one_recording else ""
-        if own and loose(_place(own)[0]) != loose(_place(recording)[0]):
+        if own and name_key(_place(own)[0]) != name_key(_place(recording)[0]):
             return [f"{self.name} says that it describes {own}, and is used for {recording}."]
         return []
 
@@ -93,10 +93,10 @@ class TurnsFile:
         """The participant's name as the file spells it. It may be left out where the file's own names settle it."""
         names = [name for name in _speakers(self.turns_of(recording)) if name != REMOVED]
         # A lone speaker with a name of their own may well be the interviewer.
-        if not speaker and len(names) == 1 and _NOT_THE_INTERVIEWER.fullmatch(loose(names[0])):
+        if not speaker and len(names) == 1 and _NOT_THE_INTERVIEWER.fullmatch(name_key(names[0])):
             return names[0]
         for name in names:
-            if loose(name) == loose(speaker or "participant"):
+            if name_key(name) == name_key(speaker or "participant"):
                 return name
         if names == [""]:
             raise TccError(f"{self.name} does not say who speaks, so it has no turns of “{speaker}”.")
@@ -106,6 +106,6 @@ class TurnsFile:
     def turns_for(self, recording: str, speaker: str | None) -> Turns:
         """With each speaker's name spelled in one way."""
         lines = self.turns_of(recording)
-        spelling = {loose(name): name for name in _speakers(lines)}
-        turns = [Turn(line.start_s, line.end_s, spelling[loose(line.speaker)]) for line in lines]
+        spelling = {name_key(name): name for name in _speakers(lines)}
+        turns = [Turn(line.start_s, line.end_s, spelling[name_key(line.speaker)]) for line in lines]
         return Turns(turns=turns, participant=self.participant(speaker, recording), source_sha256=self.sha256)

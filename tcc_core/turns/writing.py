@@ -19,7 +19,7 @@ def to_rttm(recording: str, turns: Sequence[Turn]) -> bytes:
     name = re.sub(r"\s", "_", PurePath(recording).stem)
     lines = [
         f"SPEAKER {name} 1 {start_s:.3f} {end_s - start_s:.3f} <NA> <NA> {speaker} <NA> <NA>\n"
-        for start_s, end_s, speaker in turns
+        for start_s, end_s, speaker, _ in turns
         if speaker != REMOVED
     ]
     return "".join(lines).encode(errors="replace")
@@ -30,7 +30,7 @@ def to_textgrid(turns: Sequence[Turn], duration_s: float) -> bytes:
     from praatio.utilities.textgrid_io import getTextgridAsStr
 
     extent = {"xmin": 0, "xmax": max([duration_s, *(turn.end_s for turn in turns)])}
-    tier = {"class": "IntervalTier", "name": "speakers", "entries": list(map(tuple, turns)), **extent}
+    tier = {"class": "IntervalTier", "name": "speakers", "entries": [turn[:3] for turn in turns], **extent}
     return getTextgridAsStr({"tiers": [tier], **extent}, "long_textgrid", includeBlankSpaces=True).encode()
 
 

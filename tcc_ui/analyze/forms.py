@@ -5,7 +5,10 @@ import dataclasses
 import streamlit as st
 from streamlit.runtime.uploaded_file_manager import UploadedFile
 
-from tcc_core import api
+from tcc_core.inference.results import Result
+from tcc_core.records.recordings import VOWEL
+from tcc_core.turns import formats
+from tcc_core.turns.file import TurnsFile
 from tcc_ui import background, frame
 from tcc_ui.analyze.shelf import Selection, Shelf, Take
 from tcc_ui.text import plain
@@ -13,7 +16,7 @@ from tcc_ui.text import plain
 CHANNELS = ("as it is", "1 (left)", "2 (right)")
 
 
-def scored_part(result: api.Result) -> str:
+def scored_part(result: Result) -> str:
     speaker = f"the turns of {result.speaker}" if result.speaker else "everyone who speaks"
     if result.turns == "confirmed":
         speaker += " (proposed here, and confirmed)"
@@ -25,13 +28,13 @@ def _selection(take: Take) -> Selection:
     """What the controls say. They start from the take's own selection, and belong to that take alone."""
     now, key = take.selection, f"{take.number}"
     file = st.file_uploader(
-        f"Who speaks when: {api.TURNS_FORMATS}",
+        f"Who speaks when: {formats.FORMAT_NAMES}",
         key=f"turns-{key}",
         max_upload_size=200,
     )
     turns, speaker = now.turns, None
     if isinstance(file, UploadedFile):
-        turns = background.latest("turns", file.file_id, lambda _: api.TurnsFile((file.name, file.getvalue())))
+        turns = background.latest("turns", file.file_id, lambda _: TurnsFile((file.name, file.getvalue())))
     elif turns:
         st.caption(plain(f"The turns come from {turns.name}."))
     if turns and (names := turns.speakers()) != [""]:
@@ -77,8 +80,8 @@ def interviewer(shelf: Shelf, take: Take) -> None:
 
 
 def vowel_switch(shelf: Shelf, take: Take) -> None:
-    is_vowel = take.selection.task == api.VOWEL
+    is_vowel = take.selection.task == VOWEL
     why = "A held “ah”. It gets jitter, shimmer and phonation time, and no score, since the models know only speech."
     if st.toggle("Sustained vowel", is_vowel, f"vowel-{take.number}", why) != is_vowel:
-        shelf.restrict(take, dataclasses.replace(take.selection, task="" if is_vowel else api.VOWEL))
+        shelf.restrict(take, dataclasses.replace(take.selection, task="" if is_vowel else VOWEL))
         st.rerun()

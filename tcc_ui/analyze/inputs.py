@@ -4,7 +4,8 @@ import streamlit as st
 from streamlit.runtime.scriptrunner import get_script_run_ctx
 from streamlit.runtime.uploaded_file_manager import UploadedFile
 
-from tcc_core import api
+from tcc_core import limits
+from tcc_core.inference.scorer import Scorer
 from tcc_ui import choices, frame, tabs
 from tcc_ui.analyze import recorder, samples
 from tcc_ui.analyze.shelf import Shelf, Take
@@ -16,14 +17,14 @@ def own_shelf() -> Shelf:
     return tab.shelf
 
 
-def choose_checkpoints() -> dict[str, choices.AnyCard]:
+def choose_checkpoints() -> dict[str, Scorer]:
     """One or two that can be used now."""
-    found = choices.checkpoints()
+    found = choices.models()
     if (asked := st.query_params.pop("checkpoint", None)) in found:
         st.session_state["checkpoint"] = asked
 
     def title(name: str) -> str:
-        return choices.checkpoint_title(name, found[name])
+        return found[name].title
 
     left, right = st.columns(2)
     first = left.selectbox(
@@ -58,16 +59,16 @@ def _take_uploads(shelf: Shelf, key: str) -> None:
             context.uploaded_file_mgr.remove_file(context.session_id, file.file_id)  # type: ignore[attr-defined]
 
 
-def sources(shelf: Shelf, chosen: dict[str, choices.AnyCard]) -> None:
+def sources(shelf: Shelf, chosen: dict[str, Scorer]) -> None:
     record, upload, sample = st.tabs(
         [":material/mic: Record", ":material/upload: Upload", ":material/smart_toy: Sample"]
     )
     with record, frame.guarded():
-        recorder.microphone(shelf, next((name for name, card in chosen.items() if isinstance(card, api.Card)), None))
+        recorder.microphone(shelf, next((name for name, scorer in chosen.items() if scorer.card), None))
     with upload:
         key = f"upload-{st.session_state.setdefault('uploads', 0)}"
         st.file_uploader(
-            f"One or many recordings of up to {api.limits.RECORDING_S // 3600} hours: "
+            f"One or many recordings of up to {limits.RECORDING_S // 3600} hours: "
             "WAV, FLAC, MP3, Ogg, Opus, M4A, WebM, MP4 and other sound or video files",
             accept_multiple_files=True,
             key=key,

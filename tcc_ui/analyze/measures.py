@@ -5,14 +5,16 @@ import math
 
 import streamlit as st
 
-from tcc_core import api
+from tcc_core.audio.waveform import RATE_HZ
+from tcc_core.features.voice.definitions import Measure, measures_of
+from tcc_core.reporting import measure_figures
 from tcc_ui import background, show
 from tcc_ui.analyze.shelf import MeasuredTake, Shelf, Take
 
 _PART_S = 30
 
 
-def _cell(measure: api.Measure, value: float | None) -> str:
+def _cell(measure: Measure, value: float | None) -> str:
     unit = "not measured" if value is None else measure.unit
     return f"""<div title="{html.escape(measure.meaning)}" style="display:flex;justify-content:space-between;gap:.6em">
       <span>{measure.title}</span>
@@ -25,7 +27,7 @@ def show_values(found: MeasuredTake, task: str) -> None:
     st.markdown(
         "**Voice measures**", help="Measured with Praat. Point at a name for its meaning. None has a normal range."
     )
-    cells = [_cell(measure, values[measure.name]) for measure in api.measures_of(task)]
+    cells = [_cell(measure, values[measure.name]) for measure in measures_of(task)]
     st.html(f'<div style="columns:17em;column-gap:1.6em;font-size:.875rem;line-height:1.9">{"".join(cells)}</div>')
 
 
@@ -41,6 +43,6 @@ def show_timeline(shelf: Shelf, take: Take, found: MeasuredTake) -> None:
         start_s, end_s = st.selectbox(
             "Part", parts, format_func=lambda part: f"{part[0]:.0f} to {part[1]:.0f} s", key=f"part-{take.number}"
         )
-    show.chart(api.measure_figures.voice_timeline(found.tracks, (start_s, end_s)), "voice-timeline")
-    stretch = round(start_s * api.RATE_HZ), round(end_s * api.RATE_HZ)
+    show.chart(measure_figures.voice_timeline(found.tracks, (start_s, end_s)), "voice-timeline")
+    stretch = round(start_s * RATE_HZ), round(end_s * RATE_HZ)
     show.sound(background.latest("voice-part", (take.number, stretch), lambda _: shelf.recording(take).read(*stretch)))

@@ -10,7 +10,9 @@ import streamlit as st
 from streamlit.runtime.uploaded_file_manager import UploadedFile
 from streamlit_webrtc import WebRtcMode, create_audio_sink_track, webrtc_streamer
 
-from tcc_core import api
+from tcc_core import limits
+from tcc_core.models import checkpoint
+from tcc_core.reporting import audio_figures
 from tcc_ui import background, frame, network, show
 from tcc_ui.analyze.shelf import Shelf
 
@@ -54,7 +56,7 @@ def _meter(shelf: Shelf, name: str | None, began: float, takes: int) -> None:
     if name and (work is None or (work.done.is_set() and live.duration_s - st.session_state.caught_up_s >= 1)):
         st.session_state.caught_up_s = live.duration_s
         st.session_state["catching-up"] = background.Work(
-            lambda _: live.catch_up(api.load_checkpoint(name, shelf.device))
+            lambda _: live.catch_up(checkpoint.load(name, shelf.device))
         ).start()
     minutes, seconds = divmod(int(live.duration_s), 60)
     st.markdown(
@@ -64,7 +66,7 @@ def _meter(shelf: Shelf, name: str | None, began: float, takes: int) -> None:
     st.progress(min(max(1 + live.level_db / 60, 0.0), 1.0), "Microphone level")
     if result := live.result:
         st.markdown(f"Score so far: **{result.score:.2f}** (provisional)")
-        show.chart(api.audio_figures.scores([result]), "live-scores")
+        show.chart(audio_figures.scores([result]), "live-scores")
 
 
 def _live(shelf: Shelf, name: str | None) -> bool:
@@ -122,8 +124,7 @@ def microphone(shelf: Shelf, name: str | None) -> None:
         show.warnings([NEEDS_HTTPS])
         return
     st.caption(
-        f"Speak for half a minute or more, up to {api.limits.LIVE_S // 60} minutes. "
-        "Nothing is stored unless you save it."
+        f"Speak for half a minute or more, up to {limits.LIVE_S // 60} minutes. Nothing is stored unless you save it."
     )
     recording_live = False
     with st.container():

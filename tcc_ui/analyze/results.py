@@ -7,8 +7,12 @@ import pandas as pd
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
-from tcc_core import api
-from tcc_ui import background, choices, frame, show
+from tcc_core.audio.speakers import TWO_VOICES
+from tcc_core.inference.results import Result
+from tcc_core.inference.scorer import Scorer
+from tcc_core.reporting import audio_figures
+from tcc_core.reporting.exports import measure_rows, score_rows, to_csv
+from tcc_ui import background, frame, show
 from tcc_ui.analyze import forms, measures, saving, scores, segment, speakers
 from tcc_ui.analyze.shelf import Shelf, Take
 from tcc_ui.files import download
@@ -25,20 +29,14 @@ def _documents(shelf: Shelf, names: list[str]) -> list[dict[str, Any]]:
     ]
 
 
-def _meaning(card: choices.AnyCard) -> str:
-    if not isinstance(card, api.Card):
-        return "depression value"
-    return card.cohort.scale.name if card.cohort.scale else f"1 is {card.cohort.labels.positive}"
-
-
-def _overview(shelf: Shelf, chosen: dict[str, choices.AnyCard]) -> None:
+def _overview(shelf: Shelf, chosen: dict[str, Scorer]) -> None:
     rows = []
     for take in shelf.takes:
         row: dict[str, object] = {"Recording": take.name}
         remarks = []
-        for name, card in chosen.items() if take.is_speech else ():
+        for name, scorer in chosen.items() if take.is_speech else ():
             work = shelf.score(take, name)
-            row[f"{name} ({_meaning(card)})"] = f"{work.value.score:.2f}" if work.value else None
+            row[f"{name} ({scorer.meaning})"] = f"{work.value.score:.2f}" if work.value else None
             remarks += work.value.warnings if work.value else [work.error or "Waiting"]
             if work.value:
                 row["Scored"] = forms.scored_part(work.value)
@@ -47,17 +45,20 @@ def _overview(shelf: Shelf, chosen: dict[str, choices.AnyCard]) -> None:
         show.table(pd.DataFrame(rows))
 
 
-def _dam_parts(take: Take, result: "api.DamResult") -> None:
+def _parts(take: Take, result: Result) -> None:
+    """Of a model that cannot be looked into."""
     assert take.outline
-    show.heading(
-        "Part by part", "DAM hears 30 s of speech at a time. It has no attention map and gives no probability."
-    )
-    show.chart(api.audio_figures.timeline(take.outline, [result], None), "dam-timeline")
-    rows = api.score_rows([result.to_dict()])[["start_s", "end_s", "score", "anxiety"]].round(2)
-    show.grid(rows.set_axis(["From (s)", "To (s)", "Depression value", "Anxiety value"], axis=1))
+    show.heading("Part by part", "This model has no attention map, and gives no probability.")
+    show.chart(audio_figures.timeline(take.outline, [result], None), "parts-timeline")
+    rows = [
+        {"From (s)": part["start_s"], "To (s)": part["end_s"]}
+        | {f"{name.capitalize()} value": value for name, value in part["outputs"].items()}
+        for part in result.to_dict()["segments"]
+    ]
+    show.grid(pd.DataFrame(rows).round(2))
 
 
-def _timeline(take: Take, results: list[api.Result]) -> int:
+def _timeline(take: Take, results: list[Result]) -> int:
     """The chosen segment."""
     assert take.outline
     segments, key = results[0].segments, f"segment-{take.number}"
@@ -71,7 +72,7 @@ def _timeline(take: Take, results: list[api.Result]) -> int:
         "Segment by segment",
         f"{results[0].speech_s:.0f} s of speech, in segments of 9 s. Click a marker to look inside one.",
     )
-    figure = api.audio_figures.timeline(take.outline, results, st.session_state.get(key, 0))
+    figure = audio_figures.timeline(take.outline, results, st.session_state.get(key, 0))
     show.chart(figure, f"timeline-{take.number}", on_select=frame.callback(follow_click), selection_mode="points")
     show.heading("Inside one segment")
     return st.selectbox(
@@ -100,18 +101,18 @@ def _show_measures(shelf: Shelf, take: Take, values: DeltaGenerator, timeline: D
             measures.show_timeline(shelf, take, work.value)
 
 
-def _details(shelf: Shelf, take: Take, results: list[api.Result]) -> None:
-    own = [result for result in results if not isinstance(result, api.DamResult)]
+def _details(shelf: Shelf, take: Take, results: list[Result], chosen: dict[str, Scorer]) -> None:
+    own = [result for result in results if chosen[result.checkpoint].card]
     for result in results:
-        if isinstance(result, api.DamResult):
-            _dam_parts(take, result)
+        if result not in own:
+            _parts(take, result)
     if alike := [result for result in own if result.scale == own[0].scale]:
         if len(alike) < len(own):
             st.caption(plain(f"The two models score on different scales, so only {alike[0].checkpoint} is below."))
         segment.inside(shelf, take, alike, _timeline(take, alike))
 
 
-def _one(shelf: Shelf, take: Take, chosen: dict[str, choices.AnyCard]) -> None:
+def _one(shelf: Shelf, take: Take, chosen: dict[str, Scorer]) -> None:
     works = [shelf.score(take, name) for name in chosen] if take.is_speech else []
     background.wait_for(works)
     results = [work.value for work in works if work.value]
@@ -121,7 +122,7 @@ def _one(shelf: Shelf, take: Take, chosen: dict[str, choices.AnyCard]) -> None:
         speakers.show_voices(shelf, take)
     warnings = [*filter(None, [take.note]), *(warning for result in results for warning in result.warnings)]
     with st.container():
-        show.warnings(warning for warning in warnings if warning != api.speakers.TWO_VOICES)
+        show.warnings(warning for warning in warnings if warning != TWO_VOICES)
     with st.container():
         for error in errors:
             st.error(plain(error), icon=":material/error:")
@@ -142,11 +143,11 @@ def _one(shelf: Shelf, take: Take, chosen: dict[str, choices.AnyCard]) -> None:
     with right:
         saving.save(take)
     with st.container(), frame.guarded():
-        _details(shelf, take, results)
+        _details(shelf, take, results, chosen)
     _show_measures(shelf, take, values, st.container(), errors + warnings)
 
 
-def show_all(shelf: Shelf, chosen: dict[str, choices.AnyCard]) -> None:
+def show_all(shelf: Shelf, chosen: dict[str, Scorer]) -> None:
     if shelf.newest:
         st.session_state.take, shelf.newest = shelf.newest.name, None
     takes = {take.name: take for take in shelf.takes}
@@ -161,9 +162,9 @@ def show_all(shelf: Shelf, chosen: dict[str, choices.AnyCard]) -> None:
         progress = st.container()
     with st.container(horizontal=True, vertical_alignment="bottom"):
         take = takes[st.selectbox("Recording", takes, key="take", persist_state="session")]
-        download("Scores as CSV", lambda: api.to_csv(api.score_rows(_documents(shelf, list(chosen)))), "scores.csv")
+        download("Scores as CSV", lambda: to_csv(score_rows(_documents(shelf, list(chosen)))), "scores.csv")
         download("JSON", lambda: json.dumps(_documents(shelf, list(chosen)), indent=2), "scores.json")
-        download("Measures", lambda: api.to_csv(api.measure_rows(shelf.measure_all())), "measures.csv")
+        download("Measures", lambda: to_csv(measure_rows(shelf.measure_all())), "measures.csv")
         if take.from_microphone:
             download("Audio", take.content, f"{take.name}.wav")
         if st.button("Discard", icon=":material/delete:", help="Forget this recording and its scores."):

@@ -4,43 +4,52 @@ import datetime
 
 import streamlit as st
 
-from tcc_core import api
+from tcc_core.cohorts import known_scales
+from tcc_core.cohorts.collecting import save_recording
+from tcc_core.cohorts.tasks import task_name
+from tcc_core.cohorts.visit_order import visit_names
+from tcc_core.records.cohorts import Cohort
+from tcc_core.records.recordings import TASKS, VOWEL, AudioFile
+from tcc_core.records.scales import Scale
+from tcc_core.records.visits import Visit
+from tcc_core.storage import cohort_store
+from tcc_core.workspace import home
 from tcc_ui import background, frame, stored
 from tcc_ui.analyze.shelf import Take
 from tcc_ui.text import plain
 
 
-def _new_scales() -> list[api.Scale]:
+def _new_scales() -> list[Scale]:
     with st.container(horizontal=True):
-        name = st.selectbox("Questionnaire", [*api.KNOWN_SCALES, ""], format_func=lambda name: name or "None")
+        name = st.selectbox("Questionnaire", [*known_scales.KNOWN, ""], format_func=lambda name: name or "None")
         if not name:
             return []
-        scale = api.KNOWN_SCALES[name].scale
+        scale = known_scales.KNOWN[name].scale
         cutoff = st.number_input("Positive from", 1, int(scale.highest), int(scale.cutoff or 1))
-    return [scale.model_copy(update={"cutoff": float(cutoff)})]
+    return [scale.but(cutoff=float(cutoff))]
 
 
 def _choose_cohort(take: Take) -> str:
     """The one that was last saved into is offered first. Empty is a new one."""
-    names, last = [*stored.cohort_names(), ""], st.session_state.get("last-saved-into", "")
+    names, last = [*cohort_store.names(), ""], st.session_state.get("last-saved-into", "")
     place = names.index(last if last in names else "")
     return st.selectbox("Cohort", names, place, lambda name: name or "A new cohort", key=f"save-cohort-{take.number}")
 
 
-def _ask_visit(take: Take, cohort: api.Cohort | None, scales: list[api.Scale]) -> tuple[api.Visit, str] | None:
+def _ask_visit(take: Take, cohort: Cohort | None, scales: list[Scale]) -> tuple[Visit, str] | None:
     """The visit and the task, once Save is pressed."""
     with st.form(f"save-{take.number}", border=False):
         participant = st.text_input("Participant id", help="A study code, never a name.").strip()
         with st.container(horizontal=True):
             # In a form, a date outside these bounds would silently stay today's. Saving checks it.
             date = st.date_input("Date", "today", datetime.date.min, datetime.date.max, format="YYYY-MM-DD")
-            names = cohort.visit_names() if cohort else []
+            names = visit_names(cohort) if cohort else []
             name = st.selectbox("Visit", names, None, placeholder="Named by its date", accept_new_options=True)
-        tasks = dict.fromkeys(filter(None, [*(cohort.tasks if cohort else []), *api.TASKS]))
+        tasks = dict.fromkeys(filter(None, [*(cohort.tasks if cohort else []), *TASKS]))
         task = st.selectbox(
             "Task",
             tasks,
-            list(tasks).index(api.VOWEL) if take.selection.task else None,
+            list(tasks).index(VOWEL) if take.selection.task else None,
             placeholder="None",
             accept_new_options=True,
         )
@@ -51,16 +60,16 @@ def _ask_visit(take: Take, cohort: api.Cohort | None, scales: list[api.Scale]) -
                 )
                 for scale in scales
             }
-        st.caption(plain(f"This stores the audio in {api.home()}. A visit that the cohort has already gets it added."))
+        st.caption(plain(f"This stores the audio in {home()}. A visit that the cohort has already gets it added."))
         if not st.form_submit_button("Save"):
             return None
-    visit = api.Visit(
+    visit = Visit(
         participant=participant,
         visit=(name or "").strip() or date.isoformat(),
         date=date.isoformat(),
         scores={scale: total for scale, total in totals.items() if total is not None},
     )
-    return visit, api.task_name(task or "")
+    return visit, task_name(task or "")
 
 
 def save(take: Take) -> None:
@@ -81,8 +90,8 @@ def save(take: Take) -> None:
         def store(progress: object) -> None:
             (visit, task), part = answer, take.selection
             turns = part.turns_for(take.name)
-            file = api.AudioFile(path="", task=task, turns=turns, channel=part.channel, track=part.track)
-            saved = api.save_recording(name, take.content(), visit, file, None if cohort else scales)
+            file = AudioFile(path="", task=task, turns=turns, channel=part.channel, track=part.track)
+            saved = save_recording(name, take.content(), visit, file, None if cohort else scales)
             take.saved = f"Saved in {name} as {saved.name}."
 
         st.session_state["last-saved-into"] = name

@@ -5,16 +5,19 @@ import math
 
 import streamlit as st
 
-from tcc_core import api
+from tcc_core.inference.results import BandedResult, Result
+from tcc_core.inference.scorer import Scorer
+from tcc_core.records.models import INTERVAL_LEVEL
+from tcc_core.reporting.style import BLUE, ORANGE
 from tcc_ui import choices, frame
 from tcc_ui.text import plain
 
 
-def _scale(result: api.Result) -> str:
+def _scale(result: Result) -> str:
     mark = "position:absolute;transform:translateX(-50%);left:{:.1%};"
     return f"""<div style="font-size:.85rem;padding:0 8px">
       <div style="position:relative;height:8px;margin:22px 0 8px;border-radius:4px;
-                  background:linear-gradient(90deg,{api.BLUE},#bbb,{api.ORANGE})">
+                  background:linear-gradient(90deg,{BLUE},#bbb,{ORANGE})">
         <div style="{mark.format(result.threshold)}bottom:-4px;text-align:center;line-height:15px">threshold<br>│</div>
         <div style="{mark.format(result.score)}top:-5px;padding:9px;border-radius:9px;background:currentColor"></div>
       </div>
@@ -23,7 +26,8 @@ def _scale(result: api.Result) -> str:
       </div></div>"""
 
 
-def _estimate(result: api.Result, low: float, high: float) -> None:
+def _estimate(result: Result, scorer: Scorer) -> None:
+    low, high = result.interval or []
     st.metric(
         f"{plain(result.scale)} as estimated by {plain(result.checkpoint)}",
         f"{result.score:.0f}",
@@ -32,16 +36,16 @@ def _estimate(result: api.Result, low: float, high: float) -> None:
     st.markdown(
         f"Probably between **{math.floor(low)} and {math.ceil(high)}**: "
         "such intervals are meant to hold the true total for "
-        f"{api.INTERVAL_LEVEL:.0%} of people like those it learned from."
+        f"{INTERVAL_LEVEL:.0%} of people like those it learned from."
     )
 
 
-def _class_score(result: api.Result, card: api.Card) -> None:
+def _class_score(result: Result, scorer: Scorer) -> None:
     assert result.threshold is not None
     like, unlike = result.negative_label, result.positive_label
     if result.score >= result.threshold:
         like, unlike = unlike, like
-    acted = "acted " if card.demonstration == "acted" else ""
+    acted = "acted " if scorer.card and scorer.card.demonstration == "acted" else ""
     st.metric(
         f"Overall score by {plain(result.checkpoint)}",
         f"{result.score:.2f}",
@@ -52,25 +56,21 @@ def _class_score(result: api.Result, card: api.Card) -> None:
     st.html(_scale(result))
 
 
-def _dam_values(result: "api.DamResult") -> None:
-    st.markdown("**DAM's two values**")
+def _banded(result: Result, scorer: Scorer) -> None:
+    assert isinstance(result, BandedResult)
+    st.markdown(f"**The values of {plain(result.checkpoint)}**")
     for column, (name, value) in zip(st.columns(2), result.outputs.items(), strict=True):
-        column.metric(
-            name.capitalize(), f"{value:.2f}", help="DAM's value, on a scale of its own, where higher is worse."
-        )
+        column.metric(name.capitalize(), f"{value:.2f}", help="On a scale of its own, where higher is worse.")
         column.markdown(f"Its makers' band: **{plain(result.bands[name])}**")
-    st.caption(f"Neither is a probability or a questionnaire's total. {plain(api.dam.MAKERS_FIGURES)}")
+    st.caption(f"None is a probability or a questionnaire's total. {plain(scorer.about)}")
 
 
-def show_score(result: api.Result, card: choices.AnyCard) -> None:
-    if isinstance(result, api.DamResult):
-        _dam_values(result)
-        return
-    assert isinstance(card, api.Card)
-    if result.interval:
-        _estimate(result, *result.interval)
-    else:
-        _class_score(result, card)
-    disclaimer = "**It does not measure depression.** " if card.demonstration else ""
-    st.caption(f"{disclaimer}{choices.track_record(card)} {choices.record_elsewhere(result.checkpoint, card)}")
-    frame.link("Evaluation", "The evidence, and what to worry about", run=card.run)
+_VIEWS = {"classes": _class_score, "totals": _estimate, "bands": _banded}
+
+
+def show_score(result: Result, scorer: Scorer) -> None:
+    _VIEWS[result.view](result, scorer)
+    if card := scorer.card:
+        disclaimer = "**It does not measure depression.** " if card.demonstration else ""
+        st.caption(f"{disclaimer}{choices.track_record(card)} {choices.record_elsewhere(result.checkpoint, card)}")
+        frame.link("Evaluation", "The evidence, and what to worry about", run=card.run)

@@ -7,7 +7,16 @@ from typing import Any
 import numpy as np
 import streamlit as st
 
-from tcc_core import api
+from tcc_core.audio import segments
+from tcc_core.audio.waveform import RATE_HZ
+from tcc_core.features.voice.tracks import pitch_of
+from tcc_core.inference import explaining, scoring
+from tcc_core.inference.explaining import Explanation, describe_attention, occlusion
+from tcc_core.inference.results import Result
+from tcc_core.models.checkpoint import load
+from tcc_core.progress import Progress
+from tcc_core.records.scales import Labels
+from tcc_core.reporting import segment_figures
 from tcc_ui import background, show
 from tcc_ui.analyze.shelf import Shelf, Take
 from tcc_ui.text import plain
@@ -16,25 +25,25 @@ from tcc_ui.text import plain
 @dataclass(frozen=True)
 class _Inside:
     sound: np.ndarray
-    explanations: dict[str, api.Explanation]
+    explanations: dict[str, Explanation]
 
     @property
     def own_s(self) -> float:
-        return len(self.sound) / api.RATE_HZ
+        return len(self.sound) / RATE_HZ
 
 
-def _labels(result: api.Result) -> api.Labels:
-    return api.Labels(negative=result.negative_label, positive=result.positive_label)
+def _labels(result: Result) -> Labels:
+    return Labels(negative=result.negative_label, positive=result.positive_label)
 
 
-def _in_words(result: api.Result, number: int, found: _Inside) -> str:
+def _in_words(result: Result, number: int, found: _Inside) -> str:
     explanation = found.explanations[result.checkpoint]
     words = f"{plain(result.checkpoint)} gives this segment **{result.segments[number].score:.2f}**."
     if (received := explanation.received_attention(found.own_s)) is None:
         return f"{words} It has no attention to show."
     if not explanation.shares["Transformer"]:
         return f"{words} Its attention does not move its score, since testing gave TCC no weight in this model."
-    return f"{words} Its attention {plain(api.describe_attention(received))}"
+    return f"{words} Its attention {plain(describe_attention(received))}"
 
 
 def _full_maps(found: _Inside) -> None:
@@ -54,21 +63,21 @@ def _full_maps(found: _Inside) -> None:
                     heads = range(-1, weights.shape[1])
                     head = st.selectbox("Head", heads, 0, lambda n: str(n + 1 or "mean of all"), f"head-{place}")
                 shown = weights[layer].mean(0) if head < 0 else weights[layer, head]
-                show.chart(api.segment_figures.attention(shown, found.own_s), f"attention-{place}")
+                show.chart(segment_figures.attention(shown, found.own_s), f"attention-{place}")
 
 
-def _for_specialists(results: list[api.Result], found: _Inside) -> None:
+def _for_specialists(results: list[Result], found: _Inside) -> None:
     section = st.expander("For specialists: the model's input, and each stream's share", key="parts", on_change="rerun")
     if not section.open:
         return
     with section:
         st.markdown("**MFCCs:** 40 numbers, 100 times a second. Red is above a number's own average, and blue below.")
-        show.chart(api.segment_figures.mfcc(found.explanations[results[0].checkpoint].mfcc), "mfcc")
+        show.chart(segment_figures.mfcc(found.explanations[results[0].checkpoint].mfcc), "mfcc")
         for place, (column, result) in enumerate(zip(st.columns(2, gap="large"), results, strict=False)):
             explanation, unit = found.explanations[result.checkpoint], "points" if result.scale else "log-odds"
             with column:
                 st.markdown(f"**The streams of {plain(result.checkpoint)}**")
-                show.chart(api.segment_figures.shares(explanation.shares, _labels(result), unit), f"shares-{place}")
+                show.chart(segment_figures.shares(explanation.shares, _labels(result), unit), f"shares-{place}")
                 total = explanation.typical + sum(explanation.shares.values())
                 st.caption(
                     f"A typical training visit stands at {explanation.typical:+.2f}. With these shares that makes "
@@ -77,18 +86,18 @@ def _for_specialists(results: list[api.Result], found: _Inside) -> None:
                 )
 
 
-def _pushes(shelf: Shelf, name: str, sound: np.ndarray, progress: api.Progress) -> np.ndarray | None:
+def _pushes(shelf: Shelf, name: str, sound: np.ndarray, progress: Progress) -> np.ndarray | None:
     """None for a model that scores the measures of the whole recording."""
-    checkpoint = api.load_checkpoint(name, shelf.device)
-    return None if checkpoint.card.scores_whole_recordings else api.occlusion(sound, checkpoint, progress)
+    checkpoint = load(name, shelf.device)
+    return None if checkpoint.card.scores_whole_recordings else occlusion(sound, checkpoint, progress)
 
 
-def _figure(shelf: Shelf, take: Take, results: list[api.Result], number: int, found: _Inside) -> None:
+def _figure(shelf: Shelf, take: Take, results: list[Result], number: int, found: _Inside) -> None:
     """It is drawn at once, and again when the pitch and the pushes, which take longer, are there."""
     pitch = background.started(
         "pitch",
         (take.number, number, results[0].checkpoint),
-        lambda _: api.pitch_of(found.sound, shelf.recording(take)),
+        lambda _: pitch_of(found.sound, shelf.recording(take)),
     )
     pushes = {
         name: background.started(
@@ -101,11 +110,11 @@ def _figure(shelf: Shelf, take: Take, results: list[api.Result], number: int, fo
 
     def draw(key: str) -> None:
         models = [
-            api.segment_figures.Moments(name, _labels(result), each.received_attention(found.own_s), pushes[name].value)
+            segment_figures.Moments(name, _labels(result), each.received_attention(found.own_s), pushes[name].value)
             for result, (name, each) in zip(results, found.explanations.items(), strict=True)
         ]
         with place:
-            show.chart(api.segment_figures.moments(found.sound, pitch.value, models), key)
+            show.chart(segment_figures.moments(found.sound, pitch.value, models), key)
 
     if not all(work.done.wait(0.5) for work in works):
         draw("first-moments")
@@ -118,19 +127,21 @@ def _figure(shelf: Shelf, take: Take, results: list[api.Result], number: int, fo
     )
 
 
-def inside(shelf: Shelf, take: Take, results: list[api.Result], number: int) -> None:
+def inside(shelf: Shelf, take: Take, results: list[Result], number: int) -> None:
     times = [[(each.start_s, each.end_s) for each in result.segments] for result in results]
     if times[-1] != times[0]:
         st.caption(plain(f"The two models cut the speech differently, so only {results[0].checkpoint} is shown here."))
         results = results[:1]
     names = tuple(result.checkpoint for result in results)
 
-    def explain(progress: api.Progress) -> _Inside:
+    def explain(progress: Progress) -> _Inside:
         progress(0, "Looking inside the segment")
-        recording, models = shelf.recording(take), [api.load_checkpoint(name, shelf.device) for name in names]
-        pieces = api.cut_recording(recording, models[0].card.settings.sampling)[number]
-        explanations = {name: api.explain(recording, pieces, model) for name, model in zip(names, models, strict=True)}
-        return _Inside(api.segment_samples(pieces, [recording]), explanations)
+        recording, models = shelf.recording(take), [load(name, shelf.device) for name in names]
+        pieces = scoring.cut(recording, models[0].card.settings.sampling)[number]
+        explanations = {
+            name: explaining.explain(recording, pieces, model) for name, model in zip(names, models, strict=True)
+        }
+        return _Inside(segments.sound(pieces, [recording]), explanations)
 
     found = background.latest("segment", (take.number, number, names), explain)
     st.markdown("  \n".join(_in_words(result, number, found) for result in results))

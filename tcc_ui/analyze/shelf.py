@@ -8,8 +8,21 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Any
 
-from tcc_core import api
+from tcc_core import scorers
+from tcc_core.audio import speakers
+from tcc_core.audio.decode import count_tracks
+from tcc_core.audio.recording import Recording
 from tcc_core.errors import TccError
+from tcc_core.features.voice import measuring
+from tcc_core.features.voice.measuring import measure_with_tracks
+from tcc_core.features.voice.tracks import Tracks
+from tcc_core.hardware import reuse_memory
+from tcc_core.inference.results import Result
+from tcc_core.opening import open_recording
+from tcc_core.progress import Progress
+from tcc_core.records.recordings import VOWEL, Turn, Turns
+from tcc_core.reporting import audio_figures
+from tcc_core.turns.file import TurnsFile
 from tcc_ui.analyze.live import Recorder
 from tcc_ui.background import Lane, Work
 
@@ -22,17 +35,17 @@ _numbers = itertools.count(1)
 class Selection:
     """Which part of a recording is the participant."""
 
-    turns: api.TurnsFile | None = None
+    turns: TurnsFile | None = None
     speaker: str | None = None
     channel: int | None = None
     track: int | None = None
     task: str = ""
-    confirmed: api.Turns | None = None
+    confirmed: Turns | None = None
     """Turns that the workbench proposed, in place of a file's."""
     is_one_voice: bool = False
     """The user has said so."""
 
-    def turns_for(self, name: str) -> api.Turns | None:
+    def turns_for(self, name: str) -> Turns | None:
         return self.turns.turns_for(name, self.speaker) if self.turns else self.confirmed
 
 
@@ -40,7 +53,7 @@ class Selection:
 class MeasuredTake:
     document: dict[str, Any]
     """As `tcc measure --json` gives it."""
-    tracks: "api.Tracks | None"
+    tracks: "Tracks | None"
 
 
 @dataclass(eq=False)
@@ -50,7 +63,7 @@ class Take:
     from_microphone: bool = False
     note: str | None = None
     selection: Selection = field(default_factory=Selection)
-    marks: tuple[api.Turn, ...] = ()
+    marks: tuple[Turn, ...] = ()
     asks_for_voices: bool = False
     """The user wants two voices told apart, whether or not two were found."""
     has_two_voices: bool = field(default=False, init=False)
@@ -58,9 +71,9 @@ class Take:
     number: int = field(default_factory=lambda: next(_numbers), init=False)
     saved: str | None = field(default=None, init=False)
     """Where it was saved, as a sentence."""
-    outline: "api.audio_figures.Outline | None" = field(default=None, init=False)
+    outline: "audio_figures.Outline | None" = field(default=None, init=False)
     measures: Work[MeasuredTake] | None = field(default=None, init=False)
-    scores: dict[str, Work[api.Result]] = field(default_factory=dict, init=False)
+    scores: dict[str, Work[Result]] = field(default_factory=dict, init=False)
 
     def content(self) -> bytes:
         if self.audio is None:
@@ -71,7 +84,7 @@ class Take:
 
     @property
     def is_speech(self) -> bool:
-        return self.selection.task != api.VOWEL
+        return self.selection.task != VOWEL
 
     @property
     def is_finished(self) -> bool:
@@ -81,17 +94,17 @@ class Take:
     @functools.cached_property
     def tracks(self) -> int:
         try:
-            return api.count_tracks(self.content(), self.name)
+            return count_tracks(self.content(), self.name)
         except TccError:  # scoring says what is wrong
             return 1
 
-    def open(self) -> api.Recording:
+    def open(self) -> Recording:
         part = self.selection
-        recording = api.open_recording(
+        recording = open_recording(
             self.content(), self.name, part.turns or part.confirmed, part.speaker, part.channel, part.track, part.task
         )
         if recording.has_two_voices and part.is_one_voice:
-            recording.warnings.remove(api.speakers.TWO_VOICES)
+            recording.warnings.remove(speakers.TWO_VOICES)
         self.has_two_voices = recording.has_two_voices and not part.is_one_voice
         self.duration_s = recording.wave.duration_s
         return recording
@@ -106,7 +119,7 @@ class Shelf:
         self.recorder = Recorder(self.add_recorded)
         self.device = "auto"
         self._lane, self._measuring_lane = Lane(), Lane()
-        api.reuse_memory(largest_mb=32)
+        reuse_memory(largest_mb=32)
 
     def add(self, takes: Iterable[Take]) -> None:
         held = 0
@@ -142,14 +155,14 @@ class Shelf:
         self.takes[self.takes.index(take)] = new
         return new
 
-    def score(self, take: Take, name: str) -> Work[api.Result]:
+    def score(self, take: Take, name: str) -> Work[Result]:
         """Each take is scored once by each checkpoint."""
 
-        def work(progress: api.Progress) -> api.Result:
+        def work(progress: Progress) -> Result:
             progress(0, f"Opening {take.name}")
             recording = self.recording(take)
-            take.outline = take.outline or api.audio_figures.outline(recording)
-            return api.score_with(recording, api.load_model(name, self.device), progress)
+            take.outline = take.outline or audio_figures.outline(recording)
+            return scorers.find(name).open(self.device)(recording, progress)
 
         if name not in take.scores:
             take.scores[name] = self._lane.add(Work(work))
@@ -158,11 +171,11 @@ class Shelf:
     def measure(self, take: Take) -> Work[MeasuredTake]:
         """Each take is measured once, apart from the scoring, which must not wait for it."""
 
-        def work(progress: api.Progress) -> MeasuredTake:
+        def work(progress: Progress) -> MeasuredTake:
             progress(0, f"Measuring {take.name}")
             recording = self.recording(take)
-            found, tracks = api.measure_with_tracks([recording], progress)
-            return MeasuredTake(api.describe_measures(recording, found), next(iter(tracks), None))
+            found, tracks = measure_with_tracks([recording], progress)
+            return MeasuredTake(measuring.describe(recording, found), next(iter(tracks), None))
 
         take.measures = take.measures or self._measuring_lane.add(Work(work))
         return take.measures

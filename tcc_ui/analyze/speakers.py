@@ -5,7 +5,13 @@ from pathlib import PurePath
 
 import streamlit as st
 
-from tcc_core import api
+from tcc_core.audio import speakers
+from tcc_core.audio.recording import Recording
+from tcc_core.audio.voiceprints import Blocks
+from tcc_core.audio.waveform import RATE_HZ
+from tcc_core.progress import Progress
+from tcc_core.records.recordings import Turn, Turns
+from tcc_core.turns.writing import RTTM_LIMIT, to_rttm, to_textgrid
 from tcc_ui import background, frame, show, voices
 from tcc_ui.analyze.shelf import Shelf, Take
 from tcc_ui.files import download
@@ -13,15 +19,15 @@ from tcc_ui.files import download
 _LONGEST_MARK_S = 120
 
 
-def _downloads(take: Take, turns: list[api.Turn], duration_s: float) -> None:
+def _downloads(take: Take, turns: list[Turn], duration_s: float) -> None:
     stem = PurePath(take.name).stem
-    download("RTTM", lambda: api.to_rttm(take.name, turns), f"{stem}.rttm", small=True, help=api.RTTM_LIMIT)
-    download("TextGrid", lambda: api.to_textgrid(turns, duration_s), f"{stem}.TextGrid", small=True)
+    download("RTTM", lambda: to_rttm(take.name, turns), f"{stem}.rttm", small=True, help=RTTM_LIMIT)
+    download("TextGrid", lambda: to_textgrid(turns, duration_s), f"{stem}.TextGrid", small=True)
 
 
-def _marking(take: Take, recording: "api.Recording", blocks: "api.Blocks") -> None:
-    def mark(turn: api.Turn) -> None:
-        api.speakers.marked_blocks(blocks, [turn], 2)
+def _marking(take: Take, recording: "Recording", blocks: "Blocks") -> None:
+    def mark(turn: Turn) -> None:
+        speakers.marked_blocks(blocks, [turn], 2)
         take.marks = (*take.marks, turn)
 
     def unmark() -> None:
@@ -33,24 +39,24 @@ def _marking(take: Take, recording: "api.Recording", blocks: "api.Blocks") -> No
         start_s = st.number_input("From (s)", 0.0, duration_s, 0.0, 1.0, "%.1f", f"{key}-from")
         length_s = st.number_input("For how long (s)", 0.5, float(_LONGEST_MARK_S), 3.0, 1.0, "%.1f", f"{key}-for")
     end_s = start_s + length_s
-    show.sound(recording.read(round(start_s * api.RATE_HZ), round(end_s * api.RATE_HZ)))
+    show.sound(recording.read(round(start_s * RATE_HZ), round(end_s * RATE_HZ)))
     with st.container(horizontal=True):
-        for voice in map(api.speakers.voice_name, range(2)):
-            st.button(f"This is {voices.title(voice)}", on_click=frame.callback(mark, api.Turn(start_s, end_s, voice)))
+        for voice in map(speakers.voice_name, range(2)):
+            st.button(f"This is {voices.title(voice)}", on_click=frame.callback(mark, Turn(start_s, end_s, voice)))
         st.button("Undo the last mark", disabled=not take.marks, on_click=frame.callback(unmark))
     if take.marks:
-        marked = (f"{start:.1f} to {end:.1f} s is {voices.title(voice)}" for start, end, voice in take.marks)
+        marked = (f"{start:.1f} to {end:.1f} s is {voices.title(voice)}" for start, end, voice, _ in take.marks)
         st.caption(f"Marked: {'; '.join(marked)}.")
 
 
 def _ask(shelf: Shelf, take: Take) -> None:
-    def listen(progress: api.Progress) -> tuple["api.Recording", "api.Blocks"]:
+    def describe(progress: Progress) -> tuple["Recording", "Blocks"]:
         recording = shelf.recording(take)
-        return recording, api.speakers.describe_voices(recording, progress)
+        return recording, speakers.describe_voices(recording, progress)
 
-    recording, blocks = background.latest("voices", take.number, listen)
+    recording, blocks = background.latest("voices", take.number, describe)
     marks = take.marks
-    proposal = background.latest("proposal", (take.number, marks), lambda _: api.speakers.propose(blocks, 2, marks))
+    proposal = background.latest("proposal", (take.number, marks), lambda _: speakers.propose(blocks, 2, marks))
     if len(proposal.voices) == 1:
         show.warnings(proposal.warnings)
     elif chosen := voices.choose(recording, proposal, str(take.number)):
@@ -65,7 +71,7 @@ def _ask(shelf: Shelf, take: Take) -> None:
         _downloads(take, proposal.turns, recording.wave.duration_s)
 
 
-def _confirmed(shelf: Shelf, take: Take, turns: api.Turns) -> None:
+def _confirmed(shelf: Shelf, take: Take, turns: Turns) -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
         st.markdown(f"Only **{voices.title(turns.participant)}** is scored and measured, as you confirmed.")
         if st.button("Undo", icon=":material/undo:"):

@@ -7,8 +7,18 @@ from typing import Any
 
 import streamlit as st
 
-from tcc_core import api
+from tcc_core.audio.folders import storable
+from tcc_core.cohorts import known_scales
 from tcc_core.errors import TccError
+from tcc_core.importers import formats
+from tcc_core.importers.corpora import androids
+from tcc_core.importers.spreadsheet.columns import recognise
+from tcc_core.importers.spreadsheet.items import scales_with_items
+from tcc_core.importers.spreadsheet.shapes import ALL_SHEETS, long_table, open_sheets
+from tcc_core.records.importing import FORMATS, ImportOptions
+from tcc_core.records.scales import Scale
+from tcc_core.tables.table import Table
+from tcc_core.turns.formats import FORMAT_NAMES
 from tcc_ui import background, browsing, stored
 from tcc_ui.text import plain
 
@@ -43,18 +53,18 @@ class _Form:
         self.given: dict[str, Any] = {}
 
     def key(self, name: str) -> dict[str, Any]:
-        return {"key": f"import-{name}-{api.storable(str(self.source))}", "persist_state": "session"}
+        return {"key": f"import-{name}-{storable(str(self.source))}", "persist_state": "session"}
 
-    def ask(self, widget: Callable[..., Any], name: str, label: str, **more: Any) -> None:
-        value = widget(label, **self.key(name), **more)
+    def ask(self, widget: Callable[..., Any], name: str, title: str, **more: Any) -> None:
+        value = widget(title, **self.key(name), **more)
         self.given[name] = (value.strip() or None) if isinstance(value, str) else value
 
 
-def _roles(form: _Form, table: api.Table) -> dict[str, str]:
+def _roles(form: _Form, table: Table) -> dict[str, str]:
     """The column of each role, whether it was chosen or recognised."""
     recognised: dict[str, str] = {}
     with contextlib.suppress(TccError):  # the preview says what is wrong
-        recognised = api.recognise_columns(table, {})
+        recognised = recognise(table, {})
     st.markdown("**Which column is which**")
     places, chosen = st.columns(5), {}
     shows_all = st.toggle("Show rarer roles", **form.key("rare"))
@@ -74,11 +84,11 @@ def _roles(form: _Form, table: api.Table) -> dict[str, str]:
     return {role: column for role, column in (recognised | chosen).items() if column}
 
 
-def _other_scales(form: _Form, table: api.Table) -> None:
+def _other_scales(form: _Form, table: Table) -> None:
     st.markdown("**Other scales**")
     names = st.multiselect(
         "Scales that were not recognised",
-        list(api.KNOWN_SCALES),
+        list(known_scales.KNOWN),
         accept_new_options=True,
         placeholder="Choose one, or type its name",
         **form.key("scales"),
@@ -90,14 +100,14 @@ def _other_scales(form: _Form, table: api.Table) -> None:
             totals[name] = total
         if columns := right.multiselect("Or its items, in order", table.columns, **form.key(f"items-{name}")):
             items[name] = columns
-        if name not in api.KNOWN_SCALES:
+        if name not in known_scales.KNOWN:
             a, b, c = st.columns(3)
             lowest = a.number_input("Lowest total", value=0.0, step=1.0, format="%g", **form.key(f"lowest-{name}"))
             highest = b.number_input("Highest total", **_TOTAL, **form.key(f"highest-{name}"))
             cutoff = c.number_input("Its cut-off", **_TOTAL, placeholder="Optional", **form.key(f"cutoff-{name}"))
             if highest is not None:
                 ranges.append(
-                    api.Scale.from_range(name, [lowest, highest] if cutoff is None else [lowest, highest, cutoff])
+                    Scale.from_range(name, [lowest, highest] if cutoff is None else [lowest, highest, cutoff])
                 )
     form.given |= {"scales": totals, "items": items, "ranges": ranges}
 
@@ -115,7 +125,7 @@ def _item_coding(form: _Form, names: list[str]) -> None:
         form.ask(st.number_input, "missing_items", "Items that may be missing", min_value=0, value=1)
         form.given["reverse"] = {}
         for name in names:
-            known = api.KNOWN_SCALES.get(name)
+            known = known_scales.KNOWN.get(name)
             if known and known.reversed_items:
                 answers = {"Already reversed": [], "As answered: reverse them": list(known.reversed_items)}
                 if answer := st.selectbox(
@@ -130,9 +140,9 @@ def _item_coding(form: _Form, names: list[str]) -> None:
 
 
 def _table_options(form: _Form, path: Path) -> None:
-    sheets = background.latest("sheets", stored.stamp(path), lambda _: api.open_sheets(path, api.ImportOptions()))
+    sheets = background.latest("sheets", stored.stamp(path), lambda _: open_sheets(path, ImportOptions()))
     if len(sheets) > 1:
-        titles = {api.ALL_SHEETS: "All: each is a visit"} | {title: title for title in sheets}
+        titles = {ALL_SHEETS: "All: each is a visit"} | {title: title for title in sheets}
         form.ask(
             st.selectbox,
             "sheet",
@@ -143,12 +153,12 @@ def _table_options(form: _Form, path: Path) -> None:
             placeholder="Work it out",
         )
     try:
-        table, _ = api.long_table(sheets, api.ImportOptions(sheet=form.given.get("sheet")))
+        table, _ = long_table(sheets, ImportOptions(sheet=form.given.get("sheet")))
     except TccError:  # the preview says what is wrong
         return
     roles = _roles(form, table)
     _other_scales(form, table)
-    if with_items := list(dict.fromkeys([*api.scales_with_items(table), *form.given["items"]])):
+    if with_items := list(dict.fromkeys([*scales_with_items(table), *form.given["items"]])):
         _item_coding(form, with_items)
     with st.container(horizontal=True, vertical_alignment="bottom"):
         if "label" in roles:
@@ -177,11 +187,14 @@ def _table_options(form: _Form, path: Path) -> None:
     st.markdown("**Recordings**")
     with st.container(horizontal=True, vertical_alignment="bottom"):
         folder = browsing.path_field("Folder of recordings, if not the table's", form.key("audio")["key"])
-        form.given["audio"] = folder and api.storable(str(folder))
+        form.given["audio"] = folder and storable(str(folder))
     if st.toggle("They also hold an interviewer, or several sound tracks", **form.key("interviewer")):
         with st.container(horizontal=True, vertical_alignment="bottom"):
             form.ask(
-                st.text_input, "speaker", "Participant's name in the turns", help=f"Turns may be {api.TURNS_FORMATS}."
+                st.text_input,
+                "speaker",
+                "Participant's name in the turns",
+                help=f"Turns may be {FORMAT_NAMES}.",
             )
             form.ask(
                 st.number_input,
@@ -194,19 +207,19 @@ def _table_options(form: _Form, path: Path) -> None:
             form.ask(st.number_input, "track", "Sound track", min_value=1, value=None)
 
 
-def choose_options(source: Path, stored_format: str | None) -> tuple[api.ImportOptions, Path]:
+def choose_options(source: Path, stored_format: str | None) -> tuple[ImportOptions, Path]:
     """And the table, or the corpus's folder."""
     form = _Form(source)
     if source.is_dir():
-        form.ask(st.selectbox, "format", "Format", options=api.FORMATS, index=None, placeholder="Recognise it")
+        form.ask(st.selectbox, "format", "Format", options=FORMATS, index=None, placeholder="Recognise it")
     chosen = form.given.get("format") or stored_format
     kind, path = background.latest(
-        "recognised", (source, chosen), lambda _: api.recognise_source(source.resolve(), chosen)
+        "recognised", (source, chosen), lambda _: formats.recognise(source.resolve(), chosen)
     )
     if kind == "table":
         _table_options(form, path)
-    elif api.corpus_option(kind) == "task":
-        form.ask(st.selectbox, "task", "Task", options=api.ANDROIDS_TASKS)
-    elif api.corpus_option(kind) == "cutoff":
+    elif formats.own_option(kind) == "task":
+        form.ask(st.selectbox, "task", "Task", options=androids.TASKS)
+    elif formats.own_option(kind) == "cutoff":
         form.ask(st.number_input, "cutoff", "Cut-off", placeholder="The usual one", **_TOTAL)
-    return api.ImportOptions(**form.given), path
+    return ImportOptions(**form.given), path

@@ -7,13 +7,20 @@ from pathlib import Path
 import pandas as pd
 import streamlit as st
 
-from tcc_core import api
+from tcc_core.cohorts.summary import visit_table
 from tcc_core.errors import TccError
+from tcc_core.importers import previews
+from tcc_core.importers.formats import TABLE_SUFFIXES
+from tcc_core.importers.importing import import_cohort
+from tcc_core.importers.previews import ImportRequest, Preview
+from tcc_core.progress import Progress
+from tcc_core.records.cohorts import Cohort
+from tcc_core.storage import cohort_store
 from tcc_ui import background, browsing, example, show, stored
 from tcc_ui.cohorts import import_options, matches, overview
 from tcc_ui.text import plain
 
-_MODES: dict[api.ImportMode, str] = {
+_MODES: dict[previews.Mode, str] = {
     "new": "Make a new cohort",
     "add": "Add to a cohort",
     "replace": "Replace a cohort",
@@ -37,8 +44,8 @@ def just_imported() -> str | None:
     return work.value and work.value.name
 
 
-def _destination() -> tuple[api.ImportMode, str]:
-    if not (names := stored.cohort_names()):
+def _destination() -> tuple[previews.Mode, str]:
+    if not (names := cohort_store.names()):
         return "new", ""
     st.session_state.setdefault("import-mode", "new")
     with st.container(horizontal=True, vertical_alignment="bottom"):
@@ -61,15 +68,16 @@ def _destination() -> tuple[api.ImportMode, str]:
     return mode, name
 
 
-def _show_changes(preview: api.Preview) -> None:
+def _show_changes(preview: Preview) -> None:
     counts = pd.Series([change.kind for change in preview.changes]).value_counts()
     summary = ", ".join(f"{counts.get(kind, 0)} {kind}" for kind in ("added", "changed", "dropped"))
     show.heading(f"What this does to {plain(preview.cohort.name)}", f"{summary.capitalize()}.")
     if preview.changes:
-        overview.findings(pd.DataFrame(preview.changes, columns=["Will be", "What", "Detail"]), "changes.csv")
+        rows = [(change.kind, change.item, change.detail) for change in preview.changes]
+        overview.findings(pd.DataFrame(rows, columns=["Will be", "What", "Detail"]), "changes.csv")
 
 
-def _show_preview(preview: api.Preview, assignments: matches.Assignments) -> None:
+def _show_preview(preview: Preview, assignments: matches.Assignments) -> None:
     cohort = preview.cohort
     show.heading("What was understood", "No recording has been opened yet. Nothing is stored until you confirm below.")
     overview.counts(cohort)
@@ -78,7 +86,7 @@ def _show_preview(preview: api.Preview, assignments: matches.Assignments) -> Non
     doubtful = {match.file for match in preview.doubtful}
     others = [each for each in cohort.excluded if each.item not in doubtful]
     with st.expander(f"The visits and their scores ({len(cohort.visits):,})"):
-        show.grid(api.visit_table(cohort).drop(columns="speech_s").dropna(axis=1, how="all"))
+        show.grid(visit_table(cohort).drop(columns="speech_s").dropna(axis=1, how="all"))
     if preview.column_uses:
         with st.expander("What became of each column"):
             overview.findings(pd.DataFrame(preview.column_uses.items(), columns=["Column", "Read as"]), "columns.csv")
@@ -87,18 +95,19 @@ def _show_preview(preview: api.Preview, assignments: matches.Assignments) -> Non
         _show_changes(preview)
 
 
-def _readmitted(preview: api.Preview, chosen: list[str]) -> None:
+def _readmitted(preview: Preview, chosen: list[str]) -> None:
     if ids := sorted({*preview.erased, *chosen}):
         show.warnings([f"{', '.join(ids)}: erased from this cohort earlier, and kept out unless you let them back in."])
         st.multiselect("Let back in", ids, key="readmit", placeholder="Nobody")
 
 
-def _understood(preview: api.Preview) -> object:
+def _understood(preview: Preview) -> object:
     return preview.cohort.model_dump(exclude={"created"}), preview.doubtful, preview.changes
 
 
-def _submit(request: api.ImportRequest, preview: api.Preview, source: Path) -> None:
+def _submit(request: ImportRequest, preview: Preview, source: Path) -> None:
     # The press of the button reruns the page, which may read a table that was saved since the user looked.
+
     shown, st.session_state["import-shown"] = st.session_state.get("import-shown", preview), preview
     with st.form("import", border=False), st.container(horizontal=True, vertical_alignment="bottom"):
         name = request.name
@@ -107,14 +116,14 @@ def _submit(request: api.ImportRequest, preview: api.Preview, source: Path) -> N
         is_possible = bool(preview.cohort.complete_visits())
         asked = st.form_submit_button(_BUTTONS[request.mode], type="primary", disabled=not is_possible)
     if asked:
-        api.check_cohort_name(name, request.mode != "new")
+        cohort_store.check_free(name, request.mode != "new")
 
-        def carry_out(progress: api.Progress) -> api.Cohort:
-            if _understood(api.preview_import(request)) != _understood(shown):
+        def carry_out(progress: Progress) -> Cohort:
+            if _understood(previews.preview(request)) != _understood(shown):
                 raise TccError(
                     "The files have changed since the preview, so nothing was imported. Check it again above."
                 )
-            return api.import_cohort(dataclasses.replace(request, name=name), progress)
+            return import_cohort(dataclasses.replace(request, name=name), progress)
 
         st.session_state["importing"] = background.Work(carry_out).start()
         st.rerun()
@@ -131,13 +140,13 @@ def show_import() -> None:
     mode, name = _destination()
     with st.container(horizontal=True, vertical_alignment="bottom"):
         source = browsing.path_field(
-            "Path of the folder or table", "import-source", api.TABLE_SUFFIXES, "On the machine that runs this app."
+            "Path of the folder or table", "import-source", TABLE_SUFFIXES, "On the machine that runs this app."
         )
         if st.button("Read it", help="Again, if you have changed the files."):
             background.forget(*_READINGS)
     if not source:
         example.template()
-        if not stored.cohort_names():
+        if not cohort_store.names():
             example.button()
         return
     assignments = st.session_state.setdefault("assignments", {}).setdefault((source, mode, name), {})
@@ -147,10 +156,10 @@ def show_import() -> None:
         with st.expander("Options", icon=":material/tune:"):
             stored_options = stored.cohort(name).options if mode == "add" else None
             options, path = import_options.choose_options(source, stored_options.format if stored_options else None)
-        options = options.model_copy(update={"assignments": dict(assignments)})
-        request = api.ImportRequest(source, name, options, mode, readmit=tuple(readmit))
+        options = options.but(assignments=dict(assignments))
+        request = ImportRequest(source, name, options, mode, readmit=tuple(readmit))
         inputs = stored.stamp(path) if path.is_file() else path, name and stored.cohort_stamp(name), repr(request)
-        preview = background.latest("preview", inputs, lambda _: api.preview_import(request))
+        preview = background.latest("preview", inputs, lambda _: previews.preview(request))
     except TccError as error:
         problem.error(plain(error.sentence), icon=":material/error:")
         return

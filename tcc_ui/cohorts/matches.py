@@ -3,11 +3,15 @@
 import pandas as pd
 import streamlit as st
 
-from tcc_core import api
+from tcc_core.importers.draft import Match
+from tcc_core.importers.plain_table import plain_table
+from tcc_core.importers.previews import Preview
+from tcc_core.records.importing import Assignment
+from tcc_core.reporting.exports import to_csv
 from tcc_ui import frame, show
 from tcc_ui.files import download
 
-Assignments = dict[str, api.Assignment]
+Assignments = dict[str, Assignment]
 _EDITABLE = {"Participant": "participant", "Visit": "visit", "Task": "task"}
 
 
@@ -16,14 +20,14 @@ def _changed() -> None:
     st.session_state["match-edits"] = st.session_state.get("match-edits", 0) + 1
 
 
-def _take_edits(key: str, matches: list[api.Match], assignments: Assignments) -> None:
+def _take_edits(key: str, matches: list[Match], assignments: Assignments) -> None:
     for number, edit in st.session_state[key]["edited_rows"].items():
         match = matches[int(number)]
         values = {name: str(edit.get(title, getattr(match, name)) or "").strip() for title, name in _EDITABLE.items()}
         if edit.get("Import") is False:
-            assignments[match.file] = api.Assignment()
+            assignments[match.file] = Assignment()
         elif values["participant"]:
-            assignments[match.file] = api.Assignment(**values)
+            assignments[match.file] = Assignment(**values)
         else:
             assignments.pop(match.file, None)
     _changed()
@@ -39,7 +43,7 @@ def _undo(assignments: Assignments) -> None:
     _changed()
 
 
-def show_matches(preview: api.Preview, assignments: Assignments) -> None:
+def show_matches(preview: Preview, assignments: Assignments) -> None:
     """Edits go into `assignments`."""
     matches, proposals = preview.matches(), preview.proposals()
     if not matches:
@@ -86,4 +90,4 @@ def show_matches(preview: api.Preview, assignments: Assignments) -> None:
         if assignments:
             st.button("Undo my changes", on_click=frame.callback(_undo, assignments))
         if preview.cohort.source_format == "table":
-            download("This preview, as a table to import", lambda: api.to_csv(api.plain_table(preview)), "preview.csv")
+            download("This preview, as a table to import", lambda: to_csv(plain_table(preview)), "preview.csv")

@@ -3,15 +3,19 @@
 import pandas as pd
 import streamlit as st
 
-from tcc_core import api
+from tcc_core.cohorts.summary import audit_table
 from tcc_core.errors import NewerFormatError, TccError
+from tcc_core.records.cohorts import Cohort, Exclusion
+from tcc_core.records.models import NOTICES
+from tcc_core.reporting import cohort_figures, tables
+from tcc_core.reporting.exports import to_csv
 from tcc_ui import example, frame, show, stored
 from tcc_ui.cohorts import exporting, listening, speakers, upkeep, visits
 from tcc_ui.files import download
 from tcc_ui.text import plain
 
 
-def counts(cohort: api.Cohort) -> None:
+def counts(cohort: Cohort) -> None:
     summary = cohort.summary()
     steps = {
         "Participants": summary["all_participants"],
@@ -29,37 +33,35 @@ def findings(rows: pd.DataFrame, file: str, about: dict[str, str] | None = None)
         show.table(rows)
     else:
         show.grid(rows)
-    download("CSV", lambda: api.to_csv(rows, about), file, small=True)
+    download("CSV", lambda: to_csv(rows, about), file, small=True)
 
 
-def exclusions(excluded: list[api.Exclusion]) -> None:
+def exclusions(excluded: list[Exclusion]) -> None:
     if excluded:
         st.markdown(f"**Left out, or kept without a score or a recording: {len(excluded):,}**")
         findings(pd.DataFrame([(each.item, each.reason) for each in excluded], columns=["What", "Why"]), "left-out.csv")
 
 
-def _about(cohort: api.Cohort) -> dict[str, str]:
-    return {"cohort": cohort.name, "level": "visit"} | ({"notice": api.NOTICES["invented"]} if cohort.invented else {})
+def _about(cohort: Cohort) -> dict[str, str]:
+    return {"cohort": cohort.name, "level": "visit"} | ({"notice": NOTICES["invented"]} if cohort.invented else {})
 
 
-def _characteristics(cohort: api.Cohort) -> None:
-    complete = [
-        visit.speech().model_copy(update={"label": cohort.label_of(visit) or 0}) for visit in cohort.complete_visits()
-    ]
+def _characteristics(cohort: Cohort) -> None:
+    complete = [visit.speech().but(stratum=cohort.label_of(visit) or 0) for visit in cohort.complete_visits()]
     if not complete:
         return
-    table = stored.about_cohort("visits", cohort.name, lambda: api.audit_table(cohort, complete))
+    table = stored.about_cohort("visits", cohort.name, lambda: audit_table(cohort, complete))
     left, right = st.columns(2, gap="large")
     with left:
         title = "Characteristics by class" if cohort.labels else "Characteristics"
         show.heading(title, "Counts of visits, or the median and the middle half.")
-        show.table(api.tables.characteristics(table, cohort.labels), "characteristics", _about(cohort))
+        show.table(tables.characteristics(table, cohort.labels), "characteristics", _about(cohort))
     with right:
         show.heading("Speech per visit", "If one class talks much longer, a model may learn that instead of the voice.")
-        show.chart(api.cohort_figures.speech_minutes(table, cohort.labels), "minutes")
+        show.chart(cohort_figures.speech_minutes(table, cohort.labels), "minutes")
 
 
-def _contents(cohort: api.Cohort) -> None:
+def _contents(cohort: Cohort) -> None:
     _characteristics(cohort)
     found = stored.about_cohort(
         "quality", cohort.name, lambda: [(v.participant, v.visit, text) for v in cohort.visits for text in v.warnings()]

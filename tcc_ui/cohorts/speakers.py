@@ -1,24 +1,33 @@
 """Going through a cohort's recordings that seem to hold two voices."""
 
+from typing import TYPE_CHECKING
+
 import pandas as pd
 import streamlit as st
 
-from tcc_core import api
+from tcc_core.audio.recording import load_recording
+from tcc_core.cohorts.editing import correct
+from tcc_core.progress import Progress
+from tcc_core.records.cohorts import Cohort
+from tcc_core.records.importing import Correction
 from tcc_ui import background, cohort_jobs, frame, show, stored, voices
 from tcc_ui.text import plain
 
+if TYPE_CHECKING:
+    from tcc_core.cohorts import voice_review
 
-def _answered(name: str) -> list[list[api.Correction]]:
+
+def _answered(name: str) -> list[list[Correction]]:
     """This tab's answers, each click's together, for undoing."""
     return st.session_state.setdefault(f"voice-answers-{name}", [])
 
 
-def _answer(name: str, answers: list[api.Correction]) -> None:
+def _answer(name: str, answers: list[Correction]) -> None:
     history = _answered(name)
 
-    def store(progress: api.Progress) -> None:
+    def store(progress: Progress) -> None:
         progress(0, f"Cutting {len(answers)} recording(s)")
-        api.correct(name, answers)
+        correct(name, answers)
         history.append(answers)
 
     st.session_state["answering"] = background.Work(store).start()
@@ -26,8 +35,10 @@ def _answer(name: str, answers: list[api.Correction]) -> None:
 
 
 def _undo(name: str) -> None:
+    from tcc_core.cohorts import voice_review
+
     answers = _answered(name).pop()
-    st.session_state["answering"] = background.Work(lambda _: api.undo_voice_answers(name, answers)).start()
+    st.session_state["answering"] = background.Work(lambda _: voice_review.undo_answers(name, answers)).start()
 
 
 def _wait_for_the_last_answer() -> None:
@@ -40,20 +51,22 @@ def _wait_for_the_last_answer() -> None:
         st.error(plain(fault), icon=":material/error:")
 
 
-def _certainty(question: "api.VoiceQuestion") -> str:
-    if question.proposal.distance < api.speakers.DISTINCT:
+def _certainty(question: "voice_review.Question") -> str:
+    from tcc_core.audio import speakers
+
+    if question.proposal.distance < speakers.DISTINCT:
         return "The voices are alike: it may be one person."
     if question.suggestion is None:
         return "Two voices. The cohort gives no hint which is the participant."
     return f"Two voices. {voices.title(question.suggestion)} is suggested."
 
 
-def _ask(cohort: api.Cohort, questions: list["api.VoiceQuestion"]) -> None:
+def _ask(cohort: Cohort, questions: list["voice_review.Question"]) -> None:
     by_file = {f"{each.visit.name}: {each.file.name}": each for each in questions}
     question = by_file[st.selectbox("Recording, the least certain first", by_file, key=f"asked-{len(by_file)}")]
     file = question.file
     recording = background.latest(
-        "listen", (cohort.root, file.model_dump_json()), lambda _: api.load_recording(cohort, file)
+        "listen", (cohort.root, file.model_dump_json()), lambda _: load_recording(cohort, file)
     )
     if question.suggestion:
         st.caption("The suggested voice is heard least in other people's recordings, and most in this person's own.")
@@ -63,7 +76,9 @@ def _ask(cohort: api.Cohort, questions: list["api.VoiceQuestion"]) -> None:
         _answer(cohort.name, [question.answer(None)])
 
 
-def show_voices(cohort: api.Cohort) -> None:
+def show_voices(cohort: Cohort) -> None:
+    from tcc_core.cohorts import voice_review
+
     show.heading(
         "Two voices on one microphone",
         "An interviewer who is not removed is scored and measured as the participant. Nothing is removed until you "
@@ -75,7 +90,9 @@ def show_voices(cohort: api.Cohort) -> None:
         return
     _wait_for_the_last_answer()
     cohort = stored.cohort(cohort.name)  # the job may have ended since the page began
-    found = stored.about_cohort(("voices", job and job.status.asked_at), cohort.name, lambda: api.review_voices(cohort))
+    found = stored.about_cohort(
+        ("voices", job and job.status.asked_at), cohort.name, lambda: voice_review.review(cohort)
+    )
     cohort_jobs.show_problems(job)
     st.markdown(
         f"**{len(found.questions)}** recording(s) seem to hold two voices, and wait for you. {found.confirmed} are "

@@ -2,7 +2,12 @@
 
 import streamlit as st
 
-from tcc_core import api
+from tcc_core.audio import sources
+from tcc_core.audio.sources import edited_turns
+from tcc_core.cohorts import erase, leftovers
+from tcc_core.cohorts.leftovers import erase_stray_features
+from tcc_core.cohorts.relocating import relocate
+from tcc_core.records.cohorts import Cohort
 from tcc_ui import background, browsing, frame, show, stored
 from tcc_ui.text import plain
 
@@ -12,9 +17,9 @@ def done(message: str) -> None:
     st.rerun()
 
 
-def relocation(cohort: api.Cohort) -> None:
-    show.warnings(api.edited_turns(cohort))
-    if not (absent := api.missing_files(cohort)):
+def relocation(cohort: Cohort) -> None:
+    show.warnings(edited_turns(cohort))
+    if not (absent := sources.missing(cohort)):
         return
     show.warnings(
         [f"{len(absent)} file(s) cannot be found, such as {absent[0].path}. If their folder moved, give its new place."]
@@ -24,7 +29,7 @@ def relocation(cohort: api.Cohort) -> None:
         asked = st.button("Look there", disabled=folder is None)
     if asked and folder:
         with frame.guarded():
-            _, still = background.Work(lambda _: api.relocate(cohort.name, folder)).start().wait()
+            _, still = background.Work(lambda _: relocate(cohort.name, folder)).start().wait()
             done(
                 f"Cohort {cohort.name} now reads its files from {folder}. {len(absent) - len(still)} were found again."
             )
@@ -44,7 +49,7 @@ def removal(name: str, participants: list[str]) -> None:
     if choice is None:
         return
     with st.spinner("Looking for what used it"):
-        plan = api.plan_erasure(name, choice or None)
+        plan = erase.plan(name, choice or None)
     st.markdown(
         f"This erases {plain(plan.subject)} from the workspace, with cached features, and stops any import or "
         "training of this cohort. Source files are not touched."
@@ -57,7 +62,7 @@ def removal(name: str, participants: list[str]) -> None:
     also = [copy for copy in plan.copies if st.checkbox(plain(copy.action()), key=f"also-{name}-{choice}-{copy}")]
     sure = st.checkbox("I understand that this cannot be undone", key=f"sure-{name}-{choice}")
     if st.button(f"Erase {plain(plan.subject)}", disabled=not sure, type="primary", icon=":material/delete:"):
-        staying = background.Work(lambda _: api.erase(name, plan.participant, also)).start().wait()
+        staying = background.Work(lambda _: erase.erase(name, plan.participant, also)).start().wait()
         background.forget("listen", "segment-list", "preview")
         stored.forget_all()
         del st.session_state[f"erase-{name}"]
@@ -67,6 +72,6 @@ def removal(name: str, participants: list[str]) -> None:
 
 def stray_features() -> None:
     """Shown where there is no cohort, since erasing from any cohort removes them too."""
-    if api.stray_features():
+    if leftovers.stray_features():
         st.markdown("An import that never finished has left features of its recordings in the workspace.")
-        st.button("Erase them", icon=":material/delete:", on_click=frame.callback(api.erase_stray_features))
+        st.button("Erase them", icon=":material/delete:", on_click=frame.callback(erase_stray_features))

@@ -5,17 +5,25 @@ import datetime
 import streamlit as st
 from streamlit.runtime.uploaded_file_manager import UploadedFile
 
-from tcc_core import api
+from tcc_core.cohorts.editing import correct, forget_correction, reorder_visits
+from tcc_core.cohorts.summary import visit_table
+from tcc_core.cohorts.tasks import task_name
+from tcc_core.cohorts.visit_order import visit_names
 from tcc_core.errors import TccError
+from tcc_core.records.cohorts import Cohort
+from tcc_core.records.importing import Correction
+from tcc_core.records.recordings import REMOVED, TASKS, AudioFile, Turns
+from tcc_core.records.visits import Visit
+from tcc_core.turns import formats
+from tcc_core.turns.file import TurnsFile
 from tcc_ui import background, frame, show, stored
 from tcc_ui.cohorts.upkeep import done
 from tcc_ui.text import plain
 
 
-def _carry_out(cohort: api.Cohort, correction: api.Correction, message: str) -> None:
-    background.Work(lambda _: api.correct(cohort.name, [correction])).start().wait()
-    place = correction.new_participant or correction.participant, correction.new_visit or correction.visit
-    st.session_state["corrected-visit"] = place
+def _carry_out(cohort: Cohort, correction: Correction, message: str) -> None:
+    corrected = background.Work(lambda _: correct(cohort.name, [correction])).start().wait()
+    st.session_state["corrected-visit"] = corrected.corrections[-1].destination
     done(message)
 
 
@@ -25,7 +33,7 @@ def _changed(typed: str, was: str) -> str | None:
     return None if typed.strip() == was else typed.strip()
 
 
-def _correct_visit(cohort: api.Cohort, visit: api.Visit, key: str) -> None:
+def _correct_visit(cohort: Cohort, visit: Visit, key: str) -> None:
     with st.form(f"visit-{key}", border=False):
         with st.container(horizontal=True):
             participant = st.text_input("Participant id", visit.participant)
@@ -51,7 +59,7 @@ def _correct_visit(cohort: api.Cohort, visit: api.Visit, key: str) -> None:
         date = datetime.date.fromisoformat(typed_date).isoformat() if typed_date else None
     except ValueError:
         raise TccError(f"“{typed_date}” is not a date: write it as 2024-12-31.") from None
-    correction = api.Correction(
+    correction = Correction(
         participant=visit.participant,
         visit=visit.visit,
         new_participant=_changed(participant, visit.participant),
@@ -60,7 +68,7 @@ def _correct_visit(cohort: api.Cohort, visit: api.Visit, key: str) -> None:
         label=None if label == visit.label else label,
         scores={scale: total for scale, total in totals.items() if total != visit.scores.get(scale)},
     )
-    if correction == api.Correction(participant=visit.participant, visit=visit.visit):
+    if correction == Correction(participant=visit.participant, visit=visit.visit):
         raise TccError("Nothing was changed.")
     _carry_out(cohort, correction, f"Corrected {visit.name}.")
 
@@ -71,26 +79,26 @@ def _filled(key: str, value: float | None) -> str:
     return key
 
 
-def _new_turns(file: api.AudioFile, key: str) -> api.Turns | None:
+def _new_turns(file: AudioFile, key: str) -> Turns | None:
     """From another file, or the same turns with another speaker as the participant."""
-    upload = st.file_uploader(f"Other turns: {api.TURNS_FORMATS}", key=f"turns-{key}", max_upload_size=200)
+    upload = st.file_uploader(f"Other turns: {formats.FORMAT_NAMES}", key=f"turns-{key}", max_upload_size=200)
     if isinstance(upload, UploadedFile):
-        turns = api.TurnsFile((upload.name, upload.getvalue()))
+        turns = TurnsFile((upload.name, upload.getvalue()))
         speaker = st.selectbox("The participant is", turns.speakers(), None, key=f"speaker-{key}")
         return turns.turns_for(file.name, speaker) if speaker is not None else None
     own = file.turns_in_use
-    if own and len(speakers := sorted({own.participant, *(turn.speaker for turn in own.turns)} - {api.REMOVED})) > 1:
+    if own and len(speakers := sorted({own.participant, *(turn.speaker for turn in own.turns)} - {REMOVED})) > 1:
         speaker = st.selectbox("The participant is", speakers, speakers.index(own.participant), key=f"own-{key}")
         return own.but(participant=speaker) if speaker != own.participant else None
     return None
 
 
-def _correct_recording(cohort: api.Cohort, visit: api.Visit, key: str) -> None:
+def _correct_recording(cohort: Cohort, visit: Visit, key: str) -> None:
     files = {file.name: file for file in visit.files}
     file = files[st.selectbox("Recording", files, key=f"file-{key}")]
-    key, about = f"{key}-{file.name}", api.Correction(participant=visit.participant, visit=visit.visit, file=file.name)
+    key, about = f"{key}-{file.name}", Correction(participant=visit.participant, visit=visit.visit, file=file.name)
     with st.container(horizontal=True):
-        tasks = list(dict.fromkeys(["", *cohort.tasks, *api.TASKS]))
+        tasks = list(dict.fromkeys(["", *cohort.tasks, *TASKS]))
         task = st.selectbox(
             "Task",
             tasks,
@@ -105,18 +113,18 @@ def _correct_recording(cohort: api.Cohort, visit: api.Visit, key: str) -> None:
     drops_turns = bool(file.turns_in_use) and st.checkbox("Use the whole recording, without turns", key=f"whole-{key}")
     if st.button("Save the recording's correction"):
         changes = {
-            "task": None if api.task_name(task) == file.task else api.task_name(task),
+            "task": None if task_name(task) == file.task else task_name(task),
             "new_participant": _changed(participant, visit.participant),
             "new_visit": _changed(name, visit.visit),
             "turns": None if drops_turns else turns,
             "remove_turns": drops_turns,
         }
-        if (correction := about.model_copy(update=changes)) == about:
+        if (correction := about.but(**changes)) == about:
             raise TccError("Nothing was changed.")
         _carry_out(cohort, correction, f"Corrected {file.name}.")
 
 
-def _remove(cohort: api.Cohort, visit: api.Visit, key: str) -> None:
+def _remove(cohort: Cohort, visit: Visit, key: str) -> None:
     names = ["", *(file.name for file in visit.files)]
     name = st.selectbox("What to remove", names, None, lambda name: name or "The whole visit", key=f"remove-{key}")
     if name is None:
@@ -124,21 +132,21 @@ def _remove(cohort: api.Cohort, visit: api.Visit, key: str) -> None:
     if any(file.stored for file in visit.files if name in ("", file.name)):
         show.warnings(["This deletes audio that was saved into the workspace, and may exist nowhere else."])
     if st.button("Remove it", icon=":material/delete:"):
-        correction = api.Correction(participant=visit.participant, visit=visit.visit, file=name or None, remove=True)
+        correction = Correction(participant=visit.participant, visit=visit.visit, file=name or None, remove=True)
         _carry_out(cohort, correction, f"Removed {name or visit.name}. Later imports will leave it out too.")
 
 
-def _order(cohort: api.Cohort) -> None:
-    names = cohort.visit_names()
+def _order(cohort: Cohort) -> None:
+    names = visit_names(cohort)
     if 1 < len(names) <= 50:
         with st.expander("Order of the visits"):
             chosen = st.multiselect("From the first to the last", names, names, key=f"order-{cohort.name}-{names}")
             if st.button("Use this order", disabled=chosen == names):
-                api.reorder_visits(cohort.name, chosen)
+                reorder_visits(cohort.name, chosen)
                 done("The visits have their new order.")
 
 
-def _history(cohort: api.Cohort) -> None:
+def _history(cohort: Cohort) -> None:
     if not cohort.corrections:
         return
     with st.expander(f"Corrections that later imports keep ({len(cohort.corrections)})"):
@@ -146,12 +154,12 @@ def _history(cohort: api.Cohort) -> None:
         st.markdown(show.bullets(lines[-50:]))
         number = st.selectbox("Forget one", range(len(lines)), None, lines.__getitem__, key=f"forget-{len(lines)}")
         if number is not None and st.button("Forget it"):
-            api.forget_correction(cohort.name, cohort.corrections[number])
+            forget_correction(cohort.name, cohort.corrections[number])
             done("It is forgotten. “Add to this cohort” now brings back what the source says.")
 
 
-def show_visits(cohort: api.Cohort) -> None:
-    table = stored.about_cohort("table", cohort.name, lambda: api.visit_table(cohort))
+def show_visits(cohort: Cohort) -> None:
+    table = stored.about_cohort("table", cohort.name, lambda: visit_table(cohort))
     show.grid(table.dropna(axis=1, how="all"))
     visits = {visit.id: visit for visit in cohort.visits}
     chooser = f"correcting-{cohort.name}"

@@ -3,21 +3,22 @@
 import pandas as pd
 import streamlit as st
 
-from tcc_core import api
 from tcc_core.errors import TccError
+from tcc_core.evaluation.metrics import Estimate
+from tcc_core.evaluation.naming import run_titles
+from tcc_core.evaluation.targets import target_of
+from tcc_core.records.runs import RunInfo
 from tcc_ui import frame, show, stored
 from tcc_ui.evaluation import address, parts, single
 
 _PAGE = 20
-_OF_CLASSES = {"Balanced accuracy": "ua", "Ranking (AUC)": "auc"}
-_OF_TOTALS = {"Mean error": "mae", "Error of a guess": "baseline_mae", "Agreement (CCC)": "ccc"}
 
 
-def _row(info: api.RunInfo, title: str, found: dict[str, api.Estimate]) -> dict[str, object]:
-    shown = _OF_TOTALS if info.cohort.scale else _OF_CLASSES
+def _row(info: RunInfo, title: str, found: dict[str, Estimate]) -> dict[str, object]:
+    shown = target_of(info.cohort).metrics.brief
     return {
         "Run": title,
-        **{heading: str(found[metric]) for heading, metric in shown.items()},
+        **{heading: str(found[metric]) for metric, heading in shown.items()},
         "People": next(iter(found.values())).sample.people,
         "Made": info.created[:10],
     }
@@ -38,11 +39,11 @@ def show_runs(infos: parts.Infos) -> None:
             )
             or 0
         )
-    rows, problems, ids, titles = [], [], [], api.run_titles(own)
-    with st.spinner("Measuring"):
+    rows, problems, ids, titles = [], [], [], run_titles(own)
+    with st.spinner("Working out the figures"):
         for info in own[start : start + _PAGE]:
             try:
-                found = stored.measured(info.id)
+                found = stored.metrics(info.id)
             except TccError as error:
                 problems.append(str(error))
                 continue
@@ -58,8 +59,8 @@ def show_runs(infos: parts.Infos) -> None:
     st.caption(
         "Per visit, with 95% intervals. A coin's accuracy and AUC are 0.5. Tick a row to open or delete its run."
     )
-    columns = ["Run", *_OF_CLASSES, *_OF_TOTALS, "People", "Made"]
-    table = pd.DataFrame(rows, columns=columns).dropna(axis=1, how="all")
+    table = pd.DataFrame(rows)
+    table = table[sorted(table, key=lambda name: name in ("People", "Made"))]
     st.dataframe(
         table,
         hide_index=True,

@@ -3,26 +3,29 @@
 import numpy as np
 import streamlit as st
 
-from tcc_core import api
+from tcc_core.cohorts.segment_lists import segment_sound
+from tcc_core.progress import Progress
+from tcc_core.records.runs import Run
+from tcc_core.storage import cohort_store
 from tcc_ui import background, frame, show, stored
 from tcc_ui.text import plain
 
 
-def _play(run: api.Run, slot: str, visit_key: str, number: int) -> None:
+def _play(run: Run, slot: str, sound_key: str, number: int) -> None:
     name = run.info.cohort.name
-    if name not in stored.cohort_names():
+    if name not in cohort_store.names():
         st.caption(plain(f"Cohort {name} is not in this workspace, so there is no sound to play."))
         return
     cohort = stored.cohort(name)
 
-    def cut(progress: api.Progress) -> np.ndarray:
+    def cut(progress: Progress) -> np.ndarray:
         progress(0, "Fetching the sound")
-        return api.segment_sound(cohort, run.info.settings, visit_key, number)
+        return segment_sound(cohort, run.info.settings, sound_key, number)
 
-    show.sound(background.latest(slot, (run.info.id, cohort.root, visit_key, number), cut))
+    show.sound(background.latest(slot, (run.info.id, cohort.root, sound_key, number), cut))
 
 
-def show_cell(name: str, run: api.Run, level: str, truth: int, said: int) -> None:
+def show_cell(name: str, run: Run, level: str, truth: int, said: int) -> None:
     table, labels = run.at(level), run.info.cohort.labels
     cell = table[(table.label == truth) & (table.predicted == said)]
     rows = cell if level == "segment" else run.by_segment[run.by_segment.row.isin(cell.row)]

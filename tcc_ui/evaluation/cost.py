@@ -5,7 +5,8 @@ import json
 import pandas as pd
 import streamlit as st
 
-from tcc_core import api
+from tcc_core.reporting import run_figures
+from tcc_core.workspace import ASSETS
 from tcc_ui import show
 from tcc_ui.evaluation import address, parts
 from tcc_ui.text import plain
@@ -13,7 +14,7 @@ from tcc_ui.text import plain
 
 def show_cost(infos: parts.Infos) -> None:
     address.write("cost")
-    measured = json.loads((api.ASSETS / "attention_cost.json").read_bytes())
+    measured = json.loads((ASSETS / "attention_cost.json").read_bytes())
     rows, whole = pd.DataFrame(measured["rows"]), measured["whole_model_ms"]
     ms = rows.pivot(index="steps", columns="attention", values="ms")
     gain = ms["softmax, fused"] / ms["kernel"]
@@ -27,7 +28,7 @@ def show_cost(infos: parts.Infos) -> None:
     )
     for column, measure in zip(st.columns(2, gap="large"), ("ms", "megabytes"), strict=True):
         with column:
-            show.chart(api.run_figures.attention_cost(rows, measure), f"cost-{measure}")
+            show.chart(run_figures.attention_cost(rows, measure), f"cost-{measure}")
     st.caption(
         f"Both axes are logarithmic. One layer of 4 heads on one sequence, on {plain(measured['hardware'])}. "
         "“Explicit” stores the whole map, as the paper's equation does. "

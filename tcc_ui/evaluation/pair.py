@@ -2,9 +2,10 @@
 
 import streamlit as st
 
-from tcc_core import api
+from tcc_core.evaluation.compare import compare_runs
+from tcc_core.evaluation.naming import pair_names
 from tcc_ui import frame, show, stored
-from tcc_ui.evaluation import address, parts, severity
+from tcc_ui.evaluation import address, kinds, parts
 from tcc_ui.text import plain
 
 _BUNDLED = ("acted-tcc-softmax-speaker", "acted-tcc-kernel-speaker")
@@ -51,22 +52,14 @@ def show_pair(infos: parts.Infos) -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
         verdict, level = st.container(border=True), parts.choose_level("pair-level")
     found = stored.about_runs(
-        ("compare", level), [first.info.id, second.info.id], lambda: api.compare(first, second, level)
+        ("compare", level), [first.info.id, second.info.id], lambda: compare_runs(first, second, level)
     )
     verdict.markdown(f"**{plain(found.verdict)}**")
     folds = "Both were tested on the same folds." if found.same_folds else "Their folds differ."
-    is_total = first.info.cohort.scale is not None
-    if is_total:
-        meaning = f"The error is in points. In agreement with the true totals (CCC), the difference is {found.other}."
-    else:
-        meaning = (
-            "Balanced accuracy is the mean of sensitivity and specificity. "
-            f"In how well they rank the visits (AUC), the difference is {found.other}."
-        )
-    verdict.caption(f"{meaning} {folds}")
+    kind = kinds.kind_of(first)
+    verdict.caption(f"{kind.SECOND_METRIC}, the difference is {found.other}. {folds}")
     with st.container():
         show.warnings(found.cautions)
         if (first.info.id, second.info.id) == _BUNDLED and _BUNDLED_SEEDS[0] in infos:
             st.button("Would another seed change that? See three seeds", on_click=frame.callback(_open, _BUNDLED_SEEDS))
-    results = severity.results if is_total else parts.results
-    results(dict(zip(api.pair_names(first.info, second.info), (first, second), strict=True)), level, "pair")
+    kind.results(dict(zip(pair_names(first.info, second.info), (first, second), strict=True)), level, "pair")

@@ -2,19 +2,21 @@
 
 import streamlit as st
 
-from tcc_core import api
+from tcc_core.evaluation.naming import TESTED
+from tcc_core.reporting import paper, run_figures, tables
+from tcc_core.reporting.paper import Reproduction
 from tcc_ui import frame, show, stored
 from tcc_ui.evaluation import address, parts
 from tcc_ui.text import plain
 
 
 def _ours(ids: list[str], level: str) -> None:
-    with st.spinner("Measuring"):
-        found = stored.about_runs(("paper", level), ids, lambda: api.Reproduction(map(stored.run, ids), level))
+    with st.spinner("Working out the figures"):
+        found = stored.about_runs(("paper", level), ids, lambda: Reproduction(map(stored.run, ids), level))
         tests = stored.about_runs(("tests", level), ids, found.tests)
     run = found.runs.get(("tcc-kernel", 4)) or next(iter(found.runs.values()))
     show.notices([run.info.notice])
-    about = api.tables.about(run.info, level)
+    about = tables.about(run.info, level)
     st.markdown(
         f"Our results on cohort {plain(run.info.cohort.name)}, in per cent, with 95% intervals. Each network had "
         f"{run.info.settings.max_steps} steps. **{run.by_visit.participant.nunique()} people were tested, and "
@@ -23,22 +25,22 @@ def _ours(ids: list[str], level: str) -> None:
     left, right = st.columns([3, 2], gap="large")
     with left:
         show.heading("Figure 3. The streams alone and together")
-        show.chart(api.run_figures.run_convergence(found.named(api.paper.FIGURE_3), False), "figure-3")
+        show.chart(run_figures.run_convergence(found.named(paper.FIGURE_3), False), "figure-3")
         st.caption("Curves are measured on validation data. The table gives the test set.")
         show.table(found.streams(), "figure-3", about)
     with right:
-        show.heading(api.paper.TITLES["table_1"])
+        show.heading(paper.TITLES["table_1"])
         show.table(found.table("table_1"), "table-1", about)
     show.heading("Figures 4 and 5. The transformer alone, softmax against kernel")
-    parts.convergence(found.named(api.paper.FIGURES_4_5), "figures-4-5")
+    parts.convergence(found.named(paper.FIGURES_4_5), "figures-4-5")
     show.heading("Figure 6. Confusion matrices")
     both = found.named({"tcc-softmax": "TCC-softmax", "tcc-kernel": "TCC-kernel"})
     for column, (title, each) in zip(st.columns(2, gap="large"), both.items(), strict=False):
         with column:
             st.markdown(f"**{title}**")
-            show.chart(api.run_figures.confusion(each.at(level), each.info.cohort.labels), f"figure-6-{title}")
+            show.chart(run_figures.confusion(each.at(level), each.info.cohort.labels), f"figure-6-{title}")
     for name in ("table_2", "table_3"):
-        show.heading(api.paper.TITLES[name])
+        show.heading(paper.TITLES[name])
         show.table(found.table(name), name.replace("_", "-"), about)
     show.heading(
         "Is TCC better?",
@@ -49,13 +51,13 @@ def _ours(ids: list[str], level: str) -> None:
 
 
 def _published() -> None:
-    st.info(f"**Published figures, not ours.** {plain(api.paper.PUBLISHED['source'])}", icon=":material/menu_book:")
-    for name, title in api.paper.TITLES.items():
+    st.info(f"**Published figures, not ours.** {plain(paper.PUBLISHED['source'])}", icon=":material/menu_book:")
+    for name, title in paper.TITLES.items():
         show.heading(f"{title} (published)")
         show.table(
-            api.paper.published(name),
+            paper.published(name),
             f"published-{name}",
-            {"protocol": "paper", "level": "segment", "source": api.paper.PUBLISHED["source"]},
+            {"protocol": "paper", "level": "segment", "source": paper.PUBLISHED["source"]},
         )
 
 
@@ -82,7 +84,7 @@ def show_paper(infos: parts.Infos) -> None:
     with st.container(horizontal=True, vertical_alignment="bottom"):
         if tag := _choose_reproduction(infos):
             protocol = st.segmented_control(
-                "Tested on", ("speaker", "paper"), default="speaker", required=True, format_func=api.TESTED.__getitem__
+                "Tested on", ("speaker", "paper"), default="speaker", required=True, format_func=TESTED.__getitem__
             )
             level = parts.choose_level("paper-level", "segment")
     if tag:

@@ -6,13 +6,16 @@ from collections import Counter
 import pandas as pd
 import streamlit as st
 
-from tcc_core import api
+from tcc_core.evaluation.metrics import Estimate
+from tcc_core.evaluation.naming import TESTED
+from tcc_core.records.runs import RunInfo
+from tcc_core.reporting import run_figures
 from tcc_ui import frame, show, stored
 from tcc_ui.evaluation import address, parts
 from tcc_ui.text import plain
 
 
-def _side_by_side(infos: list[api.RunInfo], level: str, key: str) -> None:
+def _side_by_side(infos: list[RunInfo], level: str, key: str) -> None:
     """The latest run of each model under each protocol, for the models that have more than one protocol."""
     plain_runs = [info for info in infos if not (info.reproduction or info.checkpoint or info.settings.adapts)]
     # Of the bundled runs, that with the most folds is the one to show.
@@ -21,17 +24,17 @@ def _side_by_side(infos: list[api.RunInfo], level: str, key: str) -> None:
     models = [model for model, _ in latest]
     shown = [
         latest[model, protocol]
-        for protocol in api.TESTED
+        for protocol in TESTED
         for model in sorted(set(models))
         if (model, protocol) in latest and models.count(model) > 1
     ]
     if not shown:
         st.markdown("No model has been run under two protocols on this cohort. Run a second one on the Train page.")
         return
-    groups: dict[str, dict[str, api.Estimate]] = {}
+    groups: dict[str, dict[str, Estimate]] = {}
     for info in shown:
-        groups.setdefault(api.TESTED[info.protocol], {})[info.model_title] = stored.measured(info.id, level)["ua"]
-    show.chart(api.run_figures.intervals(groups, f"Balanced accuracy per {level}, with its 95% interval"), key)
+        groups.setdefault(TESTED[info.protocol], {})[info.model_title] = stored.metrics(info.id, level)["ua"]
+    show.chart(run_figures.intervals(groups, f"Balanced accuracy per {level}, with its 95% interval"), key)
     cells = {
         tested: {model: f"{ua}, {ua.sample.people} people" for model, ua in group.items()}
         for tested, group in groups.items()
@@ -41,12 +44,12 @@ def _side_by_side(infos: list[api.RunInfo], level: str, key: str) -> None:
         st.caption(f"Under the paper's protocol, {shared} people were both trained on and tested.")
 
 
-def _data(info: api.RunInfo) -> tuple[str, str]:
+def _data(info: RunInfo) -> tuple[str, str]:
     """The bundled runs share their recordings, though releases name those differently."""
     return info.cohort.name, "bundled" if stored.is_bundled(info) else info.cohort.fingerprint
 
 
-def _data_titles(infos: list[api.RunInfo]) -> dict[tuple[str, str], str]:
+def _data_titles(infos: list[RunInfo]) -> dict[tuple[str, str], str]:
     """A cohort can change under its name, and only runs of the very same data belong side by side."""
     latest = {_data(info): info for info in reversed(infos)}
     versions = Counter(name for name, _ in latest)

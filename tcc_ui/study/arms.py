@@ -2,7 +2,18 @@
 
 import streamlit as st
 
-from tcc_core import api
+from tcc_core.cohorts.visit_order import visit_names
+from tcc_core.records.scales import Scale
+from tcc_core.reporting import study_figures, study_tables, study_text
+from tcc_core.study.arms import (
+    Trial,
+    compare_arms,
+    lay_out_trial,
+    possible_arm_columns,
+    usual_arm_column,
+    usual_baseline,
+)
+from tcc_core.study.outcomes import Study
 from tcc_ui import show
 from tcc_ui.study import parts
 
@@ -12,25 +23,26 @@ _READING = (
 )
 
 
-def _trial(study: "api.Study") -> "api.Trial":
+def _trial(study: "Study") -> "Trial":
     """The controls show what was taken from the cohort, until the user chooses otherwise."""
+
     left, middle, right = st.columns(3)
-    columns, usual = api.possible_arm_columns(study), api.usual_arm_column(study)
+    columns, usual = possible_arm_columns(study), usual_arm_column(study)
     column = left.selectbox(
         "Column of the arms", columns, None, placeholder=usual or "Choose", **parts.key(study, "arm")
     )
-    visits = study.cohort.visit_names()
+    visits = visit_names(study.cohort)
     baseline = right.selectbox(
-        "Baseline", visits, None, placeholder=api.usual_baseline(study), **parts.key(study, "baseline")
+        "Baseline", visits, None, placeholder=usual_baseline(study), **parts.key(study, "baseline")
     )
-    usual_trial = api.lay_out_trial(study, column, baseline=baseline)
+    usual_trial = lay_out_trial(study, column, baseline=baseline)
     arms = [usual_trial.control, *usual_trial.treated]
     control = middle.selectbox("Compare with", arms, **parts.key(study, f"control-{usual_trial.column}"))
-    return api.lay_out_trial(study, column, control, baseline)
+    return lay_out_trial(study, column, control, baseline)
 
 
-def chosen_options(study: "api.Study") -> dict[str, str | None]:
-    column = parts.chosen(study, "arm") or api.usual_arm_column(study)
+def chosen_options(study: "Study") -> dict[str, str | None]:
+    column = parts.chosen(study, "arm") or usual_arm_column(study)
     return {
         "arm": column,
         "control": parts.chosen(study, f"control-{column}"),
@@ -38,20 +50,20 @@ def chosen_options(study: "api.Study") -> dict[str, str | None]:
     }
 
 
-def show_arms(study: "api.Study", scale: "api.Scale | None") -> None:
-    found = api.compare_arms(study, _trial(study))
-    parts.answer(api.study_text.about_arms(found))
+def show_arms(study: "Study", scale: "Scale | None") -> None:
+    found = compare_arms(study, _trial(study))
+    parts.answer(study_text.about_arms(found))
     if not found.differences:
         return
     left, right = st.columns([3, 2], gap="large")
     with left:
-        parts.forest(study, "outcome", api.study_figures.arms_forest(study, found))
+        parts.forest(study, "outcome", study_figures.arms_forest(study, found))
     with right:
         outcome = parts.choose_outcome(
             study, "outcome", list(dict.fromkeys(each.outcome for each in found.differences))
         )
-        parts.chart(api.study_figures.arms_over_time(study, found.trial, outcome), "over-time")
+        parts.chart(study_figures.arms_over_time(study, found.trial, outcome), "over-time")
         st.caption("Observed means with 95% intervals, and the numbers remaining. The model's differences:")
         own = [each for each in found.differences if each.outcome is outcome]
-        st.markdown(show.bullets(f"{each.arm} at {each.visit}: {api.study_text.difference(each)}" for each in own))
-    parts.numbers(study, "arms", api.study_tables.arms(found), _READING)
+        st.markdown(show.bullets(f"{each.arm} at {each.visit}: {study_text.difference(each)}" for each in own))
+    parts.numbers(study, "arms", study_tables.arms(found), _READING)

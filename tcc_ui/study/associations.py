@@ -2,7 +2,10 @@
 
 import streamlit as st
 
-from tcc_core import api
+from tcc_core.records.scales import Scale
+from tcc_core.reporting import study_figures, study_tables, study_text
+from tcc_core.study.associations import Associations, GroupDifferences, available_covariates, what_goes_with
+from tcc_core.study.outcomes import Outcome, Study
 from tcc_ui.study import parts
 
 _READING = (
@@ -12,22 +15,22 @@ _READING = (
 )
 
 
-def _data(study: "api.Study", found: "api.Associations | api.GroupDifferences", outcome: "api.Outcome") -> None:
-    if isinstance(found, api.GroupDifferences):
-        parts.chart(api.study_figures.by_class(study, outcome, found.labels), "by-class")
+def _data(study: "Study", found: "Associations | GroupDifferences", outcome: "Outcome") -> None:
+    if isinstance(found, GroupDifferences):
+        parts.chart(study_figures.by_class(study, outcome, found.labels), "by-class")
         return
     totals = study.totals(found.scale)
     for title, findings, draw in (
-        ("Between people", found.between, api.study_figures.between),
-        ("Within a person", found.within, api.study_figures.within),
+        ("Between people", found.between, study_figures.between),
+        ("Within a person", found.within, study_figures.within),
     ):
         if finding := findings.of(outcome):
             st.markdown(f"**{title}:** r = {finding.effect}, from {finding.effect.people} people.")
             parts.chart(draw(study, totals, outcome), title)
 
 
-def show_associations(study: "api.Study", scale: "api.Scale | None") -> None:
-    available, adjust = api.available_covariates(study), []
+def show_associations(study: "Study", scale: "Scale | None") -> None:
+    available, adjust = available_covariates(study), []
     if available:
         adjust = st.pills(
             "Adjust for",
@@ -39,16 +42,16 @@ def show_associations(study: "api.Study", scale: "api.Scale | None") -> None:
             ),
             **parts.key(study, "adjust"),
         )
-    found = api.what_goes_with(study, scale, adjust)
-    parts.answer(api.study_text.about_associations(found))
-    if not (series := api.study_tables.series_of(found)):
+    found = what_goes_with(study, scale, adjust)
+    parts.answer(study_text.about_associations(found))
+    if not (series := study_tables.series_of(found)):
         return
     clearest = min(next(iter(series.values())).found, key=lambda each: each.effect.p).outcome
     tested = {each.outcome for findings in series.values() for each in findings.found}
     left, right = st.columns([3, 2], gap="large")
     with left:
-        parts.forest(study, "association", api.study_figures.forest(study, series))
+        parts.forest(study, "association", study_figures.forest(study, series))
     with right:
-        outcomes = [outcome for outcome in study.of_voice if outcome in tested]
+        outcomes = [outcome for outcome in study.measures if outcome in tested]
         _data(study, found, parts.choose_outcome(study, "association", outcomes, clearest))
-    parts.numbers(study, "associations", api.study_tables.findings(series), _READING)
+    parts.numbers(study, "associations", study_tables.findings(series), _READING)

@@ -2,22 +2,30 @@
 
 import streamlit as st
 
-from tcc_core import api
 from tcc_core.errors import Unanswerable
+from tcc_core.records.cohorts import Cohort
+from tcc_core.records.runs import Run
+from tcc_core.records.scales import Scale
+from tcc_core.reporting import study_text
+from tcc_core.reporting.study_report import render_study_report
+from tcc_core.storage import cohort_store
+from tcc_core.study.outcomes import Study, open_study
+from tcc_core.study.questions import StudyOptions, answer_all
+from tcc_core.study.sources import usual_sources
 from tcc_ui import example, frame, measuring, show, stored
 from tcc_ui.files import download
 from tcc_ui.study import arms, associations, models, parts, person
 
 _VIEWS = {
-    api.study_text.SEVERITY: associations.show_associations,
-    api.study_text.CHANGE: person.show_person,
-    api.study_text.ARMS: arms.show_arms,
-    api.study_text.HOW_SEVERE: models.show_severity,
-    api.study_text.LISTENING: models.show_listening,
+    study_text.SEVERITY: associations.show_associations,
+    study_text.CHANGE: person.show_person,
+    study_text.ARMS: arms.show_arms,
+    study_text.HOW_SEVERE: models.show_severity,
+    study_text.ATTRIBUTION: models.show_attribution,
 }
 
 
-def _choose_scale(cohort: api.Cohort) -> api.Scale | None:
+def _choose_scale(cohort: Cohort) -> Scale | None:
     if len(cohort.scales) < 2 or cohort.main_scale is None:
         return cohort.main_scale
     names = [scale.name for scale in cohort.scales]
@@ -27,7 +35,7 @@ def _choose_scale(cohort: api.Cohort) -> api.Scale | None:
     )
 
 
-def _choose_runs(cohort: api.Cohort) -> list[api.Run]:
+def _choose_runs(cohort: Cohort) -> list[Run]:
     if not (infos := stored.held_out_runs(cohort.name)):
         return []
     names = st.multiselect(
@@ -42,9 +50,9 @@ def _choose_runs(cohort: api.Cohort) -> list[api.Run]:
     return [stored.run(name) for name in names]
 
 
-def _report(study: "api.Study", scale: api.Scale | None, runs: list[api.Run]) -> None:
+def _report(study: "Study", scale: Scale | None, runs: list[Run]) -> None:
     repeats = parts.chosen(study, "repeats") or ()
-    options = api.StudyOptions(
+    options = StudyOptions(
         scale=scale.name if scale else None,
         adjust=tuple(parts.chosen(study, "adjust") or ()),
         repeats=tuple(repeats) if len(repeats) > 1 else (),
@@ -53,7 +61,7 @@ def _report(study: "api.Study", scale: api.Scale | None, runs: list[api.Run]) ->
     with st.container(horizontal=True, vertical_alignment="center"):
         download(
             "Report, with a methods paragraph",
-            lambda: api.render_study_report(api.answer_all(study, options, runs)),
+            lambda: render_study_report(answer_all(study, options, runs)),
             f"{study.cohort.name}-study.html",
         )
         st.caption("The camera on a figure saves it as", width="content")
@@ -69,7 +77,7 @@ def _report(study: "api.Study", scale: api.Scale | None, runs: list[api.Run]) ->
 
 
 def show_study() -> None:
-    if not (names := stored.cohort_names()):
+    if not (names := cohort_store.names()):
         st.markdown(
             "This page answers a study's questions: severity, change over visits, and arm against arm. "
             "It needs a cohort."
@@ -87,7 +95,7 @@ def show_study() -> None:
     with top:
         scale, runs = _choose_scale(cohort), _choose_runs(cohort)
     made_of = "study", measured.unmeasured, *(run.info.id for run in runs)
-    study = stored.about_cohort(made_of, cohort.name, lambda: api.open_study(measured, runs))
+    study = stored.about_cohort(made_of, cohort.name, lambda: open_study(cohort, usual_sources(measured, runs)))
     with st.container():
         show.warnings(study.warnings)
     for tab, view in zip(st.tabs(list(_VIEWS), key="question", on_change="rerun"), _VIEWS.values(), strict=True):
@@ -96,5 +104,5 @@ def show_study() -> None:
                 try:
                     view(study, scale)
                 except Unanswerable as reason:
-                    parts.answer(api.study_text.unanswered(str(reason)))
+                    parts.answer(study_text.unanswered(str(reason)))
     _report(study, scale, runs)

@@ -7,21 +7,22 @@ import pandas as pd
 import plotly.graph_objects as go
 import streamlit as st
 
-from tcc_core import api
+from tcc_core.reporting import study_tables, study_text, style
+from tcc_core.study.outcomes import Outcome, Study
 from tcc_ui import frame, show
 from tcc_ui.text import plain
 
 
-def key(study: "api.Study", name: str) -> dict[str, Any]:
+def key(study: "Study", name: str) -> dict[str, Any]:
     """A choice belongs to its cohort, and stays while the user is on other views."""
     return {"key": f"study-{name}-{study.cohort.name}", "persist_state": "session"}
 
 
-def chosen(study: "api.Study", name: str) -> Any:
+def chosen(study: "Study", name: str) -> Any:
     return st.session_state.get(key(study, name)["key"])
 
 
-def answer(reply: "api.study_text.Reply") -> None:
+def answer(reply: "study_text.Reply") -> None:
     with st.container(border=True):
         st.markdown("\n\n".join(map(plain, reply.sentences)))
         for remark in reply.remarks:
@@ -30,19 +31,19 @@ def answer(reply: "api.study_text.Reply") -> None:
 
 def chart(figure: go.Figure, name: str, **selection: Any) -> Any:
     image_format = st.session_state.get("image-format", "SVG").lower()
-    return st.plotly_chart(figure, config=api.style.config(image_format), key=name, **selection)
+    return st.plotly_chart(figure, config=style.config(image_format), key=name, **selection)
 
 
 def choose_outcome(
-    study: "api.Study", name: str, outcomes: Sequence["api.Outcome"], first: "api.Outcome | None" = None
-) -> "api.Outcome":
+    study: "Study", name: str, outcomes: Sequence["Outcome"], first: "Outcome | None" = None
+) -> "Outcome":
     by_title = {outcome.title: outcome for outcome in outcomes}
     if chosen(study, name) not in by_title:
         st.session_state[key(study, name)["key"]] = (first or outcomes[0]).title
     return by_title[st.selectbox("Look at", by_title, **key(study, name))]
 
 
-def forest(study: "api.Study", name: str, figure: go.Figure) -> None:
+def forest(study: "Study", name: str, figure: go.Figure) -> None:
     """A click on a marker sets the `choose_outcome` of the same name."""
 
     def follow_click() -> None:
@@ -57,7 +58,7 @@ def forest(study: "api.Study", name: str, figure: go.Figure) -> None:
     chart(figure, f"forest-{name}", on_select=frame.callback(follow_click), selection_mode="points")
 
 
-def numbers(study: "api.Study", name: str, table: pd.DataFrame, explanation: str) -> None:
+def numbers(study: "Study", name: str, table: pd.DataFrame, explanation: str) -> None:
     with st.expander("All the numbers", icon=":material/table:"):
         st.caption(explanation)
-        show.table(table, f"{study.cohort.name}-{name}", api.study_tables.about(study))
+        show.table(table, f"{study.cohort.name}-{name}", study_tables.about(study))

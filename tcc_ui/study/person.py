@@ -3,8 +3,12 @@
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
-from tcc_core import api
+from tcc_core.cohorts.visit_order import visit_names
 from tcc_core.errors import Unanswerable
+from tcc_core.records.scales import Scale
+from tcc_core.reporting import study_figures, study_tables, study_text
+from tcc_core.study.outcomes import Outcome, Study
+from tcc_core.study.reliability import Reliabilities, reliabilities
 from tcc_ui import frame
 from tcc_ui.cohorts import listening
 from tcc_ui.study import parts
@@ -16,7 +20,7 @@ _READING = (
 )
 
 
-def _hear(study: "api.Study", participant: str, outcome: "api.Outcome", key: str) -> None:
+def _hear(study: "Study", participant: str, outcome: "Outcome", key: str) -> None:
     visits = {visit.visit: visit for visit in study.cohort.visits if visit.participant == participant}
     name = st.segmented_control("Hear a visit, or click its marker", visits, format_func=plain, key=key)
     if name not in visits:
@@ -32,14 +36,14 @@ def _hear(study: "api.Study", participant: str, outcome: "api.Outcome", key: str
     listening.play(study.cohort, visit.files[place])
 
 
-def _course(study: "api.Study", scale: "api.Scale | None", found: "api.Reliabilities", answer: DeltaGenerator) -> None:
+def _course(study: "Study", scale: "Scale | None", found: "Reliabilities", answer: DeltaGenerator) -> None:
     left, right = st.columns(2, gap="large")
     with right:
         participant = st.selectbox("Participant", study.cohort.participants, **parts.key(study, "participant"))
     with left:
-        outcome = parts.choose_outcome(study, "course", study.of_voice)
+        outcome = parts.choose_outcome(study, "course", study.measures)
     with answer:
-        parts.answer(api.study_text.about_person(study, participant, outcome, found))
+        parts.answer(study_text.about_person(study, participant, outcome, found))
     own = study.visits.participant == participant
     if outcome.values[own].count() < 2:
         return
@@ -50,32 +54,32 @@ def _course(study: "api.Study", scale: "api.Scale | None", found: "api.Reliabili
             st.session_state[heard] = study.visits.visit[own].iloc[point["point_index"]]
 
     with left:
-        figure = api.study_figures.person(study, participant, outcome, found.found.get(outcome))
+        figure = study_figures.person(study, participant, outcome, found.found.get(outcome))
         parts.chart(figure, name, on_select=frame.callback(follow_click), selection_mode="points")
     if scale:
         with right:
-            parts.chart(api.study_figures.person(study, participant, study.totals(scale)), "course-scale")
+            parts.chart(study_figures.person(study, participant, study.totals(scale)), "course-scale")
     with st.container(), frame.guarded():
         _hear(study, participant, outcome, heard)
 
 
-def show_person(study: "api.Study", scale: "api.Scale | None") -> None:
-    if not study.of_voice:
+def show_person(study: "Study", scale: "Scale | None") -> None:
+    if not study.measures:
         raise Unanswerable("There are no voice measures.")
     answer, course = st.container(), st.container()
-    st.subheader(api.study_text.REPEATABLE, anchor=False)
+    st.subheader(study_text.REPEATABLE, anchor=False)
     repeats = st.multiselect(
         "Visits that are repeats",
-        study.cohort.visit_names(),
+        visit_names(study.cohort),
         placeholder="None: use visits between which the scale barely moved",
         help="Two or more visits between which nobody is expected to change, such as screening and baseline.",
         **parts.key(study, "repeats"),
     )
     if len(repeats) == 1:
         st.caption("Choose one more.")
-    found = api.reliabilities(study, scale, repeats if len(repeats) > 1 else ())
-    parts.answer(api.study_text.about_reliability(found))
+    found = reliabilities(study, scale, repeats if len(repeats) > 1 else ())
+    parts.answer(study_text.about_reliability(found))
     if found.found:
-        parts.numbers(study, "reliability", api.study_tables.reliability(found), _READING)
+        parts.numbers(study, "reliability", study_tables.reliability(found), _READING)
     with course:
         _course(study, scale, found, answer)

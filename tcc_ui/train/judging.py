@@ -2,22 +2,25 @@
 
 import streamlit as st
 
-from tcc_core import api
+from tcc_core.importers.formats import TABLE_SUFFIXES
+from tcc_core.records.cohorts import Cohort
 from tcc_ui import background, browsing, frame, show
 from tcc_ui.text import plain
 from tcc_ui.train import settings as controls
 
 
-def show_form(cohort: api.Cohort) -> None:
+def show_form(cohort: Cohort) -> None:
+    from tcc_core.inference.outside_predictions import judge_predictions, prediction_columns
+
     st.markdown(
         "Another model's predictions get the same intervals, comparisons, checks and report. The table needs a row "
         "for each visit, with **participant**, **visit** and the prediction."
     )
-    settings = controls.what_to_learn(cohort, offers_totals=True, label="What it predicted")
+    settings = controls.what_to_learn(cohort, offers_totals=True, title="What it predicted")
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        if not (table := browsing.path_field("Table of predictions", "predictions", api.TABLE_SUFFIXES)):
+        if not (table := browsing.path_field("Table of predictions", "predictions", TABLE_SUFFIXES)):
             return
-    columns, usual = api.prediction_columns(table)
+    columns, usual = prediction_columns(table)
     left, middle, right = st.columns(3)
     name = left.text_input("Name of the model", "outside-model").strip()
     column = middle.selectbox("Column of predictions", columns, columns.index(usual) if usual else None)
@@ -26,7 +29,7 @@ def show_form(cohort: api.Cohort) -> None:
         threshold = right.number_input("Positive above", value=None, format="%g", placeholder="0.5, for probabilities")
     asked = cohort.name, str(table), name, settings, column, threshold
     if st.button("Judge them", type="primary", disabled=column is None):
-        work = background.Work(lambda _: api.judge_predictions(cohort, table, name, settings, column, threshold))
+        work = background.Work(lambda _: judge_predictions(cohort, table, name, settings, column, threshold))
         st.session_state["judging"] = asked, work.start()
     begun_for, work = st.session_state.get("judging", (None, None))
     if begun_for == asked:

@@ -2,8 +2,16 @@
 
 import streamlit as st
 
-from tcc_core import api
 from tcc_core.errors import TccError
+from tcc_core.features import encoder_files
+from tcc_core.importers.formats import TABLE_SUFFIXES
+from tcc_core.jobs import queue
+from tcc_core.models.catalog import MODELS
+from tcc_core.records.cohorts import Cohort
+from tcc_core.records.jobs import Order
+from tcc_core.records.settings import PROTOCOLS, Settings
+from tcc_core.storage import checkpoint_store, job_store
+from tcc_core.training.options import paper_experiments
 from tcc_ui import browsing, choices, example, fetching, stored
 from tcc_ui.train import judging, settings as controls
 
@@ -11,8 +19,8 @@ _PAIR = "TCC twice: softmax against kernel"
 _PAIR_CAPTION = "Both kinds of attention on the same people, to be compared on the Evaluation page."
 
 
-def _active_orders() -> list[api.Order]:
-    return [job.order for job in api.list_jobs()[0] if job.is_active]
+def _active_orders() -> list[Order]:
+    return [job.order for job in job_store.listing()[0] if job.is_active]
 
 
 def _promised_names() -> set[str]:
@@ -21,14 +29,14 @@ def _promised_names() -> set[str]:
 
 def _name_to_save_as(stem: str, is_pair: bool) -> str:
     """The suggestion follows the other controls, until the user types a name of their own."""
-    taken = _promised_names() | {path.stem.casefold() for path in api.checkpoint_paths()}
+    taken = _promised_names() | {path.stem.casefold() for path in checkpoint_store.paths()}
     if is_pair:
         taken = {
             name.removesuffix("-softmax").removesuffix("-kernel")
             for name in taken
             if name.endswith(("-softmax", "-kernel"))
         }
-    suggestion, state = api.free_checkpoint_name(stem, promised=taken), st.session_state
+    suggestion, state = checkpoint_store.free_name(stem, promised=taken), st.session_state
     if state.pop("name-was-used", False) or state.get("save-as") in (None, state.get("suggested-name")):
         state["save-as"] = state["suggested-name"] = suggestion
     endings = " The two get the endings -softmax and -kernel." if is_pair else ""
@@ -41,37 +49,35 @@ def _name_to_save_as(stem: str, is_pair: bool) -> str:
     ).strip()
 
 
-def _own_inputs(cohort: api.Cohort, settings: api.Settings) -> api.Settings:
+def _own_inputs(cohort: Cohort, settings: Settings) -> Settings:
     """What only some models need."""
-    spec = api.MODELS[settings.model]
+    spec = MODELS[settings.model]
     if spec.needs_encoder:
         encoder = st.text_input(
             "Encoder",
             key="encoder",
-            placeholder=api.ENCODER_NAME,
+            placeholder=encoder_files.HUB_NAME,
             help="The name on huggingface.co, or the folder, of a Whisper, wav2vec 2.0, HuBERT or WavLM model.",
         )
         settings = settings.but(encoder=encoder.strip().strip("\"'") or None)
     if spec.needs_table:
         with st.container(horizontal=True, vertical_alignment="bottom"):
             explanation = "A row for each visit, with participant and visit, or for each recording, with its file."
-            table = browsing.path_field("Table of your own columns", "features", api.TABLE_SUFFIXES, explanation)
+            table = browsing.path_field("Table of your own columns", "features", TABLE_SUFFIXES, explanation)
         settings = settings.but(features=table and str(table.resolve()))
     has_sites = len({visit.info.get("site") for visit in cohort.visits}) > 1
     return controls.adaptation(cohort, settings) if spec.can_adapt and has_sites else settings
 
 
-def _training(cohort: api.Cohort) -> api.Order | None:
+def _training(cohort: Cohort) -> Order | None:
     learning = controls.what_to_learn(cohort, offers_totals=True)
     left, right = st.columns(2)
-    first, second, *rest = (name for name, spec in api.MODELS.items() if spec.estimates_totals or not learning.target)
+    first, second, *rest = (name for name, spec in MODELS.items() if spec.estimates_totals or not learning.target)
     chosen = left.selectbox("Model", [first, second, _PAIR, *rest], key="model")
     is_pair = chosen == _PAIR
-    spec = api.MODELS[first if is_pair else chosen]
+    spec = MODELS[first if is_pair else chosen]
     left.caption(_PAIR_CAPTION if is_pair else f"{spec.description[0].upper()}{spec.description[1:]}.")
-    protocol = right.selectbox(
-        "How it is tested", api.PROTOCOLS, format_func=lambda name: f"{name}: {api.PROTOCOLS[name]}"
-    )
+    protocol = right.selectbox("How it is tested", PROTOCOLS, format_func=lambda name: f"{name}: {PROTOCOLS[name]}")
     if protocol == "paper":
         right.caption(
             ":orange[:material/warning:] A model can pass this test by recognising voices. "
@@ -84,45 +90,43 @@ def _training(cohort: api.Cohort) -> api.Order | None:
     settings = controls.more(settings, 5)
     if spec.needs_table and not settings.features:
         return None
-    order = api.Order(
-        kind="pair" if is_pair else "train", cohort=cohort.name, settings=settings, checkpoint=name or None
-    )
+    order = Order(kind="pair" if is_pair else "train", cohort=cohort.name, settings=settings, checkpoint=name or None)
     for saved_as in filter(None, (saved_as for _, saved_as in order.trainings())):
-        api.check_checkpoint_name(saved_as)
+        checkpoint_store.place_for(saved_as)
         if saved_as.casefold() in _promised_names():
             raise TccError(f"A job below will save a model named {saved_as}: choose another name.")
     controls.forecast(cohort, [own for own, _ in order.trainings()], bool(name))
     return order if not spec.needs_encoder or fetching.has_encoder(settings.encoder) else None
 
 
-def _reproduction(cohort: api.Cohort) -> api.Order | None:
+def _reproduction(cohort: Cohort) -> Order | None:
     st.markdown(
         "Every model in the paper, and softmax with each number of heads from 1 to 16, under the paper's own protocol "
         "and on unseen people. The Evaluation page then lays the results out as its tables and figures."
     )
     settings = controls.more(controls.what_to_learn(cohort, offers_totals=False), 1, is_reproduction=True)
-    controls.forecast(cohort, api.paper_experiments(settings))
-    return api.Order(kind="reproduce", cohort=cohort.name, settings=settings)
+    controls.forecast(cohort, paper_experiments(settings))
+    return Order(kind="reproduce", cohort=cohort.name, settings=settings)
 
 
-def _validation(cohort: api.Cohort) -> api.Order | None:
+def _validation(cohort: Cohort) -> Order | None:
     st.markdown(
         "A trained model, left as it is, is tested on this cohort. "
         "People and recordings that it was trained on are detected and left out."
     )
-    found = choices.checkpoints()
-    name = st.selectbox("Trained model", found, format_func=lambda name: choices.checkpoint_title(name, found[name]))
-    if not (card := choices.ready({name: found[name]}).get(name)):
+    found = choices.models()
+    name = st.selectbox("Trained model", found, format_func=lambda name: found[name].title)
+    if not (scorer := choices.ready({name: found[name]}).get(name)):
         return None
-    if not isinstance(card, api.Card):
-        settings = controls.what_to_learn(cohort, offers_totals=False, label="What it is judged on")
-        return api.Order(kind="validate", cohort=cohort.name, checkpoint=name, settings=settings)
+    if scorer.card is None:
+        settings = controls.what_to_learn(cohort, offers_totals=False, title="What it is judged on")
+        return Order(kind="validate", cohort=cohort.name, checkpoint=name, settings=settings)
     ids_differ = st.checkbox(
         "Equal ids in the two cohorts are different people",
         help="As when both studies number their participants from 1.",
     )
-    settings = controls.adaptation(cohort, api.Settings())
-    return api.Order(kind="validate", cohort=cohort.name, checkpoint=name, ids_differ=ids_differ, settings=settings)
+    settings = controls.adaptation(cohort, Settings())
+    return Order(kind="validate", cohort=cohort.name, checkpoint=name, ids_differ=ids_differ, settings=settings)
 
 
 _KINDS = {"Train a model": _training, "Reproduce the paper": _reproduction, "Validate a trained model": _validation}
@@ -143,7 +147,7 @@ def new_order(names: list[str]) -> None:
         order.model_dump(include=same) == other.model_dump(include=same) for other in _active_orders()
     )
     if st.button("Start", type="primary", icon=":material/play_arrow:", disabled=order is None or is_waiting) and order:
-        api.submit_job(order.model_copy(update={"device": device}))
+        queue.submit(order.but(device=device))
         st.session_state["name-was-used"] = bool(order.trainings() and order.checkpoint)
         st.rerun()
     if is_waiting:

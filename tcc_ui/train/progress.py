@@ -2,7 +2,11 @@
 
 import streamlit as st
 
-from tcc_core import api
+from tcc_core.evaluation.naming import TESTED
+from tcc_core.jobs import queue
+from tcc_core.reporting import run_figures
+from tcc_core.storage import checkpoint_store, job_store
+from tcc_core.storage.job_store import Job
 from tcc_ui import frame, show
 from tcc_ui.text import plain
 
@@ -11,7 +15,7 @@ _COLOURS = {"done": "green", "failed": "red", "running": "blue"}
 _OF_RECORDINGS = {"measure": "Measuring the voices of", "speakers": "Looking for second voices in"}
 
 
-def _title(job: api.Job) -> str:
+def _title(job: Job) -> str:
     order = job.order
     if order.kind in _OF_RECORDINGS:
         return f"{_OF_RECORDINGS[order.kind]} {order.cohort}"
@@ -22,10 +26,10 @@ def _title(job: api.Job) -> str:
     model = "Softmax against kernel" if order.kind == "pair" else order.settings.model
     total = f" for the {order.settings.target} total" if order.settings.target else ""
     saved = f", to be saved as {order.checkpoint}" if order.checkpoint and job.status.state != "done" else ""
-    return f"{model}{total} on {order.cohort}, tested on {api.TESTED[order.settings.protocol]}{saved}"
+    return f"{model}{total} on {order.cohort}, tested on {TESTED[order.settings.protocol]}{saved}"
 
 
-def _results(job: api.Job) -> None:
+def _results(job: Job) -> None:
     order, runs = job.order, job.status.runs
     if order.kind == "measure":
         frame.link("Study", "Study the cohort", cohort=order.cohort)
@@ -37,29 +41,27 @@ def _results(job: api.Job) -> None:
         frame.link(
             "Evaluation", "Open the results", **{"reproduction" if order.kind == "reproduce" else "run": runs[0]}
         )
-    if order.trainings() and order.checkpoint and (name := api.names_by_run().get(runs[-1])):
+    if order.trainings() and order.checkpoint and (name := checkpoint_store.names_by_run().get(runs[-1])):
         frame.link("Analyze", "Score a recording with it", checkpoint=name)
 
 
-def _actions(job: api.Job) -> None:
+def _actions(job: Job) -> None:
     name = job.folder.name
     if job.is_active:
-        label = "Cancelling" if job.is_cancelled else "Cancel"
-        st.button(
-            label, f"cancel-{name}", on_click=frame.callback(api.cancel_job, job.folder), disabled=job.is_cancelled
-        )
+        title = "Cancelling" if job.is_cancelled else "Cancel"
+        st.button(title, f"cancel-{name}", on_click=frame.callback(queue.cancel, job.folder), disabled=job.is_cancelled)
         return
     if job.status.state == "done":
         _results(job)
     elif st.button("Resume", f"resume-{name}"):
-        api.resume_job(job.folder)
+        queue.resume(job.folder)
         st.rerun()
     if st.button("Dismiss", f"dismiss-{name}", help="Takes it off this list. Its results stay."):
-        api.dismiss_job(job.folder)
+        queue.dismiss(job.folder)
         st.rerun()
 
 
-def _job(job: api.Job) -> None:
+def _job(job: Job) -> None:
     status = job.status
     st.markdown(f"**{plain(_title(job))}** :{_COLOURS.get(status.state, 'gray')}-badge[{status.state}]")
     if job.is_active:
@@ -71,7 +73,7 @@ def _job(job: api.Job) -> None:
     show.warnings(status.warnings)
     if status.curves and status.state == "running":
         curves = {title: [curve] for title, curve in list(status.curves.items())[-5:]}
-        show.chart(api.run_figures.convergence(curves), f"curves-{job.folder.name}")
+        show.chart(run_figures.convergence(curves), f"curves-{job.folder.name}")
         shown = (
             "By how many points it misses"
             if job.order.settings.target
@@ -83,7 +85,7 @@ def _job(job: api.Job) -> None:
 
 
 def _listing(active: int) -> None:
-    found, problems = api.list_jobs()
+    found, problems = job_store.listing()
     if sum(job.is_active for job in found) != active:
         st.rerun()
     show.warnings(problems)
@@ -99,5 +101,5 @@ def _listing(active: int) -> None:
 
 
 def show_jobs() -> None:
-    active = sum(job.is_active for job in api.list_jobs()[0])
+    active = sum(job.is_active for job in job_store.listing()[0])
     st.fragment(_listing, run_every=1.5 if active else None)(active)

@@ -3,11 +3,20 @@
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
-from tcc_core import api
+from tcc_core.evaluation.metrics import FEW_PEOPLE, FEWEST_PEOPLE
+from tcc_core.models.catalog import HEADS, MODELS
+from tcc_core.progress import spoken_duration
+from tcc_core.records.cohorts import Cohort
+from tcc_core.records.recordings import VOWEL
+from tcc_core.records.settings import Settings
+from tcc_core.reporting.run_views.base import LIKE_MIX
+from tcc_core.training.adapting import reference_choices
+from tcc_core.training.options import MOST_SEEDS
+from tcc_core.training.splits import smaller_class
 from tcc_ui import show
 
 
-def more(settings: api.Settings, folds: int, is_reproduction: bool = False) -> api.Settings:
+def more(settings: Settings, folds: int, is_reproduction: bool = False) -> Settings:
     """A reproduction tries every number of heads itself, with one seed."""
     with st.expander("More settings", icon=":material/tune:"):
         a, b, c, d, e = st.columns(5)
@@ -35,15 +44,15 @@ def more(settings: api.Settings, folds: int, is_reproduction: bool = False) -> a
             seeds = d.number_input(
                 "Repeats",
                 1,
-                api.MOST_SEEDS,
+                MOST_SEEDS,
                 1,
                 help="The whole test is repeated with this many seeds, to show its luck.",
             )
             heads = e.selectbox(
                 "Attention heads",
-                api.HEADS,
+                HEADS,
                 2,
-                disabled=not api.MODELS[settings.model].has_heads,
+                disabled=not MODELS[settings.model].has_heads,
                 help="How many attention maps each layer has. The paper uses 4.",
             )
             settings = settings.but(seeds=seeds, heads=heads)
@@ -58,62 +67,65 @@ def more(settings: api.Settings, folds: int, is_reproduction: bool = False) -> a
     )
 
 
-def _cut_at(cohort: api.Cohort, name: str, place: DeltaGenerator) -> api.Settings:
+def _cut_at(cohort: Cohort, name: str, place: DeltaGenerator) -> Settings:
     is_usual = cohort.labels is not None and name == cohort.labels.scale
     default = cohort.labels.cutoff if cohort.labels and is_usual else cohort.scale(name).cutoff
     cutoff = place.number_input("Cut-off", value=default, step=1.0, format="%g", key=f"cutoff-{cohort.name}-{name}")
-    return api.Settings() if is_usual and cutoff == default else api.Settings(classes_from=name, cutoff=cutoff)
+    return Settings() if is_usual and cutoff == default else Settings(classes_from=name, cutoff=cutoff)
 
 
-def what_to_learn(cohort: api.Cohort, offers_totals: bool, label: str = "What it learns") -> api.Settings:
+def what_to_learn(cohort: Cohort, offers_totals: bool, title: str = "What it learns") -> Settings:
     """Only what this cohort leaves to choose is asked."""
-    settings = api.Settings()
+    settings = Settings()
     left, middle, right = st.columns([2, 1, 1])
     if cohort.main_scale:
         names = list(dict.fromkeys(scale.name for scale in [cohort.main_scale, *cohort.scales]))
         given = ["The classes in the table"] if cohort.labels and not cohort.labels.scale else []
         classes = {f"{name} at or above a cut-off": name for name in names}
         totals = {f"The {name} total (severity)": name for name in names if offers_totals}
-        chosen = left.selectbox(label, [*given, *classes, *totals], key=f"learns-{cohort.name}")
+        chosen = left.selectbox(title, [*given, *classes, *totals], key=f"learns-{cohort.name}")
         if chosen in classes:
             settings = _cut_at(cohort, classes[chosen], middle)
         elif chosen in totals:
-            settings = api.Settings(target=totals[chosen])
-    if len([task for task in cohort.tasks if task != api.VOWEL]) > 1:
-        tasks = [task for task in cohort.tasks if task not in ("", api.VOWEL)]
+            settings = Settings(target=totals[chosen])
+    if len([task for task in cohort.tasks if task != VOWEL]) > 1:
+        tasks = [task for task in cohort.tasks if task not in ("", VOWEL)]
         settings = settings.but(task=right.selectbox("Speech task", tasks, None, placeholder="All of them"))
     return settings
 
 
-def forecast(cohort: api.Cohort, every: list[api.Settings], extra_fits: int = 0) -> None:
+def forecast(cohort: Cohort, every: list[Settings], extra_fits: int = 0) -> None:
     """Raises TccError where the cohort cannot be split."""
-    seconds = api.estimate_duration_s(cohort, every, extra_fits)
-    fewest = api.smaller_class(api.training_visits(cohort, every[0]))
+    from tcc_core.jobs import estimate
+    from tcc_core.jobs.estimate import training_visits
+
+    seconds = estimate.duration_s(cohort, every, extra_fits)
+    fewest = smaller_class(training_visits(cohort, every[0]))
     group = "half of the cohort" if every[0].target else "class"
-    if fewest < api.FEWEST_PEOPLE:
+    if fewest < FEWEST_PEOPLE:
         show.warnings(
             [
-                f"The smaller {group} has only {fewest} people. With fewer than {api.FEWEST_PEOPLE}, "
+                f"The smaller {group} has only {fewest} people. With fewer than {FEWEST_PEOPLE}, "
                 "the results will have "
                 "no intervals and no verdicts."
             ]
         )
-    elif fewest < api.FEW_PEOPLE:
+    elif fewest < FEW_PEOPLE:
         show.warnings(
             [
                 f"The smaller {group} has only {fewest} people. It can be trained on, "
                 "but the results will be too rough "
-                f"to say much: about {api.FEW_PEOPLE} in each {group} is a start."
+                f"to say much: about {FEW_PEOPLE} in each {group} is a start."
             ]
         )
     st.markdown(
-        f"This should take about **{api.spoken_duration(seconds)}**, "
+        f"This should take about **{spoken_duration(seconds)}**, "
         "or a few times as long on an older or busy computer. "
         "It goes on if you close the tab or the app."
     )
 
 
-def adaptation(cohort: api.Cohort, settings: api.Settings) -> api.Settings:
+def adaptation(cohort: Cohort, settings: Settings) -> Settings:
     if not st.checkbox(
         "Adapt to each site",
         key="adapt",
@@ -122,8 +134,7 @@ def adaptation(cohort: api.Cohort, settings: api.Settings) -> api.Settings:
     ):
         return settings
     groups = {"All its recordings": None} | {
-        f"Only its visits where {column} is {value}": f"{column}={value}"
-        for column, value in api.reference_choices(cohort)
+        f"Only its visits where {column} is {value}": f"{column}={value}" for column, value in reference_choices(cohort)
     }
     reference = groups[st.selectbox("Centre each site on", groups, key=f"reference-{cohort.name}")]
     if reference:
@@ -132,5 +143,5 @@ def adaptation(cohort: api.Cohort, settings: api.Settings) -> api.Settings:
             "On acted speech, five for each site did worse than no adaptation."
         )
     else:
-        show.warnings([api.LIKE_MIX])
+        show.warnings([LIKE_MIX])
     return settings.but(adapt_to_site=True, reference=reference)

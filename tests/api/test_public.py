@@ -8,7 +8,7 @@ import pytest
 import soxr
 
 import tcc_core
-from tcc_core import api, hardware
+from tcc_core import hardware
 from tcc_core.cli import training
 from tests.speech import RATE, ROOT, SAMPLES, make_clinic, sample, voice, write
 
@@ -47,7 +47,3 @@ def test_an_array_scores_as_its_file_does():
     assert tcc_core.score(stereo, sample_rate_hz=44100).score == pytest.approx(expected, abs=0.03)
     with pytest.raises(tcc_core.TccError, match="needs its sample_rate_hz"):
         tcc_core.score(sample())
-
-
-def test_every_name_of_the_facade_can_be_loaded():
-    assert len([getattr(api, name) for name in api._origins()]) > 100

@@ -12,8 +12,8 @@ from tcc_core.audio.decode import decode
 from tcc_core.audio.segments import SEGMENT, Piece
 from tcc_core.features.mfcc import FLOOR_DB, mfcc
 from tcc_core.inference import scoring
+from tcc_core.opening import open_recording
 from tcc_core.turns.file import TurnsFile
-from tcc_core.turns.opening import open_recording
 from tests.speech import RATE, encoded, sample, silent_video, voice, wav, write
 
 SPEECH = sample()[: 12 * RATE]

@@ -9,9 +9,9 @@ import tcc_core
 from tcc_core import spans
 from tcc_core.audio import speakers, voice_clusters
 from tcc_core.features.voice.tracks import response_latencies
+from tcc_core.opening import open_recording
 from tcc_core.records.recordings import REMOVED, Turn
 from tcc_core.turns.file import TurnsFile
-from tcc_core.turns.opening import open_recording
 from tcc_core.turns.writing import to_textgrid
 from tests.speech import RATE, SAMPLES, dialogue, sample, wav, write
 from tests.tools import tcc

@@ -9,7 +9,7 @@ from playwright.sync_api import expect
 from scipy.signal import correlate
 
 import tcc_core
-from tcc_core.cohorts import store
+from tcc_core.storage import cohort_store
 from tests.browser.driving import choose, download, fill, press, settle, tab, unfold, upload, visit
 from tests.speech import RATE, SAMPLES, sample, voice, write
 
@@ -105,7 +105,7 @@ def test_removing_the_interviewer_and_saving_into_a_cohort(page, url, home, tmp_
         fill(page, label, text)
     press(page, "Save")
     expect(page.get_by_text("Saved in collected as participant 007")).to_be_visible()
-    (saved,) = store.load("collected").visits
+    (saved,) = cohort_store.load("collected").visits
     assert (saved.scores, saved.files[0].kept) == ({"PHQ-9": 14}, [(10, 20)])
 
 

@@ -4,7 +4,7 @@ import pytest
 from playwright.sync_api import expect
 
 import tcc_core
-from tcc_core.cohorts import store
+from tcc_core.storage import cohort_store
 from tests.browser.driving import choose, edit_cell, fill, press, settle, unfold, visit
 from tests.importers.tables import totals_of
 from tests.speech import make_interviews, voice, write
@@ -32,7 +32,7 @@ def test_correcting_a_match_adding_a_week_and_correcting_a_visit(page, url, tmp_
     expect(page.get_by_text("The files have changed since the preview")).to_be_visible()
     press(page, "Import")
     expect(page.get_by_role("heading", name="Characteristics by class")).to_be_visible()
-    assert totals_of(store.load("visits")) == {"7_baseline.wav": 18, "7_T2.wav": 4, "8_first.wav": 2}
+    assert totals_of(cohort_store.load("visits")) == {"7_baseline.wav": 18, "7_T2.wav": 4, "8_first.wav": 2}
 
     page.get_by_role("radio", name="Visits").click()
     choose(settle(page), "Visit to correct", "participant 7, visit Baseline")
@@ -52,7 +52,7 @@ def test_correcting_a_match_adding_a_week_and_correcting_a_visit(page, url, tmp_
     expect(page.get_by_text("PHQ-9: 2 becomes 3")).to_be_visible()
     press(page, "Add these")
     expect(page.get_by_role("button", name="Add to this cohort")).to_be_visible()
-    assert totals_of(store.load("visits")) == {
+    assert totals_of(cohort_store.load("visits")) == {
         "7_baseline.wav": 8,
         "7_T2.wav": 4,
         "8_first.wav": 3,
@@ -75,7 +75,9 @@ def test_a_question_names_the_pages_control_and_no_flag(page, url, tmp_path):
 @pytest.mark.slow
 def test_going_through_the_recordings_with_two_voices(page, url, tmp_path):
     def origins():
-        return sorted(visit.files[0].turns.origin for visit in store.load("talks").visits if visit.files[0].turns)
+        return sorted(
+            visit.files[0].turns.origin for visit in cohort_store.load("talks").visits if visit.files[0].turns
+        )
 
     tcc_core.import_cohort(make_interviews(tmp_path), name="talks")
     visit(page, url, "Cohorts?cohort=talks").get_by_role("radio", name="Two voices").click()

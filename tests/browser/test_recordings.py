@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 from playwright.sync_api import expect
 
-from tcc_core.cohorts import store
+from tcc_core.storage import cohort_store
 from tests.browser import driving
 from tests.browser.driving import choose, download, fill, press, settle, unfold, upload, visit
 from tests.speech import voice, write
@@ -102,7 +102,10 @@ def test_saving_keeps_an_old_date_and_stays_with_its_cohort(page, url, tmp_path)
         page.keyboard.press("Escape")
         press(page, "Save")
         expect(page.get_by_text(f"as participant P{number}")).to_be_visible()
-    assert [(v.participant, v.visit) for v in store.load("b").visits] == [("P1", "2009-03-04"), ("P2", "2009-03-04")]
+    assert [(v.participant, v.visit) for v in cohort_store.load("b").visits] == [
+        ("P1", "2009-03-04"),
+        ("P2", "2009-03-04"),
+    ]
 
 
 @pytest.mark.slow

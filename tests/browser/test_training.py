@@ -5,8 +5,8 @@ from urllib.parse import urlsplit
 
 from playwright.sync_api import expect
 
-from tcc_core.evaluation.compare import compare
-from tcc_core.records import run_store
+from tcc_core.evaluation.compare import compare_runs
+from tcc_core.storage import run_store
 from tests.browser.driving import choose, download, fill, press, settle, tab, unfold, upload, visit
 from tests.speech import make_clinic, voice, write
 from tests.tools import tcc
@@ -19,7 +19,7 @@ def follow(page, link):
 
 def test_the_evaluation_page_opens_on_softmax_against_kernel(page, url):
     visit(page, url, "Evaluation")
-    expected = compare(run_store.load("acted-tcc-softmax-speaker"), run_store.load("acted-tcc-kernel-speaker"))
+    expected = compare_runs(run_store.load("acted-tcc-softmax-speaker"), run_store.load("acted-tcc-kernel-speaker"))
     expect(page.get_by_text(expected.verdict)).to_be_visible()
     expect(page.get_by_text("acted sadness")).to_be_visible()
     expect(page.locator(".js-plotly-plot")).to_have_count(5)

@@ -6,7 +6,8 @@ import pytest
 
 from tcc_core import TccError
 from tcc_core.audio import recording
-from tcc_core.cohorts import listening, store
+from tcc_core.cohorts import segment_lists
+from tcc_core.storage import cohort_store
 from tests.importers.tables import labelled
 from tests.speech import make_clinic, voice, wav, write
 from tests.tools import PHQ_9, save, tcc
@@ -18,7 +19,7 @@ def test_damaged_and_identical_audio_cost_only_themselves(tmp_path):
     write(table.parent / "audio/P002.wav", wav(voice(3, 5, dull=True), format="AIFF"))
     write(table.parent / "audio/P003.wav", voice(3, 5, dull=True))
     said = tcc("import", table, "--name", "c", "--json").json
-    assert labelled(store.load("c")) == ["P004", "P005"]
+    assert labelled(cohort_store.load("c")) == ["P004", "P005"]
     found = " ".join(f"{each['item']}: {each['reason']}" for each in said["excluded"])
     assert "audio/P001.wav is not an audio file" in found
     assert "identical to audio/P002.wav" in found
@@ -35,13 +36,13 @@ def test_a_moved_folder_is_named_and_can_be_followed(tmp_path, home):
     (tmp_path / "old").rename(tmp_path / "new")
     shutil.rmtree(home / "cache")
     with pytest.raises(TccError, match="tcc relocate"):
-        listening.segment_list(store.load("c"))
+        segment_lists.segment_list(cohort_store.load("c"))
     assert "lacks 2 of the cohort's files" in tcc("relocate", "c", home, status=1).err
     tcc("relocate", "c", tmp_path / "new")
-    assert set(listening.segment_list(store.load("c")).file) == {"audio/P001.wav", "audio/P002.wav"}
+    assert set(segment_lists.segment_list(cohort_store.load("c")).file) == {"audio/P001.wav", "audio/P002.wav"}
     write(tmp_path / "new/audio/P001.wav", voice(99, 5))
     with pytest.raises(TccError, match="has changed since"):
-        listening.segment_list(store.load("c"))
+        segment_lists.segment_list(cohort_store.load("c"))
 
 
 def test_a_name_is_taken_once_and_cannot_be_a_path(study, clinic, tmp_path):
@@ -59,13 +60,13 @@ def test_renamed_files_are_found_by_content_though_some_are_missing(tmp_path):
         (moved / f"{old}.wav").rename(moved / f"{new}.wav")
     (moved / "P003.wav").unlink()
     assert "Still missing: audio/P003.wav" in tcc("relocate", "c", moved).err
-    assert [visit.files[0].path for visit in store.load("c").visits] == ["x.wav", "P001.wav", "audio/P003.wav"]
+    assert [visit.files[0].path for visit in cohort_store.load("c").visits] == ["x.wav", "P001.wav", "audio/P003.wav"]
 
 
 def test_a_study_is_collected_and_a_person_erased(home):
     first, second = wav(voice(1, 5)), wav(voice(2, 5), format="FLAC")
     kept, gone = save("new", first, "../A", 10, new_scales=[PHQ_9]), save("new", second, "k03", 9)
-    assert [store.load("new").label_of(visit) for visit in (kept, gone)] == [1, 0]
+    assert [cohort_store.load("new").label_of(visit) for visit in (kept, gone)] == [1, 0]
     assert (home / "recordings/new" / gone.files[0].path).read_bytes() == second
     for audio, who, total, cause in [
         (first, "C", 3, "already"),

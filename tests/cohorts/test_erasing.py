@@ -3,14 +3,15 @@
 import pytest
 
 from tcc_core import TccError
-from tcc_core.cohorts import erase, store
+from tcc_core.cohorts import erase
 from tcc_core.importers.importing import import_cohort
 from tcc_core.importers.previews import ImportRequest
 from tcc_core.jobs import queue
 from tcc_core.records import jobs
 from tcc_core.records.settings import Settings
+from tcc_core.storage import cohort_store, job_store
 from tcc_core.training import experiment
-from tcc_core.training.tasks import ExecutionOptions
+from tcc_core.training.scheduling import ExecutionOptions
 from tests.speech import make_clinic, voice, wav, write
 from tests.tools import save, tcc, until
 
@@ -31,14 +32,14 @@ def test_the_id_is_left_only_where_the_message_says_and_those_can_go_too(study, 
     tcc("remove", "study", "--participant", "P003", "--yes", "--also", study, "--also", "mine", "--also", "other")
     assert holding(home, b"P003") == set()
     assert not list((home / "checkpoints").iterdir())
-    assert len(store.load("other").participants) == len(cached(home)) == 15
+    assert len(cohort_store.load("other").participants) == len(cached(home)) == 15
 
 
 def test_someone_who_was_only_left_out_can_be_erased_and_stays_erased(tmp_path, home):
     table = make_clinic(tmp_path, people=3, seconds=5)
     write(table, table.read_text().replace("32,north", "32,north,a stray cell"))
     tcc("import", table, "--name", "c")
-    assert (holding(home, b"P002"), store.load("c").participants) == ({"cohorts"}, ["P001", "P003"])
+    assert (holding(home, b"P002"), cohort_store.load("c").participants) == ({"cohorts"}, ["P001", "P003"])
     tcc("remove", "c", "--participant", "P002", "--yes")
     assert holding(home, b"P002") == set()
     tcc("import", table, "--name", "c", "--replace")
@@ -54,13 +55,13 @@ def test_erasing_007_bars_that_id_and_its_recordings_but_not_7(tmp_path):
     for erased_id in ("007", "0007"):
         write(tmp_path / "t.csv", f"path,id,label\na.wav,{erased_id},1\nb.wav,7,0\n")
         tcc("import", tmp_path / "t.csv", "--name", "c", "--replace")
-        assert store.load("c").participants == ["7"]
+        assert cohort_store.load("c").participants == ["7"]
 
 
 @pytest.mark.parametrize("who", ["P016", None])
 @pytest.mark.parametrize("work", ["import", "train"])
 def test_work_under_way_cannot_bring_anyone_back(work, who, study, clinic, home):
-    cohort, erased = store.load("study"), []
+    cohort, erased = cohort_store.load("study"), []
     for path in (home / "cache").iterdir():
         path.unlink()
 
@@ -78,7 +79,7 @@ def test_work_under_way_cannot_bring_anyone_back(work, who, study, clinic, home)
         do_work()
     assert holding(home, b"P016") == set()
     assert cohort.visits[-1].key not in cached(home)
-    assert store.path_of("study").exists() == (who is not None)
+    assert cohort_store.path_of("study").exists() == (who is not None)
 
 
 def test_features_of_a_killed_import_can_be_erased(clinic, home):
@@ -98,7 +99,7 @@ def test_features_of_a_killed_import_can_be_erased(clinic, home):
 def test_removing_a_cohort_warns_of_saved_recordings_and_spares_the_source(damaged, study, clinic, home):
     save("study", wav(voice(77, 5)), "Q1", 12)
     if damaged:
-        store.path_of("study").write_text("{")
+        cohort_store.path_of("study").write_text("{")
     said = tcc("remove", "study", "--yes").err
     assert "1 recording(s) that were saved" in said
     assert study in said
@@ -108,7 +109,7 @@ def test_removing_a_cohort_warns_of_saved_recordings_and_spares_the_source(damag
 
 def test_a_jobs_message_forgets_the_person_too(study, home):
     job = queue.submit(jobs.Order(kind="train", cohort="study", settings=Settings(protocol="official")))
-    until(lambda: jobs.read(job).status.state == "failed")
+    until(lambda: job_store.read(job).status.state == "failed")
     assert "jobs" in holding(home, b"P001")
     tcc("remove", "study", "--participant", "P001", "--yes")
     assert holding(home, b"P001") == {"runs"}

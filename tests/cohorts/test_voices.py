@@ -6,25 +6,26 @@ import numpy as np
 import pandas as pd
 
 import tcc_core
-from tcc_core.cohorts import editing, proposals, store, voice_review
-from tcc_core.evaluation import audits
+from tcc_core.cohorts import editing, proposals, voice_review
+from tcc_core.features.interviewer import interviewer_table
 from tcc_core.features.voice import measuring
-from tcc_core.training.prepared import interviewer_table
+from tcc_core.reporting.run_views import view_of
+from tcc_core.storage import cohort_store
 from tests.speech import make_interviews, write
 from tests.tools import made_run, tcc
 
 
 def speech_s():
-    return {visit.participant: visit.speech_s for visit in store.load("c").visits}
+    return {visit.participant: visit.speech_s for visit in cohort_store.load("c").visits}
 
 
 def test_the_cohort_suggests_the_participant_and_nothing_goes_until_it_is_confirmed(tmp_path, home, monkeypatch):
     monkeypatch.setattr(measuring, "QUALITY_SAMPLE_S", 1)
     tcc("import", make_interviews(tmp_path), "--name", "c")
     before = speech_s()
-    assert voice_review.review(store.load("c")).unsearched == 5
-    proposals.search_cohort(store.load("c"))
-    found = voice_review.review(store.load("c"))
+    assert voice_review.review(cohort_store.load("c")).unsearched == 5
+    proposals.search_cohort(cohort_store.load("c"))
+    found = voice_review.review(cohort_store.load("c"))
     questions = {each.visit.participant: each for each in found.questions}
     assert {name: each.suggestion for name, each in questions.items()} == {
         "P0": "voice2",
@@ -41,21 +42,21 @@ def test_the_cohort_suggests_the_participant_and_nothing_goes_until_it_is_confir
     table = tcc_core.export("c").set_index("participant")
     assert table.turns.fillna("").tolist() == ["confirmed"] * 3 + ["proposed", ""]
     assert 0.3 < table.response_latency_s["P0"] < 1.5
-    cohort = store.load("c")
+    cohort = cohort_store.load("c")
     assert interviewer_table(cohort, cohort.visits).notna().all(axis=1).tolist() == [True] * 3 + [False] * 2
 
     editing.correct("c", [alone := questions["P3"].answer(None)])
-    proposals.search_cohort(store.load("c"))
-    assert voice_review.review(store.load("c")).questions == []
+    proposals.search_cohort(cohort_store.load("c"))
+    assert voice_review.review(cohort_store.load("c")).questions == []
     voice_review.undo_answers("c", [*answers, alone])
-    cohort = store.load("c")
+    cohort = cohort_store.load("c")
     assert (len(voice_review.review(cohort).questions), speech_s(), cohort.corrections) == (4, before, [])
 
     editing.correct("c", [answers[0], alone])
     for name in ("P0", "P3"):
         write(tmp_path / f"{name}.lab", "0 4 participant\n4.5 8 doctor\n")
     tcc("import", "--name", "c", "--add", "--speaker", "participant")
-    kept = {visit.participant: visit.files[0].kept for visit in store.load("c").visits}
+    kept = {visit.participant: visit.files[0].kept for visit in cohort_store.load("c").visits}
     assert kept["P0"] == kept["P3"] == [(0, 4)]
 
     tcc("remove", "c", "--participant", "P0", "--yes")
@@ -68,7 +69,7 @@ def test_an_interviewer_who_gives_the_label_away_is_flagged_and_a_neutral_one_is
 
     def is_flagged(effect):
         described = pd.DataFrame(rng.normal(size=(60, 28)) + effect * label[:, None])
-        rivals = audits.rivals(dataclasses.replace(run, interviewer=described))
+        rivals = view_of(dataclasses.replace(run, interviewer=described)).evidence.rivals
         return next(each.confounded for each in rivals if each.name == "the interviewer's speech")
 
     assert [is_flagged(1), is_flagged(0)] == [True, False]

@@ -12,13 +12,13 @@ from sklearn import metrics as reference
 
 from tcc_core.evaluation import audits, clinical, metrics
 from tcc_core.evaluation.calibration import calibrate
-from tcc_core.evaluation.compare import compare, z_test
-from tcc_core.evaluation.evidence import evaluate
+from tcc_core.evaluation.compare import compare_runs, z_test
 from tcc_core.evaluation.summary import run_summary
-from tcc_core.records import run_store
 from tcc_core.records.runs import Run
 from tcc_core.reporting import exports
-from tcc_core.reporting.report import render
+from tcc_core.reporting.documents import render
+from tcc_core.reporting.run_views import view_of
+from tcc_core.storage import run_store
 from tests.tools import made_run, tcc
 
 LABEL = np.arange(120) % 2
@@ -54,10 +54,10 @@ def test_metrics_equal_scikit_learns_also_on_a_resample(rows):
 def test_intervals_resample_people_and_not_rows():
     pooled = made_run(LABEL, scores(1)).by_visit
     table = pooled.assign(fold=0)
-    ua = metrics.measure(table)["ua"]
-    assert metrics.measure(pd.concat([table] * 10))["ua"].interval == pytest.approx(ua.interval)
+    ua = metrics.estimates(table)["ua"]
+    assert metrics.estimates(pd.concat([table] * 10))["ua"].interval == pytest.approx(ua.interval)
     assert ua.high - ua.low == pytest.approx(2 * 1.96 * np.sqrt(ua.value * (1 - ua.value) / 120), rel=0.15)
-    assert np.ptp(metrics.measure(pooled)["ua"].interval) == pytest.approx(1.25 * (ua.high - ua.low), rel=0.1)
+    assert np.ptp(metrics.estimates(pooled)["ua"].interval) == pytest.approx(1.25 * (ua.high - ua.low), rel=0.1)
 
 
 def test_a_visit_is_judged_by_the_mean_of_its_segments():
@@ -70,8 +70,8 @@ def test_a_visit_is_judged_by_the_mean_of_its_segments():
 
 def test_a_comparison_is_paired_and_may_end_undecided():
     strong, weak = made_run(LABEL, scores(3), "strong"), made_run(LABEL, scores(0.3), "weak")
-    assert compare(weak, strong).verdict.startswith("mfcc-logistic on strong did better")
-    same = compare(weak, made_run(LABEL, scores(0.3), "twin"))
+    assert compare_runs(weak, strong).verdict.startswith("mfcc-logistic on strong did better")
+    same = compare_runs(weak, made_run(LABEL, scores(0.3), "twin"))
     assert (same.main.value, same.main.interval, same.paired, same.same_folds) == (0, [0, 0], True, True)
     assert "cannot tell them apart" in same.verdict
 
@@ -113,30 +113,33 @@ PLANTED = {
 
 @pytest.mark.parametrize("name", PLANTED)
 def test_a_planted_confound_is_flagged(name):
-    evidence = evaluate(made_run(LABEL, 0.3 + 0.4 * MOSTLY, **PLANTED[name]))
-    assert [rival.name for rival in evidence.rivals if rival.confounded] == [name]
-    assert any(f"{name} alone predicts" in worry and "not shown to add" in worry for worry in evidence.worries())
+    view = view_of(made_run(LABEL, 0.3 + 0.4 * MOSTLY, **PLANTED[name]))
+    assert [rival.name for rival in view.evidence.rivals if rival.confounded] == [name]
+    assert any(f"{name} alone predicts" in worry and "not shown to add" in worry for worry in view.worries())
 
 
 def test_a_clean_cohort_is_not_flagged():
-    evidence = evaluate(made_run(LABEL, scores(2)))
-    assert len(evidence.rivals) == 5
-    assert all(rival.gain.low > 0 for rival in evidence.rivals)
-    assert not any("confound" in worry for worry in evidence.worries())
-    assert "better than chance" in evidence.finding()[1]
-    assert sum(found["ua"].sample.people for name, found in evidence.subgroups.items() if name.startswith("Sex")) == 120
+    view = view_of(made_run(LABEL, scores(2)))
+    assert len(view.evidence.rivals) == 5
+    assert all(rival.gain.low > 0 for rival in view.evidence.rivals)
+    assert not any("confound" in worry for worry in view.worries())
+    assert "better than chance" in view.finding()["How sure that is"]
+    assert (
+        sum(found["ua"].sample.people for name, found in view.evidence.subgroups.items() if name.startswith("Sex"))
+        == 120
+    )
 
 
 def test_a_rival_below_chance_adds_nothing_to_the_voices_gain():
-    found = audits.rivals(made_run(LABEL, np.full(120, 0.5)))
+    found = view_of(made_run(LABEL, np.full(120, 0.5))).evidence.rivals
     assert min(rival.auc.value for rival in found) < 0.5
     assert max(rival.gain.high for rival in found) == 0
 
 
 def test_a_perfect_result_on_few_people_is_not_called_certain():
-    evidence = evaluate(made_run(LABEL[:16], 0.2 + 0.6 * LABEL[:16]))
-    assert "up to 17% of others" in evidence.finding()[1]
-    assert str(evidence.visit["ua"]) == "1.00 (no interval)"
+    view = view_of(made_run(LABEL[:16], 0.2 + 0.6 * LABEL[:16]))
+    assert "up to 17% of others" in view.finding()["How sure that is"]
+    assert str(view.visit["ua"]) == "1.00 (no interval)"
 
 
 def test_the_permutation_test_is_not_fooled_by_repeated_visits():
@@ -145,7 +148,10 @@ def test_the_permutation_test_is_not_fooled_by_repeated_visits():
     assert audits.permutation_p(made_run(label, 0.2 + 0.6 * label, participant=person).by_visit) == pytest.approx(
         1 / 20, abs=0.015
     )
-    assert "cannot be told from chance" in evaluate(made_run(LABEL, scores(1, label=np.zeros(120)))).finding()[1]
+    assert (
+        "cannot be told from chance"
+        in view_of(made_run(LABEL, scores(1, label=np.zeros(120)))).finding()["How sure that is"]
+    )
 
 
 def test_the_permutation_test_has_power_when_only_patients_come_back():
@@ -157,17 +163,15 @@ def test_a_site_confound_is_flagged_when_whole_sites_are_held_out():
     site = np.arange(120) % 5
     label = ((site < 2) ^ (np.arange(120) % 13 == 0)).astype(int)
     run = made_run(label, scores(1, label=label), site=site.astype(str))
-    run = dataclasses.replace(
-        run, info=run.info.model_copy(update={"settings": run.info.settings.but(protocol="site")})
-    )
-    assert [rival.name for rival in audits.rivals(run) if rival.confounded] == ["site"]
+    run = dataclasses.replace(run, info=run.info.but(settings=run.info.settings.but(protocol="site")))
+    assert [rival.name for rival in view_of(run).evidence.rivals if rival.confounded] == ["site"]
 
 
 @pytest.mark.parametrize(("positives", "flagged"), [(1, False), (15, True)])
 def test_a_weak_subgroup_is_named_only_with_enough_people_in_each_class(positives, flagged):
     weak = (np.arange(120) < 2 * positives) | ((np.arange(120) < 30) & (LABEL == 0))
     run = made_run(LABEL, np.where(weak, 0.2, 0.2 + 0.6 * LABEL), site=np.where(weak, "far", "near"))
-    assert any("worse than overall in: Site: far" in worry for worry in evaluate(run).worries()) == flagged
+    assert any("worse than overall in: Site: far" in worry for worry in view_of(run).worries()) == flagged
 
 
 def test_the_report_stands_alone_and_names_nobody(study, clinic, tmp_path):
@@ -190,7 +194,7 @@ def test_the_report_stands_alone_and_names_nobody(study, clinic, tmp_path):
 def test_users_text_stays_text_in_the_report_and_exports():
     nasty = "</script><img src=x onerror=alert(1)>"
     body = render(
-        evaluate(made_run(LABEL, scores(1), labels=("no", nasty), site=np.array([nasty, "b"])[LABEL]))
+        view_of(made_run(LABEL, scores(1), labels=("no", nasty), site=np.array([nasty, "b"])[LABEL]))
     ).partition("<body>")[2]
     assert "<img" not in body
     assert "&lt;img src=x" in body
@@ -211,14 +215,14 @@ def test_an_interval_is_as_wide_as_students():
 def test_too_few_people_get_no_verdict_and_no_interval():
     label = (np.arange(60) < 7).astype(int)
     right, wrong = made_run(label, 0.2 + 0.6 * label, "right", age=30.0 + 30 * label), made_run(label, np.zeros(60))
-    found, evidence = compare(right, wrong), evaluate(right)
+    found, view = compare_runs(right, wrong), view_of(right)
     assert (found.main.value, found.main.interval) == (0.5, [-1, 1])
     assert "too few people" in found.verdict
     assert "Of the 60 people tested, only 7" in found.verdict
-    assert "too few people" in evidence.finding()[1]
-    assert str(evidence.visit["ua"]) == "1.00 (too few people)"
-    assert not any(rival.confounded for rival in evidence.rivals)
-    assert "from 120 people" in compare(made_run(LABEL, scores(3)), made_run(LABEL, scores(0.3))).verdict
+    assert "too few people" in view.finding()["How sure that is"]
+    assert str(view.visit["ua"]) == "1.00 (too few people)"
+    assert not any(rival.confounded for rival in view.evidence.rivals)
+    assert "from 120 people" in compare_runs(made_run(LABEL, scores(3)), made_run(LABEL, scores(0.3))).verdict
 
 
 def test_each_site_has_its_own_auc_beside_the_pooled_one():
@@ -227,18 +231,18 @@ def test_each_site_has_its_own_auc_beside_the_pooled_one():
     assert said["visit"]["auc"] == pytest.approx(0.565, abs=0.001)
     for parts in ("folds", "sites"):
         assert sorted(part["auc"] for part in said[parts]) == pytest.approx([0.54, 0.75, 0.86], abs=0.006)
-    assert any("Within each site" in worry for worry in evaluate(run).worries())
+    assert any("Within each site" in worry for worry in view_of(run).worries())
 
 
 def test_runs_are_paired_by_their_recordings_and_not_by_ids_or_turns():
     files, other = [f"file{n}" for n in range(120)], [f"other{n}" for n in range(120)]
     first = made_run(LABEL, scores(1), audio_key=files)
-    other_turns = compare(first, made_run(LABEL, scores(1), key=other, audio_key=files))
+    other_turns = compare_runs(first, made_run(LABEL, scores(1), key=other, audio_key=files))
     assert (other_turns.paired, other_turns.main.interval) == (True, [0, 0])
-    strangers = compare(first, made_run(LABEL, scores(1), key=other, audio_key=other))
+    strangers = compare_runs(first, made_run(LABEL, scores(1), key=other, audio_key=other))
     assert (strangers.paired, strangers.same_folds, strangers.main.sample.people) == (False, False, 240)
     refolded = dataclasses.replace(first, segments=first.segments.assign(fold=np.arange(120) // 24))
-    assert (compare(first, refolded).paired, compare(first, refolded).same_folds) == (True, False)
+    assert (compare_runs(first, refolded).paired, compare_runs(first, refolded).same_folds) == (True, False)
 
 
 def test_a_report_replaces_only_a_report(tmp_path):

@@ -1,14 +1,14 @@
 """Runs are told apart by what differs, and the published tables print as they were published."""
 
 from tcc_core.evaluation.naming import pair_names, run_titles
-from tcc_core.records import run_store
 from tcc_core.reporting import paper
 from tcc_core.reporting.exports import to_latex
+from tcc_core.storage import run_store
 
 
 def variant(info, name, cohort=None, **settings):
-    facts = info.cohort.model_copy(update={"name": cohort or info.cohort.name})
-    return info.model_copy(update={"id": name, "cohort": facts, "settings": info.settings.but(**settings)})
+    facts = info.cohort.but(name=cohort or info.cohort.name)
+    return info.but(id=name, cohort=facts, settings=info.settings.but(**settings))
 
 
 def test_titles_hold_what_differs_and_no_hash(study):

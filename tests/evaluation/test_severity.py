@@ -8,11 +8,11 @@ from sklearn.metrics import mean_absolute_error, root_mean_squared_error
 
 import tcc_core
 from tcc_core.evaluation.calibration import conformal_margin
-from tcc_core.evaluation.compare import compare
-from tcc_core.evaluation.summary import evaluate_run
-from tcc_core.evaluation.targets import ScaleTarget
+from tcc_core.evaluation.compare import compare_runs
+from tcc_core.evaluation.scale_target import ScaleTarget
 from tcc_core.records.runs import Learning
 from tcc_core.records.settings import Settings
+from tcc_core.reporting.run_views import view_of
 from tcc_core.training.dataset import Dataset
 from tcc_core.training.fit import Fit, fit
 from tcc_core.training.folds import fuse
@@ -28,7 +28,7 @@ NOISE = np.random.default_rng(3).normal(0, 1, len(TOTALS))
 
 def test_the_metrics_match_their_definitions():
     run = simulated.severity_run(COHORT, 0.5 * TOTALS + 5 + NOISE)
-    found, score = evaluate_run(run).visit, run.by_visit.score
+    found, score = view_of(run).visit, run.by_visit.score
     (true_variance, covariance), (_, variance) = np.cov(TOTALS, score, bias=True)
     expected = {
         "mae": mean_absolute_error(TOTALS, score),
@@ -43,11 +43,11 @@ def test_the_metrics_match_their_definitions():
 def test_it_says_whether_change_is_followed_or_people_are_only_told_apart():
     usual = TOTALS.groupby([visit.participant for visit in COHORT.visits]).transform("mean")
     following, apart, noise = (simulated.severity_run(COHORT, each) for each in (TOTALS + NOISE, usual + NOISE, None))
-    assert "It follows change" in evaluate_run(following).change()
-    assert "It tells people apart" in evaluate_run(apart).change()
-    assert "is not shown to follow change" in evaluate_run(apart).change()
-    assert [evaluate_run(run).beats_chance for run in (following, noise)] == [True, False]
-    assert compare(noise, following).verdict.startswith("second did better")
+    assert "It follows change" in view_of(following).finding()["Whether it follows change"]
+    assert "It tells people apart" in view_of(apart).finding()["Whether it follows change"]
+    assert "is not shown to follow change" in view_of(apart).finding()["Whether it follows change"]
+    assert [view_of(run).evidence.checks.beats_chance for run in (following, noise)] == [True, False]
+    assert compare_runs(noise, following).verdict.startswith("second did better")
 
 
 @pytest.mark.parametrize("people", [4, 9, 30])

@@ -10,7 +10,7 @@ import pytest
 import soxr
 
 from tcc_core import limits
-from tcc_core.cohorts import store
+from tcc_core.storage import cohort_store
 from tests.importers.tables import preview_of, reasons, workbook
 from tests.speech import RATE, voice, wav, write
 from tests.tools import tcc
@@ -30,7 +30,7 @@ def zipped(files):
 
 
 def by_person(name):
-    return {visit.participant: visit for visit in store.load(name).complete_visits()}
+    return {visit.participant: visit for visit in cohort_store.load(name).complete_visits()}
 
 
 @pytest.fixture
@@ -78,7 +78,7 @@ def test_daic_woz(daic, tmp_path):
     assert np.array(turns["321"]) == pytest.approx(np.array(turns["300"]) + 3.8379167)
     assert turns["444"][2:] == [(280, 286), (387, 400)]
     assert turns["451"] == [(1.5, 6.0), (7.5, 11.0)]
-    assert store.load("daic").label_of(visits["409"]) == 1
+    assert cohort_store.load("daic").label_of(visits["409"]) == 1
     assert visits["305"].info == {"split": "test", "sex": "m"}
     assert visits["305"].scores == {"PHQ-8": 11}
     assert {note.split(":")[0] for note in said["notes"]} >= {"321", "409", "444"}

@@ -7,9 +7,9 @@ from sklearn.metrics import balanced_accuracy_score, roc_auc_score
 
 import tcc_core
 from tcc_core.cohorts import editing
-from tcc_core.evaluation.evidence import evaluate
-from tcc_core.records import run_store
 from tcc_core.records.importing import Correction
+from tcc_core.reporting.run_views import view_of
+from tcc_core.storage import run_store
 from tests.speech import voice, write
 from tests.tools import tcc
 
@@ -84,7 +84,7 @@ def test_folds_name_nobody_and_the_decision_curve_ignores_the_threshold(study, t
     runs = [judged(tmp_path, table, *more).json["run"] for more in ([], ["--threshold", 0.25])]
     tcc("report", runs[0], "-o", tmp_path / "r.html")
     assert "P001" not in (tmp_path / "r.html").read_text(encoding="utf-8").partition("<body>")[2]
-    first, second = (evaluate(run_store.load(run)).decision_curve(0.5) for run in runs)
+    first, second = (view_of(run_store.load(run)).decision_curve(0.5) for run in runs)
     assert first.equals(second)
 
 

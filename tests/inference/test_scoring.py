@@ -11,7 +11,7 @@ import soxr
 import tcc_core
 from tcc_core.inference import explaining
 from tcc_core.models import checkpoint
-from tcc_core.records import run_store
+from tcc_core.storage import run_store
 from tests.speech import RATE, SAMPLES, encoded, make_clinic, sample, voice, wav, write
 from tests.tools import spawn, tcc
 

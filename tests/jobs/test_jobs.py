@@ -7,8 +7,9 @@ import psutil
 import pytest
 
 from tcc_core.jobs import queue
-from tcc_core.records import cards, jobs, run_store
+from tcc_core.records import jobs
 from tcc_core.records.settings import Settings
+from tcc_core.storage import checkpoint_store, job_store, run_store
 from tests.tools import free_port, spawn, tcc, until
 
 
@@ -17,7 +18,7 @@ def order(model="depaudionet", **more):
 
 
 def state(folder):
-    return jobs.read(folder).status.state
+    return job_store.read(folder).status.state
 
 
 def fits(home):
@@ -27,15 +28,15 @@ def fits(home):
 def test_jobs_queue_and_can_be_cancelled(study):
     """The second also asks for a name that is taken, as a resumed job does if its name was used meanwhile."""
     first = queue.submit(order(max_steps=100_000))
-    second = queue.submit(order("mfcc-logistic").model_copy(update={"checkpoint": "mine"}))
+    second = queue.submit(order("mfcc-logistic").but(checkpoint="mine"))
     try:
-        until(lambda: jobs.read(first).status.fraction > 0 and state(second) == "queued")
+        until(lambda: job_store.read(first).status.fraction > 0 and state(second) == "queued")
         assert state(first) == "running"
     finally:
         queue.cancel(first)
     until(lambda: state(second) not in jobs.ACTIVE)
     assert (state(first), state(second)) == ("cancelled", "done")
-    assert cards.names_by_run() == {study: "mine", jobs.read(second).status.runs[0]: "mine-2"}
+    assert checkpoint_store.names_by_run() == {study: "mine", job_store.read(second).status.runs[0]: "mine-2"}
 
 
 @pytest.mark.slow
@@ -51,13 +52,13 @@ def test_a_killed_job_resumes_from_its_finished_folds(study, home):
     until(lambda: state(job) not in jobs.ACTIVE)
     assert state(job) == "done"
     assert finished.items() < fits(home).items()
-    assert len(jobs.read(job).status.curves) == 3
+    assert len(job_store.read(job).status.curves) == 3
 
 
 def test_a_failed_job_says_why(study):
     job = queue.submit(order(folds=12))
     until(lambda: state(job) == "failed")
-    assert "at least 12 participants" in jobs.read(job).status.text
+    assert "at least 12 participants" in job_store.read(job).status.text
 
 
 @pytest.fixture

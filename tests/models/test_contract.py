@@ -9,17 +9,16 @@ import torch
 from scipy.special import expit, logit
 
 from tcc_core import TccError, score
-from tcc_core.cohorts import store
 from tcc_core.features import encoder, encoder_files
 from tcc_core.features.voice import measuring
 from tcc_core.inference import explaining, scoring
 from tcc_core.models import catalog, checkpoint
-from tcc_core.records import run_store
+from tcc_core.opening import open_recording
 from tcc_core.records.settings import Settings
-from tcc_core.training import experiment, folds, tasks
+from tcc_core.storage import cohort_store, run_store
+from tcc_core.training import experiment, folds, scheduling
 from tcc_core.training.export import make_checkpoint
 from tcc_core.training.prepared import prepare
-from tcc_core.turns.opening import open_recording
 from tests.speech import SAMPLES, voice, wav
 from tests.tools import tcc
 
@@ -48,11 +47,11 @@ def test_contract(name, study, clinic, home, request, monkeypatch):
     monkeypatch.setattr(measuring, "QUALITY_SAMPLE_S", 2)
     if catalog.MODELS[name].needs_encoder:
         tcc("encoder", request.getfixturevalue("whisper_folder"))
-    cohort, settings = store.load("study"), Settings(model=name, folds=4, max_steps=1)
+    cohort, settings = cohort_store.load("study"), Settings(model=name, folds=4, max_steps=1)
     planned = experiment.Experiment(prepare(cohort, settings), settings)
     plan = planned.final()
-    tasks.finish(planned.prepared, plan.tasks(), tasks.ExecutionOptions("cpu"))
-    info = run_store.load(study).info.model_copy(update={"extractors": planned.prepared.data.extractors})
+    scheduling.finish(planned.prepared, plan.fits(), scheduling.ExecutionOptions("cpu"))
+    info = run_store.load(study).info.but(extractors=planned.prepared.data.extractors)
     (path := home / "saved.safetensors").write_bytes(make_checkpoint("saved", plan, info).encode())
 
     # From the file's audio, the reloaded model gives what the fit gave from the cache.
@@ -81,12 +80,12 @@ def test_contract(name, study, clinic, home, request, monkeypatch):
 def test_a_saved_estimate_of_a_total_is_the_fitted_one(study, whisper_folder, clinic, home, monkeypatch):
     monkeypatch.setattr(folds, "TCC_WEIGHTS", (0.25,))
     tcc("encoder", whisper_folder)
-    cohort, settings = store.load("study"), Settings(model="tcc-whisper", target="PHQ-9", folds=4, max_steps=1)
+    cohort, settings = cohort_store.load("study"), Settings(model="tcc-whisper", target="PHQ-9", folds=4, max_steps=1)
     planned = experiment.Experiment(prepare(cohort, settings), settings)
     plan, data = planned.final(), planned.prepared.data
-    tasks.finish(planned.prepared, plan.tasks(), tasks.ExecutionOptions("cpu"))
+    scheduling.finish(planned.prepared, plan.fits(), scheduling.ExecutionOptions("cpu"))
     facts = {"extractors": data.extractors, "cohort": planned.prepared.facts}
-    saved = make_checkpoint("saved", plan, run_store.load(study).info.model_copy(update=facts))
+    saved = make_checkpoint("saved", plan, run_store.load(study).info.but(**facts))
     (path := home / "saved.safetensors").write_bytes(saved.encode())
     audio = clinic.parent / cohort.visits[data.visit[plan.split.validation[0]]].files[0].path
     expected = data.target.score(plan.result()[0].validation)[0]

@@ -9,9 +9,8 @@ import torch
 import torch.nn.functional as F
 
 import tcc_core
-from tcc_core.features import hub
-from tcc_core.models import dam_network
-from tcc_core.records import dam
+from tcc_core import hub
+from tcc_core.dam import facts, network
 from tests.random_dam import write_random_dam
 from tests.speech import RATE, make_clinic, voice, write
 from tests.tools import tcc
@@ -36,7 +35,7 @@ def by_whispers_own_code(sound, audio, plain, head):
     chunks = np.pad(sound, (0, -len(sound) % (30 * RATE))).reshape(-1, 30 * RATE)
     chunks = (chunks - chunks.mean(1, keepdims=True)) / np.sqrt(chunks.var(1, keepdims=True) + 1e-7)
     mel = WhisperFeatureExtractor()(list(chunks), sampling_rate=RATE, return_tensors="pt").input_features
-    mel = mel - mel.mean(2, keepdim=True) + dam_network._front_end()[1]
+    mel = mel - mel.mean(2, keepdim=True) + network._front_end()[1]
     joined = torch.cat([encoder(mel).last_hidden_state.mean((0, 1)) for encoder in (audio, plain)])
     first, second, *rest = head.values()
     shared = second(F.mish(first(joined)))
@@ -67,7 +66,7 @@ def test_a_short_last_chunk_does_not_swing_the_result(installed):
 
 
 def test_a_value_equal_to_a_cut_point_falls_below_it():
-    assert [dam.DEPRESSION.band(value) for value in (-0.6699, -0.6698, -0.2908, 0)] == [
+    assert [facts.DEPRESSION.band(value) for value in (-0.6699, -0.6698, -0.2908, 0)] == [
         "PHQ-9 up to 9",
         "PHQ-9 10 to 14",
         "PHQ-9 10 to 14",
@@ -111,7 +110,7 @@ def test_a_download_is_pinned_and_a_failed_one_leaves_nothing(made, home, monkey
 
     monkeypatch.setattr(hub, "fetch", arrives)
     assert "736 MB" in tcc("download", "dam").err
-    assert [path.name for path in (home / "models").iterdir()] == ["dam.safetensors"]
+    assert [path.name for path in (home / "models").iterdir()] == ["facts.safetensors"]
     assert tcc("list", "checkpoints", "--json").json[-1]["name"] == "dam"
 
 

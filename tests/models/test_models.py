@@ -6,7 +6,7 @@ from torch.utils.flop_counter import FlopCounterMode
 
 from benchmarks.plain import PlainTCC
 from tcc_core import TccError, hardware
-from tcc_core.evaluation.targets import ClassTarget
+from tcc_core.evaluation.class_target import ClassTarget
 from tcc_core.models import attention, catalog
 from tcc_core.models.layers import ConvBlock, Dropout
 from tcc_core.models.tcc import TCC

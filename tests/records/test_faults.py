@@ -10,8 +10,8 @@ from pathlib import Path
 import pytest
 
 from tcc_core import TccError, score, workspace
-from tcc_core.cohorts import store
-from tcc_core.records import base, run_store
+from tcc_core.records import base
+from tcc_core.storage import cohort_store, run_store
 from tests import tools
 from tests.speech import SAMPLES, make_clinic, voice, wav, write
 from tests.tools import spawn, tcc
@@ -47,8 +47,8 @@ def test_writers_at_once_lose_nothing(study, clinic):
             count += 2
     said = [process.communicate()[1] for process in others]
     assert [others[0].returncode, *sorted(process.returncode for process in others[1:])] == [0, 0, 1], said
-    assert len(store.load("study").visits) == 16 + 6 + count
-    assert len(store.load("twice").visits) == 16
+    assert len(cohort_store.load("study").visits) == 16 + 6 + count
+    assert len(cohort_store.load("twice").visits) == 16
 
 
 def spoil(path, how):

@@ -6,14 +6,13 @@ import shutil
 import pytest
 
 from tcc_core import TccError, load_cohort, load_run, score
-from tcc_core.cohorts import store
+from tcc_core.cohorts.visit_order import order_visits
 from tcc_core.features.encoder import Embedding
 from tcc_core.features.mfcc import Mfcc
-from tcc_core.records import cards, run_store
 from tcc_core.records.base import parse
 from tcc_core.records.cohorts import Cohort
-from tcc_core.records.visit_order import order_visits
 from tcc_core.records.visits import Visit
+from tcc_core.storage import checkpoint_store, cohort_store, run_store
 from tests.speech import ROOT, SAMPLES
 from tests.tools import tcc
 
@@ -40,7 +39,7 @@ def test_format_version_1_still_opens(home, tmp_path):
         15,
         "PHQ-9 ≥ 10",
     ]
-    assert {visit.key for visit in store.load("first").visits} == set(run_store.load(run["run"]).visits.key)
+    assert {visit.key for visit in cohort_store.load("first").visits} == set(run_store.load(run["run"]).visits.key)
     for path in FORMAT_1.rglob("*.*"):
         assert (home / path.relative_to(FORMAT_1)).read_bytes() == path.read_bytes()
 
@@ -49,7 +48,7 @@ def test_format_version_2_still_opens(home, tmp_path):
     """tests/format_2 was written by the product, and is never regenerated."""
     shutil.copytree(ROOT / "tests/format_2/workspace", home)
     expected = json.loads((ROOT / "tests/format_2/expected.json").read_text("utf-8"))
-    cohort = store.load("second")
+    cohort = cohort_store.load("second")
     assert cohort.summary().items() >= expected["cohort"].items()
     assert [visit.key for visit in cohort.visits] == expected["keys"]
     assert [each.describe() for each in cohort.corrections] == expected["corrections"]
@@ -81,7 +80,7 @@ def test_the_bundled_checkpoints_score_as_they_were_released(name, released, mon
     monkeypatch.setattr(Embedding, "latest_revision", 2)
     monkeypatch.setattr(Mfcc, "latest_revision", 2)
     assert score(WOMAN, name).score == pytest.approx(released, abs=1e-4)
-    assert cards.read(cards.locate(name)).demonstration == "acted"
+    assert checkpoint_store.read(checkpoint_store.locate(name)).demonstration == "acted"
 
 
 def test_only_features_of_a_later_release_are_refused():

@@ -7,17 +7,18 @@ import numpy as np
 import pandas as pd
 
 from tcc_core import workspace
-from tcc_core.cohorts import store
 from tcc_core.features.voice import extractor
+from tcc_core.features.voice.cohorts import MeasuredCohort
 from tcc_core.features.voice.definitions import Measurement, measures_of
-from tcc_core.records import run_store
 from tcc_core.records.cohorts import Cohort
 from tcc_core.records.models import Margin
 from tcc_core.records.recordings import AudioFile
 from tcc_core.records.runs import Fold
 from tcc_core.records.scales import Labels, Scale
 from tcc_core.records.visits import Visit
-from tcc_core.study.measuring import MeasuredCohort
+from tcc_core.storage import cohort_store, run_store
+from tcc_core.study.outcomes import open_study
+from tcc_core.study.sources import usual_sources
 from tests.tools import made_run
 
 SCALE = Scale(name="PHQ-9", highest=27, cutoff=10)
@@ -75,18 +76,18 @@ def severity_run(cohort, estimates=None):
     run = made_run([visit.label for visit in visits], np.full(len(visits), 0.5), **columns)
     margin = Margin(points=4, lowest=0, highest=27, training_mean=totals.mean())
     changes = {
-        "cohort": run.info.cohort.model_copy(update={"scale": SCALE}),
+        "cohort": run.info.cohort.but(scale=SCALE),
         "folds": [Fold(name=fold.name, calibration=margin) for fold in run.info.folds],
         "settings": run.info.settings.but(target="PHQ-9"),
     }
     segments, details = run.segments.assign(score=np.clip(estimates, 0, 27)), pd.DataFrame({"PHQ-9": totals})
-    return dataclasses.replace(run, info=run.info.model_copy(update=changes), segments=segments, details=details)
+    return dataclasses.replace(run, info=run.info.but(**changes), segments=segments, details=details)
 
 
 def keep(made):
     """Store it as a real study would be stored, with a run of noise."""
     cohort = made.cohort
-    workspace.write(store.path_of(cohort.name), cohort.encode())
+    workspace.write(cohort_store.path_of(cohort.name), cohort.encode())
     for visit in cohort.visits:
         for task in visit.tasks:
             extractor.keep(cohort, visit.of_task(task), partial(made.measurements.get, (*visit.id, task)))
@@ -110,3 +111,7 @@ def trial_table():
                 (f"P{person:02}", f"v{visit}", ("control", "drug")[person % 2], 20 + 7 * person % 45, x, round(y, 3))
             )
     return pd.DataFrame(rows, columns=["participant", "visit", "arm", "age", "x", "y"])
+
+
+def study(measured):
+    return open_study(measured.cohort, usual_sources(measured))

@@ -8,13 +8,13 @@ import pandas as pd
 import pytest
 
 import tcc_core
-from tcc_core.cohorts import editing, store
-from tcc_core.evaluation.evidence import evaluate
+from tcc_core.cohorts import editing
 from tcc_core.features.voice import measuring
 from tcc_core.features.voice.definitions import MEASURES
-from tcc_core.records import run_store
 from tcc_core.records.importing import Correction
 from tcc_core.reporting import exports, tables
+from tcc_core.reporting.run_views import view_of
+from tcc_core.storage import cohort_store, run_store
 from tcc_core.study.questions import StudyOptions, study_cohort
 from tests.tools import tcc
 
@@ -75,18 +75,20 @@ def test_only_predictions_that_are_held_out_and_of_this_cohort_are_exported(exam
 
 def test_the_model_of_measures_finds_the_planted_cues_and_hears_no_vowel(example):
     run = run_store.load(example)
-    assert evaluate(run).beats_chance
+    assert view_of(run).evidence.checks.beats_chance
     assert run.info.cohort.files == 67
-    assert set(run.visits.key) == {visit.of_task("reading").key for visit in store.load("example").visits}
+    assert set(run.visits.key) == {visit.of_task("reading").key for visit in cohort_store.load("example").visits}
     readings = tables.coefficients(run).set_index("Measure").iloc[:, 0]
     assert readings["Pause length"] == "More of it moves the score towards “PHQ-9 ≥ 10”."
 
 
 def test_other_exported_tables_hold_numbers_and_say_where_they_are_from(example):
     run = run_store.load(example)
-    evidence = evaluate(run)
-    table = pd.read_csv(io.BytesIO(exports.to_csv(tables.measures({"it": evidence.visit}), tables.about(run.info))))
-    ua = evidence.visit["ua"]
+    view = view_of(run)
+    table = pd.read_csv(
+        io.BytesIO(exports.to_csv(tables.metrics_table({"it": view.visit}, view.target), tables.about(run.info)))
+    )
+    ua = view.visit["ua"]
     assert table.iloc[0, 1:7].tolist() == [
         pytest.approx(ua.value),
         pytest.approx(ua.low),
@@ -115,8 +117,8 @@ def test_the_planted_effects_are_found_and_the_report_names_nobody(example, tmp_
 
 
 def test_a_scale_of_pure_noise_shows_nothing(example):
-    cohort, rng = store.load("example"), np.random.default_rng(0)
-    visits = [visit.model_copy(update={"scores": {"PHQ-9": float(rng.integers(28))}}) for visit in cohort.visits]
-    answers, _ = study_cohort(cohort.model_copy(update={"visits": visits}), StudyOptions())
+    cohort, rng = cohort_store.load("example"), np.random.default_rng(0)
+    visits = [visit.but(scores={"PHQ-9": float(rng.integers(28))}) for visit in cohort.visits]
+    answers, _ = study_cohort(cohort.but(visits=visits), StudyOptions())
     assert len(answers.associations.between.found) > 20
     assert answers.associations.between.standing_out == answers.associations.within.standing_out == []

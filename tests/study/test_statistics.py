@@ -7,10 +7,10 @@ from scipy import stats
 
 from tcc_core.errors import Unanswerable
 from tcc_core.evaluation import correlations
+from tcc_core.features.voice.cohorts import MeasuredCohort
 from tcc_core.study.arms import compare_arms, lay_out_trial
 from tcc_core.study.associations import associations, group_differences
-from tcc_core.study.measuring import MeasuredCohort
-from tcc_core.study.outcomes import Outcome, Study, open_study
+from tcc_core.study.outcomes import Outcome, Study
 from tcc_core.study.reliability import intraclass, reliabilities
 from tests.study import simulated
 
@@ -20,14 +20,12 @@ TABLE = simulated.trial_table()
 def study_of(table):
     cohort = simulated.measured(1).cohort
     visits = [
-        cohort.visits[0].model_copy(
-            update={"participant": row.participant, "visit": row.visit, "info": {"arm": row.arm}}
-        )
+        cohort.visits[0].but(participant=row.participant, visit=row.visit, info={"arm": row.arm})
         for row in table.itertuples()
     ]
     table = table.reset_index(drop=True)
     outcome = Outcome("measure", "y", None, "Y", "units", table.y)
-    return Study(cohort.model_copy(update={"visits": visits}), table[["participant", "visit"]], [outcome], [])
+    return Study(cohort.but(visits=visits), table[["participant", "visit"]], [outcome], [])
 
 
 def arms_of(table):
@@ -103,7 +101,7 @@ def test_a_trial_that_cannot_be_analysed_is_explained(spoiled, cause):
 def test_with_no_effect_findings_are_rare_and_intervals_cover():
     with_finding, covering = [], []
     for seed in range(12):
-        study = open_study(simulated.measured(seed=seed))
+        study = simulated.study(simulated.measured(seed=seed))
         related = associations(study, simulated.SCALE, ["age", "sex"])
         classes = group_differences(study, study.cohort.labels).differences.found
         for found in (
@@ -122,7 +120,7 @@ def test_with_no_effect_findings_are_rare_and_intervals_cover():
 
 
 def test_a_group_difference_is_cohens_d():
-    study = open_study(simulated.measured(visits=1))
+    study = simulated.study(simulated.measured(visits=1))
     found = group_differences(study, study.cohort.labels).differences.found[0]
     cases, controls = (found.outcome.values[study.visits.label == label] for label in (1, 0))
     assert found.effect.value == pytest.approx(stats.ttest_ind(cases, controls).statistic * np.sqrt(2 / 12))
@@ -133,7 +131,7 @@ def test_a_group_difference_is_cohens_d():
     ("visits", "repeats", "source"), [(3, ["Week0", "week4"], "repeats"), (3, [], "stable pairs"), (1, [], "halves")]
 )
 def test_each_source_of_reliability_finds_the_true_error(visits, repeats, source):
-    study = open_study(simulated.measured(200, visits))
+    study = simulated.study(simulated.measured(200, visits))
     found = pd.DataFrame(reliabilities(study, simulated.SCALE, repeats).found.values())
     assert set(found.source) == {source}
     assert (found.icc.mean(), found["sem"].mean()) == pytest.approx((simulated.TRUE_ICC, 0.6), abs=0.04)
@@ -141,11 +139,8 @@ def test_each_source_of_reliability_finds_the_true_error(visits, repeats, source
 
 def test_a_constant_measure_is_left_out_by_name():
     made = simulated.measured()
-    flat = {
-        place: each.model_copy(update={"values": each.values | {"hnr_db": 0.1}})
-        for place, each in made.measurements.items()
-    }
-    found = associations(open_study(MeasuredCohort(made.cohort, flat, 0, [])), simulated.SCALE)
+    flat = {place: each.but(values=each.values | {"hnr_db": 0.1}) for place, each in made.measurements.items()}
+    found = associations(simulated.study(MeasuredCohort(made.cohort, flat, 0, [])), simulated.SCALE)
     for findings in (found.between, found.within):
         assert len(findings.found) == len(simulated.NAMES) - 1
         assert findings.left_out[0].startswith("Left out: Harmonics to noise.")

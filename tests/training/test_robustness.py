@@ -8,10 +8,10 @@ import pytest
 
 import tcc_core
 from tcc_core.cohorts import editing
-from tcc_core.evaluation.compare import compare
-from tcc_core.evaluation.summary import measure_run
-from tcc_core.records import cards
+from tcc_core.evaluation.compare import compare_runs
+from tcc_core.evaluation.seeds import run_metrics
 from tcc_core.records.importing import Correction
+from tcc_core.storage import checkpoint_store
 from tests.speech import make_clinic, write
 from tests.tools import made_run, tcc
 
@@ -39,9 +39,9 @@ def test_the_spread_over_seeds_widens_the_interval_and_stops_a_lucky_win():
         return dataclasses.replace(first, later_seeds=later)
 
     steady, unsteady, rival = of_seeds(0.75, 0.75, 0.75), of_seeds(0.95, 0.55, 0.75), right_by(0.65)
-    assert np.ptp(measure_run(unsteady)["ua"].interval) > 3 * np.ptp(measure_run(steady)["ua"].interval)
-    assert "did better" in compare(steady, rival).verdict
-    assert "cannot tell them apart" in compare(unsteady, rival).verdict
+    assert np.ptp(run_metrics(unsteady)["ua"].interval) > 3 * np.ptp(run_metrics(steady)["ua"].interval)
+    assert "did better" in compare_runs(steady, rival).verdict
+    assert "cannot tell them apart" in compare_runs(unsteady, rival).verdict
 
 
 def with_columns(clinic, folder, name, **columns):
@@ -95,7 +95,7 @@ def test_a_validation_can_centre_on_reference_visits_which_it_does_not_test(stud
 def test_centring_moves_a_site_to_the_training_cohorts_own_mix(study, clinic, tmp_path):
     with_columns(clinic, tmp_path, "few", phq9_total=[15, 3] * 4 + [3] * 8)
     tcc("train", "few", "--model", "mfcc-logistic", "--folds", 2, "--save", "few")
-    card = cards.read(cards.locate("few"))
+    card = checkpoint_store.read(checkpoint_store.locate("few"))
     assert card.typical_reference < card.typical_output < sum(card.typical_streams.values())
     tcc("import", make_clinic(tmp_path / "new", people=6, seconds=5, first=101), "--name", "new", "--column", "site=")
     scores = tcc_core.validate("few", "new", adapt_to_site=True).predictions.score

@@ -7,16 +7,15 @@ from hypothesis import given, strategies as st
 from scipy.special import logit
 
 from tcc_core import TccError
-from tcc_core.cohorts import store
-from tcc_core.evaluation.targets import ClassTarget
+from tcc_core.evaluation.class_target import ClassTarget
 from tcc_core.features.mfcc import DCT, mfcc
 from tcc_core.jobs import estimate
-from tcc_core.records import run_store
 from tcc_core.records.runs import Learning
 from tcc_core.records.settings import Settings
 from tcc_core.records.visits import Visit
 from tcc_core.reporting.paper import Reproduction, published
-from tcc_core.training import reproduce, splits, tasks
+from tcc_core.storage import cohort_store, run_store
+from tcc_core.training import reproduce, scheduling, splits
 from tcc_core.training.batches import Batches, augment
 from tcc_core.training.dataset import Dataset
 from tcc_core.training.experiment import Experiment
@@ -33,7 +32,7 @@ def cohort_of(people):
     """Each person is a list of (label, segments). Six more in each class make any split possible."""
     people = [*people, *([(n % 2, 2)] for n in range(12))]
     visits = [
-        Visit(participant=f"p{n}", visit=str(i), label=label, files=[])
+        Visit(participant=f"p{n}", visit=str(i), stratum=label, files=[])
         for n, own in enumerate(people)
         for i, (label, _) in enumerate(own)
     ]
@@ -93,7 +92,7 @@ def test_batches_weigh_classes_and_visits_equally():
 @pytest.mark.parametrize("model", ["mfcc-logistic", "depaudionet"])
 def test_a_fit_is_seeded_and_blind_to_its_test_people(model, study):
     settings = Settings(model=model, folds=1, max_steps=2)
-    prepared = prepare(store.load("study"), settings)
+    prepared = prepare(cohort_store.load("study"), settings)
     data, split = prepared.data, Experiment(prepared, settings).folds[0].split
     tested = np.isin(np.arange(16), data.visit[split.test])
     values = [rows[:] * (-3 if hidden else 1) for rows, hidden in zip(data.features["mfcc"], tested, strict=True)]
@@ -107,15 +106,15 @@ def test_a_fit_is_seeded_and_blind_to_its_test_people(model, study):
 
 def test_changing_the_test_labels_changes_no_fitted_value(study):
     settings = Settings(model="mfcc-logistic", folds=1)
-    plan = Experiment(prepare(store.load("study"), settings), settings).folds[0]
+    plan = Experiment(prepare(cohort_store.load("study"), settings), settings).folds[0]
     data = plan.prepared.data
     tested = np.isin(np.arange(16), data.visit[plan.split.test])
     results = []
     for name, truth in (("as given", data.truth), ("all positive", np.where(tested, 1.0, data.truth))):
-        facts = plan.prepared.facts.model_copy(update={"fingerprint": name})  # so that the fit is not reused
+        facts = plan.prepared.facts.but(fingerprint=name)  # so that the fit is not reused
         prepared = dataclasses.replace(plan.prepared, data=dataclasses.replace(data, truth=truth), facts=facts)
         own = dataclasses.replace(plan, prepared=prepared)
-        tasks.finish(prepared, own.tasks(), tasks.ExecutionOptions("cpu"))
+        scheduling.finish(prepared, own.fits(), scheduling.ExecutionOptions("cpu"))
         results.append(own.result())
     (first_fit, first_calibration), (second_fit, second_calibration) = results
     assert first_calibration == second_calibration
@@ -187,7 +186,7 @@ def test_protocols_say_how_many_people_are_on_both_sides(study):
 
 
 def test_a_cohort_that_cannot_be_split_is_refused_beforehand(study):
-    cohort = store.load("study")
+    cohort = cohort_store.load("study")
     assert estimate.duration_s(cohort, [Settings()]) > estimate.duration_s(cohort, [Settings(folds=1)])
     with pytest.raises(TccError, match="at least 9 participants in each class, and the smaller class has 8"):
         estimate.duration_s(cohort, [Settings(folds=9)])
@@ -214,8 +213,8 @@ def test_validation_leaves_out_people_and_audio_that_the_model_knows(study, tmp_
 
 
 def test_a_reproduction_plans_each_configuration_once_and_resumes(study, monkeypatch):
-    planned = reproduce.plan(prepare(store.load("study"), Settings()), Settings(folds=1, max_steps=1))
-    assert len({task.path for experiment in planned for task in experiment.tasks()}) == len(planned) == 2 * 15
+    planned = reproduce.plan(prepare(cohort_store.load("study"), Settings()), Settings(folds=1, max_steps=1))
+    assert len({task.path for experiment in planned for task in experiment.fits()}) == len(planned) == 2 * 15
 
     every, fitted = reproduce.paper_experiments, []
     quick = ("mfcc-logistic", "decision-tree", "depaudionet")
@@ -227,7 +226,7 @@ def test_a_reproduction_plans_each_configuration_once_and_resumes(study, monkeyp
             raise TccError("Interrupted.")
         return fit(*arguments)
 
-    monkeypatch.setattr(tasks, "fit", fit_until_interrupted)
+    monkeypatch.setattr(scheduling, "fit", fit_until_interrupted)
     tcc("reproduce", "study", "--max-steps", 1, status=1)
     made = tcc("reproduce", "study", "--max-steps", 1, "--json").json
     assert (len(made), len(fitted)) == (6, 7)

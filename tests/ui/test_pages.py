@@ -12,11 +12,11 @@ import soundfile
 import soxr
 from streamlit.testing.v1 import AppTest
 
-from tcc_core import TccError, limits, score
-from tcc_core.features import encoder_files, hub
+from tcc_core import TccError, hub, limits, score
+from tcc_core.features import encoder_files
 from tcc_core.inference import scoring
 from tcc_core.models import checkpoint
-from tcc_core.turns.opening import open_recording
+from tcc_core.opening import open_recording
 from tcc_ui import background
 from tcc_ui.analyze import live, recorder, shelf
 from tests.speech import RATE, ROOT, SAMPLES, sample, voice, wav

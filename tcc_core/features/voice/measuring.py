@@ -7,12 +7,12 @@ import numpy as np
 
 from tcc_core import spans
 from tcc_core.audio.recording import Recording
-from tcc_core.audio.segments import SHORTEST_S
 from tcc_core.audio.waveform import RATE_HZ
 from tcc_core.features.voice import praat, tracks, trust
 from tcc_core.features.voice.definitions import MEASURES, Measurement
 from tcc_core.features.voice.praat import STEP_S, PitchRange, VoiceQuality
 from tcc_core.features.voice.tracks import Span, Tracks
+from tcc_core.limits import SHORTEST_S
 from tcc_core.progress import Progress, silent
 from tcc_core.records.recordings import VOWEL
 

@@ -89,7 +89,7 @@ def own_turns(recording: Recording) -> list[Span]:
     own = spans.merge(turns.kept)
     if not turns.of_others:
         return own
-    others = sorted(start for start, _, speaker in turns.turns if speaker != turns.participant)
+    others = sorted(start for start, _, speaker in turns.timeline if speaker != turns.participant)
     joined = own[:1]
     for start, end in own[1:]:
         is_interrupted = bisect.bisect_left(others, start) > bisect.bisect_left(others, joined[-1][1] - 1e-6)
@@ -105,7 +105,7 @@ def response_latencies(recording: Recording) -> list[float]:
     if recording.turns is None:
         return []
     others = spans.merge(recording.turns.of_others)
-    removed = sorted(start for start, _, speaker in recording.turns.turns if speaker == REMOVED)
+    removed = sorted(start for start, _, speaker in recording.turns.timeline if speaker == REMOVED)
     ends, latencies, last_end = [end for _, end in others], [], 0.0
     for start, end in own_turns(recording):
         place = bisect.bisect_right(ends, start + 1e-6) - 1

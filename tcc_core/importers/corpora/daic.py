@@ -12,7 +12,7 @@ from tcc_core.cohorts.known_scales import KNOWN
 from tcc_core.errors import TccError
 from tcc_core.importers.draft import Draft
 from tcc_core.importers.spreadsheet.totals import checked_total
-from tcc_core.records.identity import text_key
+from tcc_core.names import name_key
 from tcc_core.records.importing import ImportOptions
 from tcc_core.records.recordings import AudioFile, Turns
 from tcc_core.records.visits import Visit
@@ -23,7 +23,7 @@ TurnReader = Callable[[str, TableSource, Draft], Turns]
 _PHQ_8 = KNOWN["PHQ-8"].scale
 _SCORE, _BINARY = ("PHQ8_Score", "PHQ_Score"), ("PHQ8_Binary", "PHQ_Binary")
 _SEXES: dict[float | None, str] = {0: "f", 1: "m"}
-_KNOWN = {text_key(name) for name in ("Participant_ID", "Gender", *_SCORE, *_BINARY)}
+_KNOWN = {name_key(name) for name in ("Participant_ID", "Gender", *_SCORE, *_BINARY)}
 
 
 @dataclass(frozen=True)
@@ -37,7 +37,7 @@ def _read_labels(draft: Draft, label_files: dict[Path, str]) -> tuple[dict[str, 
     found: dict[str, list[_Labelled]] = defaultdict(list)
     listed, rows = set(), 0
     for path, split in label_files.items():
-        table = read_table(path, lambda column: text_key(column) in _KNOWN)
+        table = read_table(path, lambda column: name_key(column) in _KNOWN)
         person, total = table.need("Participant_ID"), table.need(*_SCORE)
         binary, gender = table.find(*_BINARY), table.find("Gender")
         rows += len(table.rows)
@@ -81,7 +81,7 @@ def read(
 ) -> Draft:
     """`split_files` maps the label files' names, in lower case, to their splits."""
     classes = _PHQ_8.labels(options.cutoff)
-    draft = Draft(source_format, root, classes, [_PHQ_8.model_copy(update={"cutoff": classes.cutoff})])
+    draft = Draft(source_format, root, classes, [_PHQ_8.but(cutoff=classes.cutoff)])
     files, interviews = folders.walk(root), defaultdict(list)
     for path in files:
         if match := re.fullmatch(r"(\d{3})_(p\.zip|p\.tar\.gz|p\.tar|audio\.wav|transcript\.csv)", path.name.lower()):
@@ -104,7 +104,7 @@ def read(
                 audio, transcript = _interview(who, interviews[who], draft)
                 if not (turns := read_turns(who, transcript, draft)).kept:
                     raise TccError("Its transcript has no participant rows.")
-                file = audio.model_copy(update={"turns": turns, "task": "interview"})
+                file = audio.but(turns=turns, task="interview")
                 draft.add(
                     Visit(participant=who, scores={_PHQ_8.name: labels[who].total}, files=[file], info=labels[who].info)
                 )

@@ -37,7 +37,7 @@ def _index(files: dict[str, Path]) -> float:
 
 def read(root: Path, options: ImportOptions) -> Draft:
     classes = _SDS.labels(options.cutoff)
-    draft = Draft("eatd", root, classes, [_SDS.model_copy(update={"cutoff": classes.cutoff})])
+    draft = Draft("eatd", root, classes, [_SDS.but(cutoff=classes.cutoff)])
     draft.note(f"The label is “{classes.positive}”. The raw answers are used, not their denoised _out copies.")
     people: dict[Path, dict[str, Path]] = {}
     for path in folders.walk(root):

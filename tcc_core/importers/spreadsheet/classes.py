@@ -3,7 +3,7 @@
 import re
 
 from tcc_core.errors import TccError
-from tcc_core.records.identity import text_key
+from tcc_core.names import name_key
 from tcc_core.records.importing import ImportOptions
 from tcc_core.records.scales import Labels
 from tcc_core.tables import cells
@@ -26,7 +26,7 @@ def column_title(labels: Labels) -> str:
 
 def _value(text: str) -> str:
     """ "1.0" is "1", and "Control " is "control". "-1" is not "1"."""
-    return f"{number:g}" if (number := cells.number(text)) is not None else text_key(text) or text
+    return f"{number:g}" if (number := cells.number(text)) is not None else name_key(text)
 
 
 class UnknownClassesError(TccError):
@@ -89,14 +89,14 @@ def find_classes(table: Table, column: str | None, options: ImportOptions) -> Cl
     try:
         return ClassColumn(table, column, options)
     except UnknownClassesError:
-        if text_key(column) in _ANY_GROUPING and not (is_chosen or options.positive or options.negative):
+        if name_key(column) in _ANY_GROUPING and not (is_chosen or options.positive or options.negative):
             return None
         raise
 
 
 def check_is_meant(classes: ClassColumn, options: ImportOptions, cutoff: float) -> None:
     """Beside a questionnaire, a yes or no may be a trial's arm or a line of the medical history."""
-    is_vague = text_key(classes.column) in _ANY_GROUPING + _MAY_BE_HISTORY and classes.classes.keys() <= {*_YES, *_NO}
+    is_vague = name_key(classes.column) in _ANY_GROUPING + _MAY_BE_HISTORY and classes.classes.keys() <= {*_YES, *_NO}
     if is_vague and not (options.columns.get("label") or options.positive):
         raise TccError(
             f"In {classes.table.name}, both “{classes.column}” and the questionnaire could give the label: "

@@ -6,9 +6,10 @@ import re
 import numpy as np
 
 from tcc_core.cohorts.known_scales import KNOWN, KnownScale
+from tcc_core.cohorts.lookup import find_scale_name
 from tcc_core.errors import TccError
 from tcc_core.importers.spreadsheet.totals import ScaleColumns
-from tcc_core.records.identity import text_key
+from tcc_core.names import name_key
 from tcc_core.records.importing import ImportOptions
 from tcc_core.tables import cells
 
@@ -70,14 +71,14 @@ def _status_column(source: ScaleColumns) -> str | None:
     table = source.table
     if table.wording and table.find("ResponseId"):
         return table.find("Finished")
-    family = re.match(r"[a-z]*", text_key(source.scale.name)).group()  # type: ignore[union-attr]
-    statuses = [column for column in table.columns if re.search(r"complete\d*$", text_key(column))]
+    family = re.match(r"[a-z]*", name_key(source.scale.name)).group()  # type: ignore[union-attr]
+    statuses = [column for column in table.columns if re.search(r"complete\d*$", name_key(column))]
     for column in statuses:
-        if family and text_key(column).startswith((family, "patienthealthq" if family == "phq" else family)):
+        if family and name_key(column).startswith((family, "patienthealthq" if family == "phq" else family)):
             return column
     last = max(map(table.columns.index, source.columns))
     following = next((column for column in statuses if table.columns.index(column) > last), None)
-    values = {text_key(row[following]) for row in table.rows}
+    values = {name_key(row[following]) for row in table.rows}
     return following if values & {"2", "complete", "incomplete", "unverified"} else None
 
 
@@ -98,7 +99,8 @@ def settle(source: ScaleColumns, options: ImportOptions, notes: list[str]) -> No
         source.code_offset = options.items_from or 0
         if options.items_from is None:
             _check_starts_at_zero(source)
-    reverse = {text_key(name): numbers for name, numbers in options.reverse.items()}.get(text_key(scale.name))
+    asked = (numbers for name, numbers in options.reverse.items() if find_scale_name(name, [scale.name]))
+    reverse = next(asked, None)
     if reverse is not None:
         if not set(reverse) <= set(range(1, count + 1)):
             raise TccError(f"The items to reverse in the {scale.name} must be numbers from 1 to {count}.")

@@ -7,10 +7,10 @@ from collections.abc import Callable, Container, Iterable
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from tcc_core.cohorts.tasks import TASK_WORDS
+from tcc_core.cohorts.visit_order import VISIT_WORDS, order_visits, time_point, without_arm
 from tcc_core.importers.draft import Match
-from tcc_core.importers.spreadsheet.tasks import TASK_WORDS
-from tcc_core.records.identity import loose, text_key, words
-from tcc_core.records.visit_order import VISIT_WORDS, order_visits, visit_key, without_arm
+from tcc_core.names import look_alike, name_key, signed_key, words
 from tcc_core.records.visits import Visit
 
 _MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*"
@@ -36,8 +36,8 @@ def _words_of(path: str, ids: Container[str]) -> Words:
     found = []
     for part in path.rpartition(".")[0].split("/"):
         for place, piece in enumerate(_DATE.split(part)):
-            is_date = place % 2 and loose(piece) not in ids
-            found += [f"@{loose(piece)}"] if is_date else words(piece)
+            is_date = place % 2 and look_alike(piece) not in ids
+            found += [f"@{look_alike(piece)}"] if is_date else words(piece)
         found.append("/")
     return found
 
@@ -65,7 +65,7 @@ def _date_words(date: str | None) -> set[str]:
     if not date:
         return set()
     day = datetime.date.fromisoformat(date)
-    return {f"@{loose(day.strftime(layout))}" for layout in _DATE_LAYOUTS} | {loose(day.strftime("%y%m%d"))}
+    return {f"@{look_alike(day.strftime(layout))}" for layout in _DATE_LAYOUTS} | {look_alike(day.strftime("%y%m%d"))}
 
 
 @dataclass(frozen=True)
@@ -80,14 +80,16 @@ class _Fit(NamedTuple):
 
     visit: Visit
     is_named: bool
+    is_spelled_alike: bool
+    """Its signs too, which tells “day-7” from “day7”."""
     unexplained: Words
     task: str
     dates: frozenset[str]
     """Those in the name, where the visit has none to check them against."""
 
     @property
-    def rank(self) -> tuple[bool, int]:
-        return not self.is_named, len(self.unexplained)
+    def rank(self) -> tuple[bool, int, bool]:
+        return not self.is_named, len(self.unexplained), not self.is_spelled_alike
 
 
 class Matcher:
@@ -96,13 +98,13 @@ class Matcher:
     ) -> None:
         """`names_visits` is whether the table has a visit column. `tasks` are its own words for tasks."""
         self._names_visits, self._class_words = names_visits, class_words
-        self._tasks = TASK_WORDS | {text_key(task): task for task in tasks if task}
+        self._tasks = TASK_WORDS | {name_key(task): task for task in tasks if task}
         self._order = order_visits(visits)
         self._visits: dict[str, list[Visit]] = defaultdict(list)
         self._ids: dict[str, set[str]] = defaultdict(set)
         for visit in visits:
             self._visits[visit.participant].append(visit)
-            self._ids[loose(visit.participant)].add(visit.participant)
+            self._ids[look_alike(visit.participant)].add(visit.participant)
         self._shared: set[str] = set()
 
     def _spelled_in(self, path: str, phrase: Words) -> set[str]:
@@ -121,7 +123,9 @@ class Matcher:
             if name[first].isdigit() and (name[first - 1] in _COUNTED or name[last] in ("weeks", "months", "days")):
                 continue  # it counts visits or takes
             for participant in self._spelled_in(path, name[first:last]):
-                found.setdefault(participant, list(name))[first:last] = [*["/"] * (last - first - 1), "id"]
+                marked = found.setdefault(participant, list(name))
+                for place in range(first, last):
+                    marked[place] = "id" if place == last - 1 else "/"
         return found
 
     def _task(self, name: Words) -> tuple[Words, str]:
@@ -154,21 +158,21 @@ class Matcher:
 
     def _proposed_visit(self, own: list[Visit], unexplained: Words) -> str:
         """Words that may name another visit get a visit of their own, so that they never take this one's score."""
-        key = visit_key(unexplained)
+        key = time_point(unexplained)
         if self._names_visits and (numbered := re.fullmatch(r"#(\d+)", key)):
-            by_number = [visit.visit for visit in own if visit_key(words(visit.visit)) == key]
+            by_number = [visit.visit for visit in own if time_point(words(visit.visit)) == key]
             return next(iter(by_number + self._order[max(int(numbered[1]) - 1, 0) :]), key[1:])
         may_name_visit = self._names_visits or any(word in VISIT_WORDS or word.startswith("@") for word in unexplained)
         if unexplained and (may_name_visit or len(own) > 1):
             return "".join(unexplained).replace("@", " ").strip()
         return own[0].visit if len(own) == 1 else ""
 
-    def _fit(self, name: Words, visit: Visit) -> _Fit:
-        key, own_dates = visit_key(words(without_arm(visit.visit))), _date_words(visit.date)
+    def _fit(self, path: str, name: Words, visit: Visit) -> _Fit:
+        key, own_dates = time_point(words(without_arm(visit.visit))), _date_words(visit.date)
 
         def is_its_name(phrase: Words) -> bool:
             is_bare_number = len(phrase) == 1 and phrase[0].isdigit()  # which may as well be a take
-            return self._names_visits and not is_bare_number and visit_key(phrase) == key
+            return self._names_visits and not is_bare_number and time_point(phrase) == key
 
         rest, named = _without(name, is_its_name)
         is_dated = bool(own_dates & set(rest))
@@ -180,11 +184,12 @@ class Matcher:
             for place, word in enumerate(rest)
             if word not in dates and not self._is_explained(word, visit, follows_id="id" in rest[:place])
         ]
-        return _Fit(visit, bool(named) or is_dated, unexplained, task, dates)
+        is_spelled_alike = bool(named) and signed_key(visit.visit) in signed_key(path)
+        return _Fit(visit, bool(named) or is_dated, is_spelled_alike, unexplained, task, dates)
 
     def _read(self, path: str, participant: str, name: Words) -> _Reading:
         own = self._visits[participant]
-        best, *others = sorted((self._fit(name, visit) for visit in own), key=lambda fit: fit.rank)
+        best, *others = sorted((self._fit(path, name, visit) for visit in own), key=lambda fit: fit.rank)
         is_unique = not others or (best.is_named and others[0].rank != best.rank)
         if is_unique and not best.unexplained:
             return _Reading(Match(path, participant, best.visit.visit, best.task), 0, best.dates)

@@ -5,17 +5,18 @@ from collections import defaultdict
 from collections.abc import Sequence
 from pathlib import Path
 
+from tcc_core import names
 from tcc_core.audio.folders import on_disk
+from tcc_core.cohorts.tasks import task_name
 from tcc_core.errors import TccError
 from tcc_core.importers.draft import Draft, Match
 from tcc_core.importers.spreadsheet import classes, columns, shapes
 from tcc_core.importers.spreadsheet.matching import Matcher
 from tcc_core.importers.spreadsheet.paths import Folder
-from tcc_core.importers.spreadsheet.rows import Rows
+from tcc_core.importers.spreadsheet.rows import VisitRows
 from tcc_core.importers.spreadsheet.scales import find_scales
 from tcc_core.importers.spreadsheet.selection import Selector
-from tcc_core.importers.spreadsheet.tasks import task_name
-from tcc_core.records.identity import loose
+from tcc_core.names import id_key, look_alike
 from tcc_core.records.importing import ImportOptions
 from tcc_core.records.scales import Labels
 from tcc_core.records.visits import Visit
@@ -27,8 +28,9 @@ _NO_ROW = Row(0, {})
 class Reader:
     """Making one reads the table and settles its columns. `read` then gives out the recordings."""
 
-    def __init__(self, path: Path, options: ImportOptions) -> None:
-        self.path = path
+    def __init__(self, path: Path, options: ImportOptions, stored: Sequence[Visit] = ()) -> None:
+        """A file may also be of one of the `stored` visits, which this table need not repeat."""
+        self.path, self.stored = path, stored
         self.table, self.options = shapes.long_table(shapes.open_sheets(path, options), options)
         self.roles = columns.recognise(self.table, self.options.columns)
         if "participant" not in self.roles:
@@ -46,7 +48,10 @@ class Reader:
         self.draft = Draft("table", self.folder.root, self._labels(), [source.scale for source in self.scales])
         for note in self.notes:
             self.draft.note(note)
-        self.rows = Rows(self.table, self.roles, self.scales, self.classes, self.options.dates, self.draft)
+        stored_names = [visit.visit for visit in stored]
+        self.rows = VisitRows(
+            self.table, self.roles, self.scales, self.classes, self.options.dates, self.draft, stored_names
+        )
 
     def _root(self) -> Path:
         """A table of full paths may be saved anywhere, so its own folder says nothing."""
@@ -109,7 +114,7 @@ class Reader:
                     self.rows.exclude(row, str(error))
                     continue
                 for path in paths:
-                    task = task_name(self.rows.word(row, "task")) if "task" in self.roles else matcher.task_of(path)
+                    task = task_name(self.rows.spelled(row, "task")) if "task" in self.roles else matcher.task_of(path)
                     found.append((Match(path, visit.participant, visit.name, task), row))
         named = {match.file for match, _ in found}
         unnamed = [path for path in self.folder.audio if path not in named]
@@ -120,7 +125,7 @@ class Reader:
         found = []
         for match in matcher.match(self.folder.audio):
             by_task = {
-                task_name(self.rows.word(row, "task")): row
+                task_name(self.rows.spelled(row, "task")): row
                 for row in reversed(rows_of.get((match.participant, match.visit), [_NO_ROW]))
             }
             if not match.task and len(by_task) == 1:
@@ -136,15 +141,11 @@ class Reader:
             return match
         if not chosen.participant:
             return Match(match.file, doubt="It was left out by hand.", is_settled=True)
-        participant = spelling.get(chosen.participant.casefold()) or spelling.get(
-            loose(chosen.participant), chosen.participant
+        participant = spelling.get(id_key(chosen.participant)) or spelling.get(
+            look_alike(chosen.participant), chosen.participant
         )
-        own = (
-            [name for person, name in visits if person == participant]
-            if (participant, chosen.visit) not in visits
-            else [chosen.visit]
-        )
-        name = next((name for name in own if loose(name) == loose(chosen.visit)), chosen.visit)
+        own = [name for person, name in visits if person == participant]
+        name = names.find(chosen.visit, own) or names.find(chosen.visit, [name for _, name in visits]) or chosen.visit
         if not name and len(own) != 1:
             return Match(match.file, participant, "", chosen.task, f"Say which visit of {participant} it is.")
         return Match(match.file, participant, name or own[0], task_name(chosen.task), is_settled=True)
@@ -178,17 +179,16 @@ class Reader:
             self.draft.add(visit, is_explained=bool(read and read.is_explained))
         selector.sum_up()
 
-    def read(self, stored: Sequence[Visit] = ()) -> Draft:
-        """A file may also be of one of the `stored` visits, which this table need not repeat."""
-        visits = {visit.id: visit for visit in [*stored, *self.rows.records()]}
+    def read(self) -> Draft:
+        visits = {visit.id: visit for visit in [*self.stored, *self.rows.records()]}
         labels = self.draft.labels
         matcher = Matcher(
             list(visits.values()),
             self.rows.names_visits,
-            {task_name(self.rows.word(row, "task")) for row in self.table.rows},
+            {task_name(self.rows.spelled(row, "task")) for row in self.table.rows},
             {0: labels.negative, 1: labels.positive} if labels and self.classes else {},
         )
-        spelling = {spell(person): person for person, _ in visits for spell in (loose, str.casefold)}
+        spelling = {spell(person): person for person, _ in visits for spell in (look_alike, id_key)}
         matches = defaultdict(list)
         for match, row in self._by_path(matcher) if "path" in self.roles else self._by_name(matcher):
             match = self._settled(match, spelling, visits)

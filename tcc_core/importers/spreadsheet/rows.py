@@ -2,21 +2,22 @@
 
 import re
 from collections import defaultdict
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 
 from tcc_core.errors import TccError
 from tcc_core.importers.draft import Draft
 from tcc_core.importers.spreadsheet.classes import ClassColumn
-from tcc_core.importers.spreadsheet.totals import ScaleColumns
-from tcc_core.records.identity import loose, text_key
+from tcc_core.importers.spreadsheet.totals import Rating, ScaleColumns
+from tcc_core.names import Spellings, id_key, look_alike, name_key, signed_key
 from tcc_core.records.visits import Visit
 from tcc_core.tables import cells
 from tcc_core.tables.table import Row, Table
 
 _SPLITS = {"training": "train", "testing": "test"} | dict.fromkeys(["validation", "valid", "val", "development"], "dev")
 _SUMMARY = re.compile(r"((grand )?totals?|sum|mean|average|median):?", re.IGNORECASE)
-_NO_PART_OF_A_VISITS_NAME = re.compile(r"\.$|(?<=[a-z])[ _]|[ _-](?=[a-z])", re.IGNORECASE)
-"""So “Follow-up.” is “follow up” and “Week 6” is “week6”, while “week -1” is not “week 1”."""
+_KEYS: dict[str, Callable[[str], str]] = {"participant": id_key, "visit": signed_key}
+"""A table that has both “Day-7” and “Day 7” is taken at its word."""
 _TRAITS = ("sex", "age", "site")
 _OLDEST = 120
 
@@ -28,17 +29,18 @@ class TableVisit:
     date: str | None
     rows: list[Row] = field(default_factory=list)
     labels: set[int] = field(default_factory=set)
-    totals: dict[str, set[float]] = field(default_factory=dict)
+    ratings: dict[str, list[Rating]] = field(default_factory=dict)
+    """By scale, one for each row that has it."""
     is_explained: bool = False
     """A fault in its rows has been listed."""
     conflict: str | None = None
 
     @property
     def is_rated(self) -> bool:
-        return bool(self.labels or self.totals or self.is_explained)
+        return bool(self.labels or self.ratings or self.is_explained)
 
 
-class Rows:
+class VisitRows:
     def __init__(
         self,
         table: Table,
@@ -47,16 +49,18 @@ class Rows:
         classes: ClassColumn | None,
         date_order: str | None,
         draft: Draft,
+        stored_visits: Iterable[str] = (),
     ) -> None:
+        """A visit that is among `stored_visits` takes that spelling."""
         self.table, self.roles, self.scales, self.classes, self.draft = table, roles, scales, classes, draft
         instance = table.find("redcap_repeat_instance", "repeat instance")
         self.instance = None if instance == roles.get("visit") else instance
         self._date_columns = [roles["date"]] if "date" in roles else []
         if self.instance:  # each repeating form has a date of its own
-            named = (column for column in table.columns if re.search(r"date$|^date", text_key(column)))
-            self._date_columns += [column for column in named if "birth" not in text_key(column)]
+            named = (column for column in table.columns if re.search(r"date$|^date", name_key(column)))
+            self._date_columns += [column for column in named if "birth" not in name_key(column)]
         self.dates = cells.dates(map(self.typed_date, table.rows), date_order, table.name)
-        self._spelling: dict[tuple[str, str], str] = {}
+        self._spelling = {("visit", signed_key(name)): name for name in stored_visits}
         self._traits: dict[tuple[str, str], set[str]] = defaultdict(set)
         self._unread: dict[str, set[str]] = defaultdict(set)
         self._about_person: dict[str, dict[str, str]] = defaultdict(dict)
@@ -76,20 +80,20 @@ class Rows:
     def cell(self, row: Row, role: str) -> str:
         return row[self.roles.get(role)]
 
-    def word(self, row: Row, role: str) -> str:
+    def spelled(self, row: Row, role: str) -> str:
         """A cell in the first spelling that the table has for it, so that "p01" and "P01" are one person."""
         text = self.cell(row, role) if role == "participant" else self.table.in_words(row, self.roles.get(role))
         text = re.sub(r"^(\d+)[.,]0+$", r"\1", " ".join(text.removeprefix("'").split()))
-        key = _NO_PART_OF_A_VISITS_NAME.sub("", text) if role == "visit" else text
-        return self._spelling.setdefault((role, key.casefold()), text)
+        key = _KEYS.get(role, name_key)(text)
+        return self._spelling.setdefault((role, key), text)
 
     def exclude(self, row: Row, reason: str) -> None:
-        participant = self.word(row, "participant")
+        participant = self.spelled(row, "participant")
         who = f" (participant {participant})" if participant else ""
         self.draft.exclude(f"{self.table.name}, {row.place}{who}", reason, participant)
 
     def _fault(self, row: Row) -> str | None:
-        participant = self.word(row, "participant")
+        participant = self.spelled(row, "participant")
         if re.fullmatch(r"\d[.,]\d+e\+\d+", participant, re.IGNORECASE):
             return "A spreadsheet has rounded its id: format the column as text."
         if _SUMMARY.fullmatch(participant):
@@ -108,8 +112,8 @@ class Rows:
                 if isinstance(source, ClassColumn):
                     visit.labels.add(source.read(row))
                 else:
-                    total = source.read(row)
-                    visit.totals.setdefault(source.scale.name, set()).add(total)
+                    rating = source.read(row)
+                    visit.ratings.setdefault(source.scale.name, []).append(rating)
             except TccError as error:
                 self.exclude(row, str(error))
                 visit.is_explained = True
@@ -122,9 +126,9 @@ class Rows:
             if fault := self._fault(row):
                 self.exclude(row, fault)
                 continue
-            participant, event = self.word(row, "participant"), self.word(row, "visit")
+            participant, event = self.spelled(row, "participant"), self.spelled(row, "visit")
             for role in _TRAITS:
-                self._traits[participant, role] |= {self.word(row, role)} - {""}
+                self._traits[participant, role] |= {self.spelled(row, role)} - {""}
             if row[self.instance] and self._is_blank(row):
                 recordings.append(row)
                 continue
@@ -136,7 +140,7 @@ class Rows:
             self._read_ratings(row, visit)
             by_event[participant, event][name] = visit
         for row in recordings:
-            participant, event = self.word(row, "participant"), self.word(row, "visit")
+            participant, event = self.spelled(row, "participant"), self.spelled(row, "visit")
             date = self.dates[self.typed_date(row)]
             name = " ".join(filter(None, [event, date or f"form {row[self.instance]}"]))
             partner = self._partner(date, list(by_event[participant, event].values()))
@@ -162,7 +166,7 @@ class Rows:
             if visit.is_rated or any(self.cell(row, "path") for row in visit.rows)
         }
         rated_people = {visit.participant for visit in visits.values() if visit.name in real}
-        is_redcap = self.instance or "event" in text_key(self.roles.get("visit", ""))
+        is_redcap = self.instance or "event" in name_key(self.roles.get("visit", ""))
         kept = []
         for visit in visits.values():
             is_enrolment = re.match(r"enrol|screen|consent|demograph|random|1$", visit.name.casefold())
@@ -189,11 +193,11 @@ class Rows:
         for role in (*_TRAITS, "split", "fold"):
             known = self._traits.get((visit.participant, role), set())
             text = next(
-                filter(None, (self.word(row, role) for row in visit.rows)), min(known) if len(known) == 1 else ""
+                filter(None, (self.spelled(row, role) for row in visit.rows)), min(known) if len(known) == 1 else ""
             )
             info[role] = "" if cells.is_missing(text) else text
         info["sex"] = cells.sex(info["sex"]) or info["sex"]
-        info["split"] = _SPLITS.get(text_key(info["split"]), text_key(info["split"]))
+        info["split"] = _SPLITS.get(name_key(info["split"]), name_key(info["split"]))
         age = cells.number(info["age"])
         if info["age"] and (age is None or not 0 <= age <= _OLDEST):
             self._unread["age"].add(info["age"])
@@ -205,13 +209,14 @@ class Rows:
         return {name: text for name, text in info.items() if text}
 
     def _conflict(self, visit: TableVisit) -> str | None:
-        if len(visit.labels) > 1 or any(len(totals) > 1 for totals in visit.totals.values()):
+        totals = [{rating.total for rating in ratings} for ratings in visit.ratings.values()]
+        if len(visit.labels) > 1 or any(len(own) > 1 for own in totals):
             rows = ", ".join(str(row.number) for row in visit.rows[:10])
             return (
                 f"Its rows ({rows}) give conflicting labels or scores: if they are separate visits, "
                 "name them in a visit column."
             )
-        if any(len({self.word(row, role) for row in visit.rows} - {""}) > 1 for role in ("site", "sex")):
+        if any(len({self.spelled(row, role) for row in visit.rows} - {""}) > 1 for role in ("site", "sex")):
             return "Its rows give different sites or sexes: give each person an id of their own."
         return None
 
@@ -224,8 +229,13 @@ class Rows:
             if visit.conflict:
                 self.draft.exclude(record.name, visit.conflict, visit.participant)
             else:
-                scores = {name: min(totals) for name, totals in visit.totals.items()}
-                record = record.model_copy(update={"scores": scores, "label": min(visit.labels, default=None)})
+                ratings = {name: max(own, key=lambda rating: rating.has_answers) for name, own in visit.ratings.items()}
+                record = record.but(
+                    label=min(visit.labels, default=None),
+                    scores={name: rating.total for name, rating in ratings.items()},
+                    items={name: rating.items for name, rating in ratings.items() if rating.has_answers},
+                    prorated=[name for name, rating in ratings.items() if rating.is_prorated],
+                )
             records.append(record)
         self._note_doubts()
         return records
@@ -236,12 +246,16 @@ class Rows:
                 self.draft.note(f"{participant} counts as one person, with {role} {' and '.join(sorted(values))}.")
         alike = defaultdict(set)
         for visit in self.visits:
-            alike[loose(visit.participant)].add(visit.participant)
+            alike[look_alike(visit.participant)].add(visit.participant)
         for spellings in alike.values():
             if len(spellings) > 1:
                 self.draft.note(
                     f"{' and '.join(sorted(spellings))} count as different people. "
                     "If they are one, spell the id one way, or that person may be tested after being trained on."
                 )
+        first = Spellings()
+        for name in dict.fromkeys(visit.name for visit in self.visits):
+            if first(name) != name:
+                self.draft.note(f"“{first(name)}” and “{name}” count as two visits. If they are one, spell it one way.")
         for role, texts in self._unread.items():
             self.draft.note(f"Left blank, as not a possible {role}: {', '.join(sorted(texts)[:10])}.")

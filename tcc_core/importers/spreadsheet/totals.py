@@ -1,10 +1,11 @@
 """Reading one scale's total from a row: as given, or as the sum of its items."""
 
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from tcc_core.errors import TccError
 from tcc_core.importers.spreadsheet import items
-from tcc_core.records.identity import text_key
+from tcc_core.names import name_key
 from tcc_core.records.scales import Scale
 from tcc_core.tables import cells
 from tcc_core.tables.table import Row, Table
@@ -18,6 +19,18 @@ def checked_total(text: str, what: str, scale: Scale) -> float:
     if total in (99, 999, -99, -9) and scale.highest != total:
         raise TccError(f"Its {what} is “{text}”, which is taken for the code of a missing value.")
     return total
+
+
+class Rating(NamedTuple):
+    """One scale in one row."""
+
+    total: float
+    items: list[float | None]
+    is_prorated: bool
+
+    @property
+    def has_answers(self) -> bool:
+        return any(answer is not None for answer in self.items)
 
 
 @dataclass
@@ -41,7 +54,7 @@ class ScaleColumns:
         return [self.total, *self.items] if self.total else self.items
 
     def is_blank(self, row: Row) -> bool:
-        if self.only_where and text_key(row[self.only_where[0]]) != self.only_where[1]:
+        if self.only_where and name_key(row[self.only_where[0]]) != self.only_where[1]:
             return True
         return all(cells.is_missing(row[column]) for column in self.columns)
 
@@ -72,12 +85,12 @@ class ScaleColumns:
         return found
 
     def _is_unfinished(self, row: Row) -> bool:
-        return text_key(row[self.status]) in ("incomplete", "false") or cells.number(row[self.status]) == 0
+        return name_key(row[self.status]) in ("incomplete", "false") or cells.number(row[self.status]) == 0
 
-    def read(self, row: Row) -> float:
+    def read(self, row: Row) -> Rating:
         """Of a row that is not blank."""
-        answers = list(self.answers(row).values())
-        missing, added = len(self.items) - len(answers), sum(answers)
+        answers = self.answers(row)
+        missing, added = len(self.items) - len(answers), sum(answers.values())
         if self._is_unfinished(row) and (missing or not self.items):
             raise TccError(f"Its “{self.status}” says that the {self.scale.name} was not finished.")
         total = added
@@ -85,11 +98,12 @@ class ScaleColumns:
             total = checked_total(row[self.total], f"“{self.total}”", self.scale)
         if self.items and not added <= total <= added + self.item_range[1] * missing:
             raise TccError(f"Its {self.scale.name} total is {total:g}, but its items add up to {added:g}.")
-        if missing and total == added:  # there is no total, or a spreadsheet's sum took the blanks for zeros
+        is_prorated = missing > 0 and total == added  # there is no total, or a spreadsheet took the blanks for zeros
+        if is_prorated:
             if missing > self.may_miss or len(answers) <= len(self.items) / 2:
                 raise TccError(f"It has only {len(answers)} of the {len(self.items)} items of the {self.scale.name}.")
             total = round(added * len(self.items) / len(answers), 2)
-        return self.scale.check(total)
+        return Rating(self.scale.check(total), [answers.get(n + 1) for n in range(len(self.items))], is_prorated)
 
     def describe(self) -> str:
         scale = self.scale

@@ -1,0 +1,1 @@
+"""DAM, Kintsugi Health's Depression–Anxiety Model. The rest of the product meets it as one more scorer."""

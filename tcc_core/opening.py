@@ -1,0 +1,52 @@
+"""Opening a recording that is in no cohort, cut to the participant's turns."""
+
+import dataclasses
+from pathlib import Path
+
+from tcc_core.audio import speakers
+from tcc_core.audio.decode import Source, decode
+from tcc_core.audio.recording import Recording, detect_speech
+from tcc_core.errors import TccError
+from tcc_core.progress import Progress, silent
+from tcc_core.records.recordings import Turns
+from tcc_core.turns.file import Neighbours, TurnsFile
+
+
+def open_recording(
+    source: Source,
+    name: str,
+    turns: TurnsFile | Turns | None = None,
+    speaker: str | None = None,
+    channel: int | None = None,
+    track: int | None = None,
+    task: str = "",
+    exact: bool = False,
+) -> Recording:
+    """Without turns, it is checked for a second voice."""
+    if speaker and turns is None and isinstance(source, Path) and source.is_file():
+        beside = Neighbours(source.parent.iterdir()).of(source)
+        turns = TurnsFile(beside) if beside else None
+    if speaker and turns is None:
+        raise TccError(f"A speaker is named for {name}, but no turns file says when they speak.")
+    own = turns.turns_for(name, speaker) if isinstance(turns, TurnsFile) else turns
+    recording = detect_speech(decode(source, name, channel, track, exact), name, own, task)
+    if isinstance(turns, TurnsFile):
+        recording.warnings.extend(turns.mismatch(name))
+    if speakers.has_two_voices(recording):
+        return dataclasses.replace(recording, has_two_voices=True, warnings=[speakers.TWO_VOICES, *recording.warnings])
+    return recording
+
+
+def find_speakers(
+    source: Source,
+    name: str,
+    voices: int | None = None,
+    channel: int | None = None,
+    track: int | None = None,
+    progress: Progress = silent,
+) -> tuple[speakers.Proposal, float]:
+    """And the recording's duration in seconds."""
+    speakers.check_voices(voices)
+    recording = detect_speech(decode(source, name, channel, track), name)
+    proposal = speakers.propose(speakers.describe_voices(recording, progress), voices)
+    return proposal.but(warnings=recording.warnings + proposal.warnings), recording.wave.duration_s
