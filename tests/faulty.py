@@ -4,6 +4,7 @@ Each attempt is a forked child, so torch is imported once. A child is killed jus
 in the workspace, or is given a limit on file size. Prints how many attempts of each kind were stopped.
 """
 
+import gc
 import itertools
 import json
 import os
@@ -62,6 +63,7 @@ def limit_size(point):
 
 
 def is_stopped(work, fault, point):
+    gc.freeze()  # a child that collected one of PyAV's filter graphs would wait for its parent's threads
     if (child := os.fork()) == 0:
         try:
             fault(point)

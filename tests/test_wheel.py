@@ -35,7 +35,7 @@ def test_it_scores_outside_the_checkout(installed):
     ).communicate()
     assert json.loads(out)[0]["score"] == pytest.approx(tcc_core.score(SAMPLES / "synthetic-man.flac").score), err
     assert (
-        spawn("-c", "from tcc_core.records import run_store; print(run_store.paths()[0])", **installed)
+        spawn("-c", "from tcc_core.storage import run_store; print(run_store.paths()[0])", **installed)
         .communicate()[0]
         .startswith(str(site))
     )

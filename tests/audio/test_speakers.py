@@ -38,9 +38,11 @@ def test_turns_are_proposed_written_and_read_back(talk, tmp_path):
     tcc("speakers", file, "-o", tmp_path / "t.TextGrid")
     for name in ("t.rttm", "t.TextGrid"):
         read = TurnsFile(tmp_path / name).turns_for(file.name, "voice2").turns
-        assert [turn._asdict() for turn in read if turn.speaker != REMOVED] == [
-            pytest.approx(turn) for turn in found["turns"]
-        ]
+        assert [
+            {"start_s": turn.start_s, "end_s": turn.end_s, "speaker": turn.speaker}
+            for turn in read
+            if turn.speaker != REMOVED
+        ] == [pytest.approx(turn) for turn in found["turns"]]
     assert speakers.TWO_VOICES in tcc_core.score(file).warnings
     cut = tcc_core.score(file, turns=tmp_path / "t.rttm", speaker="voice2")
     assert (cut.speech_s < 17, [text for text in cut.warnings if "voices" in text or "describes" in text]) == (True, [])

@@ -16,7 +16,7 @@ from tcc_core.evaluation.compare import compare_runs, z_test
 from tcc_core.evaluation.summary import run_summary
 from tcc_core.records.runs import Run
 from tcc_core.reporting import exports
-from tcc_core.reporting.documents import render
+from tcc_core.reporting.report import render_report
 from tcc_core.reporting.run_views import view_of
 from tcc_core.storage import run_store
 from tests.tools import made_run, tcc
@@ -132,7 +132,7 @@ def test_a_clean_cohort_is_not_flagged():
 
 def test_a_rival_below_chance_adds_nothing_to_the_voices_gain():
     found = view_of(made_run(LABEL, np.full(120, 0.5))).evidence.rivals
-    assert min(rival.auc.value for rival in found) < 0.5
+    assert min(rival.figures["auc"].value for rival in found) < 0.5
     assert max(rival.gain.high for rival in found) == 0
 
 
@@ -193,7 +193,7 @@ def test_the_report_stands_alone_and_names_nobody(study, clinic, tmp_path):
 
 def test_users_text_stays_text_in_the_report_and_exports():
     nasty = "</script><img src=x onerror=alert(1)>"
-    body = render(
+    body = render_report(
         view_of(made_run(LABEL, scores(1), labels=("no", nasty), site=np.array([nasty, "b"])[LABEL]))
     ).partition("<body>")[2]
     assert "<img" not in body

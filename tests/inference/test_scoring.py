@@ -18,12 +18,11 @@ from tests.tools import spawn, tcc
 WOMAN = SAMPLES / "synthetic-woman.flac"
 
 
-def test_help_imports_neither_torch_nor_librosa():
+def test_help_imports_no_heavy_library():
     out, imports = spawn("-X", "importtime", "-m", "tcc_core.cli", "--help").communicate()
     assert "reproduce" in out
     assert "typer" in imports
-    assert "torch" not in imports
-    assert "librosa" not in imports
+    assert [name for name in ("torch", "librosa", "numpy", "pydantic") if name in imports] == []
 
 
 def test_scoring_never_imports_librosa_or_streamlit():

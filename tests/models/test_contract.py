@@ -14,13 +14,15 @@ from tcc_core.features.voice import measuring
 from tcc_core.inference import explaining, scoring
 from tcc_core.models import catalog, checkpoint
 from tcc_core.opening import open_recording
+from tcc_core.records.models import ExtractorRef
 from tcc_core.records.settings import Settings
+from tcc_core.reporting import methods
 from tcc_core.storage import cohort_store, run_store
-from tcc_core.training import experiment, folds, scheduling
+from tcc_core.training import experiment, folds, options, scheduling
 from tcc_core.training.export import make_checkpoint
 from tcc_core.training.prepared import prepare
 from tests.speech import SAMPLES, voice, wav
-from tests.tools import tcc
+from tests.tools import PHQ_9, made_run, tcc
 
 
 def tiny_whisper(folder, seed):
@@ -132,3 +134,34 @@ def test_without_the_extra_or_a_network_the_message_says_what_to_do(study, tmp_p
     assert "has no config.json" in tcc("encoder", tmp_path, status=1).err
     monkeypatch.setattr(encoder_files.importlib.util, "find_spec", lambda name: None)
     assert "[whisper]" in tcc("train", "study", "--model", "tcc-whisper", status=1).err
+
+
+INPUTS = {
+    "mfcc": ExtractorRef(identity="mfcc", revision=1),
+    "embedding": ExtractorRef(identity="whisper-1x16-0", revision=1, width=32),
+    "measures": ExtractorRef(identity="measures", revision=1, width=13),
+    "table": ExtractorRef(identity="table-0", revision=1, width=2, columns=["a", "b"]),
+}
+SIGNS = {"mfcc": "MFCC", "embedding": "encoder", "measures": "Praat", "table": "columns of the table"}
+
+
+@pytest.mark.parametrize("is_total", [False, True])
+@pytest.mark.parametrize("name", catalog.MODELS)
+def test_the_methods_say_what_the_model_does_and_nothing_else(name, is_total):
+    spec, info = catalog.MODELS[name], made_run(np.arange(20) % 2, np.full(20, 0.5)).info
+    is_total = is_total and spec.estimates_totals
+    info = info.but(
+        settings=options.settle(Settings(model=name, target="PHQ-9" if is_total else None, features="t.csv"), 100),
+        cohort=info.cohort.but(scale=PHQ_9 if is_total else None),
+        extractors={each: INPUTS[each] for each in ("mfcc", *spec.inputs)},
+    )
+    sections = methods(info)
+    text = " ".join(sections.values())
+    assert all(section.endswith(".") for section in sections.values())
+    assert {each for each, sign in SIGNS.items() if sign in text} == set(spec.inputs)
+    assert ("Adam" in text, "attention head" in text) == (spec.has_steps, spec.has_heads)
+    assert text.count("threshold") == (not is_total)
+    assert ("threshold was fixed beforehand" in text) == (spec.learns_from_everyone and not is_total)
+    assert ("chose" in sections["Design"]) != spec.learns_from_everyone
+    wrong_target = ("class", "logistic regression", "Brier", "Platt") if is_total else ("ridge", "conformal", "total")
+    assert [word for word in wrong_target if word in text] == []

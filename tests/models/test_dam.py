@@ -110,7 +110,7 @@ def test_a_download_is_pinned_and_a_failed_one_leaves_nothing(made, home, monkey
 
     monkeypatch.setattr(hub, "fetch", arrives)
     assert "736 MB" in tcc("download", "dam").err
-    assert [path.name for path in (home / "models").iterdir()] == ["facts.safetensors"]
+    assert [path.name for path in (home / "models").iterdir()] == ["dam.safetensors"]
     assert tcc("list", "checkpoints", "--json").json[-1]["name"] == "dam"
 
 

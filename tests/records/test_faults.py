@@ -11,6 +11,7 @@ import pytest
 
 from tcc_core import TccError, score, workspace
 from tcc_core.records import base
+from tcc_core.records.base import FORMAT_VERSION
 from tcc_core.storage import cohort_store, run_store
 from tests import tools
 from tests.speech import SAMPLES, make_clinic, voice, wav, write
@@ -90,12 +91,12 @@ def test_a_damaged_cache_entry_or_fit_is_named_and_made_again(how, study, home):
 
 def test_a_damaged_or_newer_cohort_is_named_and_the_rest_opens(study, home):
     stored = json.loads((home / "cohorts/study.json").read_text())
-    write(home / "cohorts/newer.json", json.dumps(stored | {"format_version": 3}))
+    write(home / "cohorts/newer.json", json.dumps(stored | {"format_version": FORMAT_VERSION + 1}))
     write(home / "cohorts/broken.json", "[1,")
     said = tcc("list", "cohorts", "--json")
     assert [cohort["name"] for cohort in said.json] == ["study"]
     assert "Cohort broken is damaged" in said.err
-    assert "Cohort newer has format version 3" in said.err
+    assert "Cohort newer has format version 4" in said.err
     assert "upgrade the workbench" in tcc("remove", "newer", "--yes", status=1).err
     assert (home / "cohorts/newer.json").exists()
     tcc("remove", "broken", "--yes")

@@ -6,6 +6,7 @@ import shutil
 import pytest
 
 from tcc_core import TccError, load_cohort, load_run, score
+from tcc_core.cohorts import editing
 from tcc_core.cohorts.visit_order import order_visits
 from tcc_core.features.encoder import Embedding
 from tcc_core.features.mfcc import Mfcc
@@ -115,3 +116,22 @@ def test_dates_order_visits_whose_names_say_nothing():
         "ill",
         "well",
     ]
+
+
+@pytest.mark.parametrize(("folder", "name"), [("format_1", "first"), ("format_2", "second")])
+def test_an_older_cohort_is_rewritten_whole_when_it_is_changed(folder, name, home):
+    shutil.copytree(ROOT / "tests" / folder / "workspace", home)
+    before = cohort_store.load(name)
+    editing.reorder_visits(name, ["none of its visits"])
+    assert json.loads(cohort_store.path_of(name).read_bytes())["format_version"] == 3
+    after = cohort_store.load(name)
+    assert [(each.field, each.new) for each in after.history] == [("visit_order", ["none of its visits"])]
+    assert after.but(history=[], visit_order=before.visit_order, visits=before.visits) == before
+    assert {visit.id: visit for visit in after.visits} == {visit.id: visit for visit in before.visits}
+
+
+def test_a_stored_date_that_is_none_is_kept_as_text():
+    old = json.loads((ROOT / "tests/format_2/workspace/cohorts/second.json").read_text("utf-8"))
+    old["visits"][0]["date"] = "spring"
+    visit = parse(Cohort, json.dumps(old), "It").visits[0]
+    assert (visit.date, visit.info["date (own)"]) == (None, "spring")

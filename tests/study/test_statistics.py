@@ -8,10 +8,13 @@ from scipy import stats
 from tcc_core.errors import Unanswerable
 from tcc_core.evaluation import correlations
 from tcc_core.features.voice.cohorts import MeasuredCohort
+from tcc_core.reporting.study_report import render_study_report
 from tcc_core.study.arms import compare_arms, lay_out_trial
 from tcc_core.study.associations import associations, group_differences
-from tcc_core.study.outcomes import Outcome, Study
+from tcc_core.study.outcomes import Column, Outcome, Study, open_study
+from tcc_core.study.questions import StudyOptions, answer_all
 from tcc_core.study.reliability import intraclass, reliabilities
+from tcc_core.study.table import analysis_table
 from tests.study import simulated
 
 TABLE = simulated.trial_table()
@@ -144,3 +147,32 @@ def test_a_constant_measure_is_left_out_by_name():
     for findings in (found.between, found.within):
         assert len(findings.found) == len(simulated.NAMES) - 1
         assert findings.left_out[0].startswith("Left out: Harmonics to noise.")
+
+
+def test_a_study_takes_measures_from_any_source():
+    cohort = simulated.measured(40).cohort
+    totals = pd.Series([visit.scores[simulated.SCALE.name] for visit in cohort.visits])
+    steps = -100 * totals + np.random.default_rng(0).normal(0, 300, len(totals))
+
+    class Actigraphy:
+        def outcomes(self):
+            return [Outcome("measure", "steps", None, "Steps", "a day", steps)]
+
+        def columns(self, places):
+            return {"steps": Column(steps, "a day", "From a wristband.")}
+
+        def warnings(self):
+            return ["Some bands were not worn."]
+
+        def methods(self):
+            return ["Steps were counted at the wrist."]
+
+    answers = answer_all(open_study(cohort, [Actigraphy()]), StudyOptions())
+    means = pd.DataFrame({"x": totals, "y": steps}).groupby([visit.participant for visit in cohort.visits]).mean()
+    assert answers.associations.between.found[0].effect.value == pytest.approx(means.x.corr(means.y))
+    assert "steps" in {each.outcome.name for each in answers.arms.differences}
+    report = render_study_report(answers)
+    assert ("counted at the wrist" in report, "not worn" in report, "Praat" in report) == (True, True, False)
+    table = analysis_table(cohort, [Actigraphy()])
+    assert table.rows.steps.tolist() == steps.tolist()
+    assert table.dictionary.set_index("column").meaning["steps"] == "From a wristband."

@@ -7,9 +7,12 @@ from hypothesis import given, strategies as st
 from scipy.special import logit
 
 from tcc_core import TccError
+from tcc_core.cohorts import editing
 from tcc_core.evaluation.class_target import ClassTarget
 from tcc_core.features.mfcc import DCT, mfcc
 from tcc_core.jobs import estimate
+from tcc_core.records.importing import Correction
+from tcc_core.records.recordings import Turn, Turns
 from tcc_core.records.runs import Learning
 from tcc_core.records.settings import Settings
 from tcc_core.records.visits import Visit
@@ -62,7 +65,7 @@ def test_speaker_folds_share_nobody_and_test_everyone_once(people, folds, seed):
     for split in made:
         sides = [{visits[v].participant for v in visit_of[part]} for part in split[1:4]]
         assert sum(map(len, sides)) == len(set().union(*sides)) == len(people) + 12
-        assert all({visits[v].label for v in visit_of[part]} == {0, 1} for part in split[1:4])
+        assert all({visits[v].stratum for v in visit_of[part]} == {0, 1} for part in split[1:4])
     if folds > 1:
         assert sorted(np.concatenate([split.test for split in made])) == list(range(len(visit_of)))
 
@@ -72,14 +75,16 @@ def test_the_papers_split_is_a_balanced_quarter_of_segments(people, seed):
     visits, visit_of = cohort_of(people)
     (split,) = splits.make_splits(visits, visit_of, Settings(protocol="paper", seed=seed))
     assert sorted(np.concatenate(split[1:4])) == list(range(len(visit_of)))
-    assert np.mean([visits[v].label for v in visit_of[split.test]]) == 0.5
+    assert np.mean([visits[v].stratum for v in visit_of[split.test]]) == 0.5
     assert 0 < len(split.test) <= len(visit_of) / 4
 
 
 @given(PEOPLE, st.integers(0, 99))
 def test_the_papers_choice_of_speakers_is_balanced(people, seed):
     chosen = splits.balanced(cohort_of(people)[0], seed)
-    assert len({v.participant for v in chosen if v.label}) == len({v.participant for v in chosen if not v.label}) >= 6
+    assert (
+        len({v.participant for v in chosen if v.stratum}) == len({v.participant for v in chosen if not v.stratum}) >= 6
+    )
 
 
 def test_batches_weigh_classes_and_visits_equally():
@@ -236,3 +241,23 @@ def test_a_reproduction_plans_each_configuration_once_and_resumes(study, monkeyp
     found.corpus = "modma"
     assert found.table("table_2").set_index("System").loc["DepAudioNet", "F1 (published)"] == 85.7
     assert published("table_1").set_index("Heads").loc[4, "DAIC-WOZ (published)"] == 93.8
+
+
+def test_other_speakers_turns_that_change_the_measures_give_a_new_fit_and_a_new_run(study, monkeypatch):
+    monkeypatch.setattr("tcc_core.features.voice.measuring.QUALITY_SAMPLE_S", 1)
+
+    def plans(between):
+        turns = Turns(turns=[Turn(0, 4, "me"), Turn(*between, "doctor"), Turn(6, 12, "me")], participant="me")
+        first = cohort_store.load("study").visits[0]
+        change = Correction(participant=first.participant, visit=first.visit, file=first.files[0].name, turns=turns)
+        cohort = editing.correct("study", [change])
+        every = [Settings(model=model, folds=4) for model in ("measures-linear", "mfcc-logistic")]
+        return [Experiment(prepare(cohort, settings), settings) for settings in every]
+
+    (measures, mfccs), (later_measures, later_mfccs) = plans((4.5, 5.5)), plans((20, 21))
+    assert measures.prepared.facts.fingerprint == later_measures.prepared.facts.fingerprint
+    assert not np.array_equal(*(each.prepared.visit_means("measures")[0] for each in (measures, later_measures)))
+    assert measures.fits()[0].path != later_measures.fits()[0].path
+    # MFCCs hear the participant alone, so their fit is kept. The audit of the interviewer is the run's.
+    assert mfccs.fits()[0].path == later_mfccs.fits()[0].path
+    assert mfccs.id != later_mfccs.id

@@ -20,7 +20,7 @@ from tcc_core.opening import open_recording
 from tcc_ui import background
 from tcc_ui.analyze import live, recorder, shelf
 from tests.speech import RATE, ROOT, SAMPLES, sample, voice, wav
-from tests.tools import tcc
+from tests.tools import spawn, tcc
 
 
 def opened(page):
@@ -207,3 +207,14 @@ def test_a_callback_is_finished_though_the_next_click_has_come():
 
     app = AppTest.from_function(script, default_timeout=60).run()
     assert app.text_input[0].input("speech").run().session_state["kept"] == "speech"
+
+
+def test_pages_that_run_no_model_do_not_wait_for_torch(study):
+    program = """if True:
+        import sys
+        from streamlit.testing.v1 import AppTest
+        for page in ("app.py", "pages/Cohorts.py", "pages/Study.py", "pages/Evaluation.py"):
+            drawn = AppTest.from_file(f"{sys.argv[1]}/{page}", default_timeout=120).run()
+            print(page, bool(drawn.exception or drawn.error or "torch" in sys.modules))
+    """
+    assert spawn("-c", program, ROOT).communicate()[0].split()[1::2] == ["False"] * 4

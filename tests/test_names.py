@@ -1,0 +1,148 @@
+"""One name under its many spellings, and different names that look alike."""
+
+import pandas as pd
+import pytest
+from hypothesis import given, strategies as st
+
+import tcc_core
+from tcc_core import TccError, names
+from tcc_core.cohorts import editing, lookup
+from tcc_core.names import name_key
+from tcc_core.records.importing import Correction
+from tcc_core.storage import cohort_store, run_store
+from tcc_core.study.arms import lay_out_trial
+from tests.importers.tables import files_of
+from tests.speech import voice, wav, write
+from tests.study import simulated
+from tests.tools import save, tcc
+
+
+@pytest.mark.parametrize(
+    "spellings",
+    [
+        ["Week 6", "week6", "WEEK_06", "week-6", "ｗｅｅｋ ６", "Week 6."],
+        ["2.5 mg", "2,5mg", "2.5 MG"],
+        ["Day -7", "day_-7", "Day −7", "Day –7", "day (-07)"],
+        ["Follow-up", "follow up", "FollowUp"],
+        ["0.5", ".5"],
+        ["1", "1.0", "01"],
+    ],
+)
+def test_spellings_of_one_name(spellings):
+    assert len(set(map(name_key, spellings))) == 1
+
+
+@pytest.mark.parametrize(
+    "different",
+    [
+        ["2.5 mg", "25 mg", "0.25 mg", "0.025 mg", "2 5 mg"],
+        ["Day -7", "Day 7", "Day +7"],
+        ["1 mg", "1,000 mg"],
+        ["visit 1.1", "visit 1.10", "visit 11"],
+        ["HIV+", "HIV-", "HIV"],
+        ["<65", "<=65", ">65", "65", "65+"],
+        ["+", "-"],
+        ["कम", "काम"],
+    ],
+)
+def test_names_that_only_look_alike(different):
+    assert len(set(map(name_key, different))) == len(different)
+
+
+PARTS = st.tuples(st.sampled_from(["day", "week", "dose"]), st.integers(-400, 400).map(lambda n: n / 4))
+STYLES = st.tuples(st.sampled_from([str.lower, str.upper, str.title]), st.sampled_from([" ", "_", "  ", "\u00a0"]))
+
+
+@given(st.lists(st.tuples(PARTS, STYLES), max_size=30))
+def test_two_names_are_one_just_if_their_word_and_number_are(written):
+    keys = [name_key(f"{case(word)}{space}{number:g}") for (word, number), (case, space) in written]
+    meanings = [meaning for meaning, _ in written]
+    assert pd.factorize(pd.Series(keys))[0].tolist() == pd.factorize(pd.Series(meanings, dtype=object))[0].tolist()
+
+
+def test_a_hyphen_finds_the_name_that_is_written_like_it():
+    known = ["Day-7", "Day 7"]
+    assert [names.find(typed, known) for typed in ("day7", "day -7", "DAY-7", "day 70")] == [
+        "Day 7",
+        "Day-7",
+        "Day-7",
+        None,
+    ]
+
+
+def test_arms_that_differ_in_a_decimal_point_stay_apart():
+    measured = simulated.measured(24)
+    arms = ["placebo", "2.5 mg", "25 mg", "Placebo", "2,5mg", "25MG"]
+    people = measured.cohort.participants
+    visits = [visit.but(info={"arm": arms[people.index(visit.participant) % 6]}) for visit in measured.cohort.visits]
+    study = simulated.study(type(measured)(measured.cohort.but(visits=visits), measured.measurements, 0, []))
+    trial = lay_out_trial(study, None, "25mg")
+    assert (trial.control, trial.treated) == ("25 mg", ["2.5 mg", "placebo"])
+
+
+def one_visit(folder, visit, total, seed, stem=None, **cells):
+    """Its file is named in a column, unless `stem` is to be matched."""
+    write(folder / f"{stem or seed}.wav", voice(seed, 6))
+    cells = {"participant": "P1", "visit": visit, "phq9": total} | ({} if stem else {"path": f"{seed}.wav"}) | cells
+    return write(folder / f"{seed}.csv", pd.DataFrame([cells]).to_csv(index=False))
+
+
+@pytest.mark.parametrize("stems", [(None, None), ("P1_day-7", "P1_day7")])
+@pytest.mark.parametrize("order", [(0, 1), (1, 0)])
+def test_day_minus_7_is_not_day_7(stems, order, tmp_path):
+    visits = [("Day -7", 22, 1, stems[0]), ("Day 7", 6, 2, stems[1])]
+    tcc("import", one_visit(tmp_path / "s", *visits[order[0]]), "--name", "c")
+    tcc("import", one_visit(tmp_path / "s", *visits[order[1]]), "--name", "c", "--add")
+    found = [(visit.visit, visit.scores["PHQ-9"], len(visit.files)) for visit in cohort_store.load("c").visits]
+    assert found == [("Day -7", 22, 1), ("Day 7", 6, 1)]
+
+
+def test_a_hyphen_that_could_be_a_sign_is_asked_about(tmp_path):
+    tcc("import", one_visit(tmp_path / "s", "Day-7", 22, 1), "--name", "c")
+    said = tcc("import", one_visit(tmp_path / "s", "Day 7", 6, 2), "--name", "c", "--add", status=1)
+    assert "Is “Day 7” the cohort's visit “Day-7”?" in said.err
+    both = write(tmp_path / "s/both.csv", "participant,visit,phq9,path\nP1,Day-7,22,1.wav\nP1,Day 7,6,2.wav\n")
+    tcc("import", both, "--name", "c", "--add")
+    assert files_of(cohort_store.load("c")) == {("P1", "Day-7"): ["1.wav"], ("P1", "Day 7"): ["2.wav"]}
+
+
+def test_whatever_comes_later_takes_the_cohorts_spelling(tmp_path):
+    first = one_visit(tmp_path / "s", "Week 6", 9, 1, task="picture story", site="St Mary", Arm="a")
+    second = one_visit(tmp_path / "s", "week06", 4, 2, participant="P2", task="Picture_Story", site="st. mary", arm="b")
+    tcc("import", first, "--name", "c")
+    tcc("import", second, "--name", "c", "--add")
+    save("c", wav(voice(3, 6)), "P3", 5, visit="WEEK6", task="picture-story")
+    save("c", wav(voice(4, 6)), "P4", 5, visit="wk?")
+    cohort = editing.correct("c", [Correction(participant="P4", visit="wk?", new_visit="week_6")])
+    assert {visit.visit for visit in cohort.visits} == {"Week 6"}
+    assert cohort.tasks == ["", "picture story"]
+    assert [visit.info for visit in cohort.visits[:2]] == [{"Arm": arm, "site": "St Mary"} for arm in "ab"]
+
+
+@pytest.mark.parametrize("mode", ["--add", "--replace"])
+def test_a_correction_outlasts_a_new_spelling_in_the_source(mode, tmp_path):
+    tcc("import", one_visit(tmp_path / "s", "week6", 9, 1), "--name", "c")
+    editing.correct("c", [Correction(participant="P1", visit="week6", scores={"phq9": 19})])
+    tcc("import", one_visit(tmp_path / "s", "Week 6", 9, 1), "--name", "c", mode)
+    assert [visit.scores for visit in cohort_store.load("c").visits] == [{"PHQ-9": 19}]
+
+
+def test_a_task_or_a_scale_is_found_by_any_name_that_imports_it(clinic, home, tmp_path):
+    tcc("import", clinic, "--name", "c", "--task", "Passage", "--scale", "HAM-D=phq9_total", "--cutoff", 10)
+    train = "train", "c", "--model", "mfcc-logistic", "--folds", 4, "--json"
+    run = tcc(*train, "--task", "Reading", "--classes-from", "hdrs", "--cutoff", 10, "--save", "m").json
+    assert run == tcc(*train, "--task", "passage", "--classes-from", "HAM-D 17", "--cutoff", 10).json
+    assert run["task"] == "reading"
+
+    # As format 2 stored it.
+    path = run_store.locate(run["run"]) / "run.json"
+    path.write_bytes(path.read_bytes().replace(b'"task":"reading"', b'"task":"Reading"'))
+    assert tcc_core.export("c", runs=[run["run"]]).held_out.notna().all()
+    study = tcc("study", "c", "--scale", "HAM-D", "--run", run["run"], "--json").json
+    assert (study["scale"], study["associations"][0]["task"]) == ("HAM-D 17", "reading")
+    with pytest.raises(TccError, match="no scale “MADRS”"):
+        tcc_core.study_cohort("c", scale="MADRS")
+
+    tcc("import", clinic, "--name", "other", "--task", "reading")
+    other = cohort_store.load("other")
+    assert lookup.task_heard(other, run_store.load(run["run"]).info.settings) == "reading"
