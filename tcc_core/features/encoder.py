@@ -155,6 +155,6 @@ class Embedding(SoundExtractor):
         return [
             *super().methods(ref, settings),
             f"Each segment went through a frozen encoder ({ref.source or ref.identity}), and the output of each of its "
-            f"layers was averaged over time, giving {ref.width:,} values.",
+            "layers was averaged over time.",
             "The encoder was trained on speech, and can pick up words as well as voice.",
         ]

@@ -53,7 +53,8 @@ class Model(nn.Module):
         """(batch, layers, heads, steps, steps), for a model that has a transformer stream."""
         return None
 
-    def words(self, settings: Settings, target: TargetWords) -> ModelWords:
+    @classmethod
+    def words(cls, settings: Settings, target: TargetWords) -> ModelWords:
         raise NotImplementedError
 
     def forward(self, inputs: Inputs) -> Tensor:
@@ -89,10 +90,11 @@ class Network(Model):
         super().__init__()
         self.deviation = nn.Buffer(torch.ones(COEFFICIENTS))
 
-    def words(self, settings: Settings, target: TargetWords) -> ModelWords:
+    @classmethod
+    def words(cls, settings: Settings, target: TargetWords) -> ModelWords:
         steps = f"up to {settings.max_steps}" if settings.early_stopping else settings.max_steps
         training = [
-            f"The network was trained with Adam (rate {self.learning_rate:g}, batches of {BATCH_SIZE}) for {steps} "
+            f"The network was trained with Adam (rate {cls.learning_rate:g}, batches of {BATCH_SIZE}) for {steps} "
             f"steps, {'with' if settings.augment else 'without'} augmentation, on MFCCs less each segment's own mean.",
             "The moving average of the weights was kept at the step, after a warm-up, with the best validation "
             f"{target.error}.",

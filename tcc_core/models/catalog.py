@@ -58,6 +58,9 @@ class ModelSpec:
         """Whether it has features that a site's mean can be taken from."""
         return self.inputs != ("mfcc",)
 
+    def model_class(self) -> type["Model"]:
+        return pkgutil.resolve_name(f"{__package__}.{self.builder}")
+
     def step_cost_s(self, heads: int) -> float:
         """For a model without steps, its whole fit. It guides the waiting and decides nothing."""
         return _FIT_IN_ONE_CALL_S if self.step_s is None else self.step_s + (self.head_s or 0) * heads
@@ -182,4 +185,4 @@ def build(settings: "Settings", extractors: Mapping[str, "ExtractorRef"]) -> "Mo
             options["width"] = extractors[name].width
         if name in extractors and extractors[name].columns:
             options["columns"] = extractors[name].columns
-    return pkgutil.resolve_name(f"{__package__}.{spec.builder}")(**options)
+    return spec.model_class()(**options)

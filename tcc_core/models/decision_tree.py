@@ -61,9 +61,10 @@ class DecisionTree(Classical):
         # The sign is the tree's answer. The size, which a ROC curve needs, is the two agreeing margins' mean.
         return {"Decision tree": torch.where(agreed, first + second, ally + third) / 2}
 
-    def words(self, settings: Settings, target: TargetWords) -> ModelWords:
+    @classmethod
+    def words(cls, settings: Settings, target: TargetWords) -> ModelWords:
         training = (
-            f"One linear SVM was fitted to each of {self.PARTS} overlapping 3 s parts of a segment, on the {self.KEPT} "
+            f"One linear SVM was fitted to each of {cls.PARTS} overlapping 3 s parts of a segment, on the {cls.KEPT} "
             "statistics of its MFCCs that Relief ranked highest. They were consulted in turn until two agreed."
         )
         return ModelWords([training], ["the order of the SVMs"])

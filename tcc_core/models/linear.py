@@ -45,7 +45,8 @@ class Linear(Classical):
         """(batch, width)"""
         raise NotImplementedError
 
-    def words(self, settings: Settings, target: TargetWords) -> ModelWords:
+    @classmethod
+    def words(cls, settings: Settings, target: TargetWords) -> ModelWords:
         training = f"The linear model was a {target.linear_model} on standardised features, with an L2 penalty."
         return ModelWords([training], ["the penalty"])
 

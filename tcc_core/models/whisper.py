@@ -30,9 +30,10 @@ class EncoderLinear(WhisperLinear):
     inverse_penalty = 0.01
     """scikit-learn's C, with each visit's weight about 1."""
 
-    def words(self, settings: Settings, target: TargetWords) -> ModelWords:
+    @classmethod
+    def words(cls, settings: Settings, target: TargetWords) -> ModelWords:
         training = [
-            f"It was a {target.linear_model} on the standardised mean of up to {self.segments_per_visit} evenly spaced "
+            f"It was a {target.linear_model} on the standardised mean of up to {cls.segments_per_visit} evenly spaced "
             "segments of each visit, with an L2 penalty that was fixed beforehand.",
             "It was fitted first without the validation set, and then again with it.",
         ]
@@ -61,8 +62,9 @@ class TccWhisper(Model):
         weighted = {name: self.tcc_weight * part for name, part in self.tcc.streams(inputs).items()}
         return weighted | self.whisper.streams(inputs)
 
-    def words(self, settings: Settings, target: TargetWords) -> ModelWords:
-        tcc, whisper = self.tcc.words(settings, target), self.whisper.words(settings, target)
+    @classmethod
+    def words(cls, settings: Settings, target: TargetWords) -> ModelWords:
+        tcc, whisper = TCC.words(settings, target), WhisperLinear.words(settings, target)
         training = [*tcc.training, "The encoder's stream was fitted apart.", *whisper.training]
         chosen = [*tcc.chosen_by_validation, *whisper.chosen_by_validation, "the weight of TCC beside the encoder"]
         return ModelWords(training, chosen)

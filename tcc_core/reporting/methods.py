@@ -92,7 +92,7 @@ def _of_own_model(info: RunInfo, target: TargetWords) -> dict[str, str]:
         heads = f", with {settings.heads} attention head(s)" if spec.has_heads else ""
         introduction = f"The model was {settings.model}: {spec.description}{heads}."
         inputs = {name: info.extractors[name] for name in spec.inputs}
-        model = catalog.build(settings, info.extractors).words(settings, target)
+        model = spec.model_class().words(settings, target)
     return {
         "Features": " ".join(registry.methods(inputs, settings)),
         "Model": " ".join([introduction, *model.training, target.weighting]),

@@ -165,3 +165,10 @@ def test_the_methods_say_what_the_model_does_and_nothing_else(name, is_total):
     assert ("chose" in sections["Design"]) != spec.learns_from_everyone
     wrong_target = ("class", "logistic regression", "Brier", "Platt") if is_total else ("ridge", "conformal", "total")
     assert [word for word in wrong_target if word in text] == []
+
+
+def test_every_bundled_run_has_its_methods():
+    infos, problems = run_store.listing()
+    reads_mfccs = {info.id: "MFCCs" in methods(info)["Features"] for info in infos}
+    assert reads_mfccs == {info.id: "mfcc" in catalog.MODELS[info.settings.model].inputs for info in infos}
+    assert (len(infos) > 40, problems) == (True, [])
