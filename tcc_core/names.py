@@ -3,15 +3,15 @@
 import functools
 import re
 import unicodedata
-from collections.abc import Collection, Iterable
+from collections.abc import Callable, Collection, Iterable
 
 from tcc_core.errors import TccError
 
 _MINUS = re.compile(r"(?<![^\W_])[-–](?=\.?\d)|(?<=[^\W_])-$")
 """A hyphen that joins nothing, as in “Day -7” and “HIV-”."""
-_MAY_BE_MINUS = re.compile(r"(?<=[^\W\d_])\s*[-–]\s*(?=\d)")
+_MAY_BE_MINUS = re.compile(r"(?<=[^\W\d_])[-–](?=\d)")
 """As in “Day-7”, where it is a sign, and “week-6”, where it is not."""
-_PART = re.compile(r"(?P<number>\d+(?:[.,]\d+)*|(?<![^\W_])\.\d+)|(?P<sign>[−+±≤≥]|[<>]=?(?=\s*[−+]?\.?\d))|.")
+_PART = re.compile(r"(?P<number>\d+(?:[.,]\d+)*|(?<![^\W_])\.\d+)|(?P<sign>[−+±≤≥%]|#$|[<>]=?(?=\s*[−+]?\.?\d))|.")
 
 
 def _folded(text: str) -> str:
@@ -27,7 +27,7 @@ def _plain_number(number: str) -> str:
 
 @functools.lru_cache(2**16)
 def name_key(name: str) -> str:
-    """Equal for two spellings of one name: a visit's, arm's, task's, site's, scale's, class's, speaker's or column's.
+    """Equal for two spellings of one name: a visit's, arm's, task's, site's, scale's, class's or speaker's.
 
     It folds letter case, spacing, punctuation and leading zeros, and keeps signs and decimal points.
     """
@@ -41,9 +41,20 @@ def name_key(name: str) -> str:
     return key or text
 
 
+@functools.lru_cache(2**16)
 def signed_key(name: str) -> str:
     """`name_key`, with every hyphen that could be a minus sign read as one. Where these agree, there is no doubt."""
     return name_key(_MAY_BE_MINUS.sub("−", name))
+
+
+def column_key(name: str) -> str:
+    """`name_key`, with the leading zeros that tell the item PHQ09 from the total PHQ9."""
+    return f"{name_key(name)} {vocabulary(name)}"
+
+
+def vocabulary(text: str) -> str:
+    """Its letters and digits, to look up in a list of usual words. That suggests a meaning, and joins no two names."""
+    return re.sub(r"[\W_]+", "", _folded(text))
 
 
 def find(name: str, known: Collection[str]) -> str | None:
@@ -63,14 +74,14 @@ def resolve(name: str, known: Collection[str], what: str) -> str:
 
 
 class Spellings:
-    """Gives each name in the first spelling that it has met."""
+    """Gives each name in the first spelling that it has met. One that is among `known` stays as it is."""
 
-    def __init__(self, known: Iterable[str] = ()) -> None:
-        self._known = dict.fromkeys(known)
-        self._first = {name_key(name): name for name in reversed(self._known)}
+    def __init__(self, known: Iterable[str] = (), key: Callable[[str], str] = name_key) -> None:
+        self._known, self._key = dict.fromkeys(known), key
+        self._first = {key(name): name for name in reversed(self._known)}
 
     def __call__(self, name: str) -> str:
-        return name if name in self._known else self._first.setdefault(name_key(name), name)
+        return name if name in self._known else self._first.setdefault(self._key(name), name)
 
 
 def id_key(participant: str) -> str:

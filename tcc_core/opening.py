@@ -45,7 +45,7 @@ def find_speakers(
     track: int | None = None,
     progress: Progress = silent,
 ) -> tuple[speakers.Proposal, float]:
-    """And the recording's duration in seconds."""
+    """Who speaks when, and the recording's duration in seconds."""
     speakers.check_voices(voices)
     recording = detect_speech(decode(source, name, channel, track), name)
     proposal = speakers.propose(speakers.describe_voices(recording, progress), voices)

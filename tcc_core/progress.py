@@ -10,6 +10,11 @@ def silent(fraction: float, text: str) -> None:
     """Progress that nobody watches."""
 
 
+def one_of(progress: Progress, done: int, count: int, title: str = "") -> Progress:
+    """The progress of one of `count` equal parts, after `done` others. `title` goes before its own words."""
+    return lambda fraction, text: progress((done + fraction) / count, f"{title}: {text}" if title else text)
+
+
 def spoken_duration(seconds: float) -> str:
     if seconds < 90:
         return f"{max(1, round(seconds))} s"

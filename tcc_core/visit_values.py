@@ -11,10 +11,9 @@ import pandas as pd
 
 from tcc_core import names
 from tcc_core.cohorts.tasks import task_name
-from tcc_core.cohorts.visit_order import time_point
+from tcc_core.cohorts.visit_order import sign_of, time_point
 from tcc_core.errors import TccError
 from tcc_core.importers.spreadsheet import columns as roles_of
-from tcc_core.names import look_alike, name_key, words
 from tcc_core.records.cohorts import Cohort
 from tcc_core.records.recordings import VOWEL, AudioFile
 from tcc_core.records.visits import Visit
@@ -86,8 +85,8 @@ def _is_same_file(path: str, file: AudioFile) -> bool:
 
 def _may_mean(name: str, visit_name: str) -> bool:
     """As wk6 means “Week 6”, while “Day 7” never means “Day -7”."""
-    has_same_sign = ("−" in name_key(name)) == ("−" in name_key(visit_name))
-    return has_same_sign and time_point(words(name)) == time_point(words(visit_name))
+    is_opposite = {sign_of(name), sign_of(visit_name)} == {"minus", "plus"}
+    return not is_opposite and time_point(names.words(name)) == time_point(names.words(visit_name))
 
 
 class _Finder:
@@ -95,14 +94,14 @@ class _Finder:
         self.by_person: dict[str, list[Visit]] = defaultdict(list)
         self.by_stem: dict[str, list[Visit]] = defaultdict(list)
         for visit in cohort.visits:
-            self.by_person[look_alike(visit.participant)].append(visit)
+            self.by_person[names.look_alike(visit.participant)].append(visit)
             for file in visit.files:
                 self.by_stem[_path_parts(file.name)[0]].append(visit.with_files([file]))
 
     def by_id(self, table: Table, row: Row, roles: dict[str, str]) -> Visit | None:
         """A program that takes ids or visits for numbers writes 1 as 1.0."""
         person, name = (re.sub(r"^(\d+)\.0+$", r"\1", row[roles.get(role)]) for role in ("participant", "visit"))
-        alike = self.by_person.get(look_alike(person), [])
+        alike = self.by_person.get(names.look_alike(person), [])
         visits = [visit for visit in alike if visit.participant == person] or alike
         if name:
             found = names.find(name, [visit.visit for visit in visits])
@@ -121,18 +120,18 @@ def _part_of(visit: Visit, table: Table, row: Row, roles: dict[str, str]) -> tup
     """The task and the file that a row is of. Both are empty for a row of the whole visit."""
     task, path = row[roles.get("task")], row[roles.get("path")]
     if path and (file := next((file for file in visit.files if _is_same_file(path, file)), None)):
-        return name_key(file.task or task_name(task)), file.name
+        return names.name_key(file.task or task_name(task)), file.name
     if path and not task and len(visit.tasks) > 1:
         raise TccError(
             f"In {table.name}, {row.place} names a file that {visit.name} lacks, so its task is not known: "
             "correct the file's name, or add a column named task."
         )
-    return name_key(task_name(task)), path
+    return names.name_key(task_name(task)), path
 
 
 def read(source: TableSource, known: Collection[str]) -> Table:
     """`known` has further names by which its header can be told."""
-    return read_table(source, lambda name: roles_of.is_known(name) or name_key(name) in known)
+    return read_table(source, lambda name: roles_of.is_known(name) or names.vocabulary(name) in known)
 
 
 def match_rows(source: TableSource, cohort: Cohort, task: str | None, known: Collection[str] = ()) -> MatchedRows:
@@ -151,7 +150,7 @@ def match_rows(source: TableSource, cohort: Cohort, task: str | None, known: Col
             unknown += 1
             continue
         own_task, _ = part = _part_of(visit, table, row, roles)
-        if own_task == VOWEL or (task and own_task not in ("", name_key(task))):
+        if own_task == VOWEL or (task and own_task not in ("", names.name_key(task))):
             continue
         if part in found[visit.id]:
             raise TccError(

@@ -3,7 +3,6 @@
 import streamlit as st
 
 from tcc_core.importers import example
-from tcc_core.importers.example import make_example
 from tcc_core.records.cohorts import Cohort
 from tcc_core.records.models import NOTICES
 from tcc_core.reporting.exports import to_csv
@@ -15,7 +14,9 @@ def button(then_open: str | None = None) -> None:
     """Once it is made, it is the chosen cohort, here or on the page `then_open`."""
 
     if st.button("Open the example study", icon=":material/science:", help=NOTICES["invented"]):
-        st.session_state.setdefault("making-example", background.Work(lambda progress: make_example(progress)).start())
+        st.session_state.setdefault(
+            "making-example", background.Work(lambda progress: example.make_example(progress)).start()
+        )
     if work := st.session_state.get("making-example"):
         background.wait_for([work])
         del st.session_state["making-example"]

@@ -11,7 +11,7 @@ from tcc_core.names import name_key
 from tcc_core.records.importing import Correction
 from tcc_core.storage import cohort_store, run_store
 from tcc_core.study.arms import lay_out_trial
-from tests.importers.tables import files_of
+from tests.importers.tables import files_of, preview_of
 from tests.speech import voice, wav, write
 from tests.study import simulated
 from tests.tools import save, tcc
@@ -119,10 +119,11 @@ def test_whatever_comes_later_takes_the_cohorts_spelling(tmp_path):
     assert [visit.info for visit in cohort.visits[:2]] == [{"Arm": arm, "site": "St Mary"} for arm in "ab"]
 
 
+@pytest.mark.parametrize("first", ["week6", "week-6"])
 @pytest.mark.parametrize("mode", ["--add", "--replace"])
-def test_a_correction_outlasts_a_new_spelling_in_the_source(mode, tmp_path):
-    tcc("import", one_visit(tmp_path / "s", "week6", 9, 1), "--name", "c")
-    editing.correct("c", [Correction(participant="P1", visit="week6", scores={"phq9": 19})])
+def test_a_correction_outlasts_a_new_spelling_in_the_source(first, mode, tmp_path):
+    tcc("import", one_visit(tmp_path / "s", first, 9, 1), "--name", "c")
+    editing.correct("c", [Correction(participant="P1", visit=first, scores={"phq9": 19})])
     tcc("import", one_visit(tmp_path / "s", "Week 6", 9, 1), "--name", "c", mode)
     assert [visit.scores for visit in cohort_store.load("c").visits] == [{"PHQ-9": 19}]
 
@@ -146,3 +147,77 @@ def test_a_task_or_a_scale_is_found_by_any_name_that_imports_it(clinic, home, tm
     tcc("import", clinic, "--name", "other", "--task", "reading")
     other = cohort_store.load("other")
     assert lookup.task_heard(other, run_store.load(run["run"]).info.settings) == "reading"
+
+
+def preview_with(folder, table, *stems, **options):
+    for stem in stems:
+        write(folder / f"{stem}.wav", b"")
+    return preview_of(write(folder / "t.csv", table), **options)
+
+
+def test_a_files_sign_must_be_its_visits(tmp_path):
+    table = "participant,visit,phq9\nP1,Day -7,20\nP1,Day 7,5\nP2,Day 7,6\nP3,Day -7,7\n"
+    found = preview_with(tmp_path, table, "P1-day-7", "P1_day -7", "P2_day-7", "P2_day7", "P3_day7")
+    assert files_of(found.cohort) == {("P1", "Day -7"): ["P1_day -7.wav"], ("P2", "Day 7"): ["P2_day7.wav"]}
+    assert sorted(match.file for match in found.doubtful) == ["P1-day-7.wav", "P2_day-7.wav", "P3_day7.wav"]
+
+
+@pytest.mark.parametrize(
+    ("table", "options", "scores"),
+    [
+        ("ID #,PHQ -9\nP1,13", {}, [{"PHQ-9": 13}]),
+        ("id,PHQ09,PHQ9\nP1,1,13", {"scales": {"PHQ-9": "PHQ9"}}, [{"PHQ-9": 13}]),
+        ("id,dose 2.5,dose 25\nP1,1,13", {"scales": {"PHQ-9": "dose 25"}}, [{"PHQ-9": 13}]),
+        ("id,phq9_week6,gad7_week-6\nP1,13,4", {}, [{"PHQ-9": 13, "GAD-7": 4}]),
+        ("id,phq9.0,phq9.6\nP1,13,4", {}, [{}]),
+    ],
+)
+def test_a_header_is_known_by_its_letters_and_digits(table, options, scores, tmp_path):
+    assert [visit.scores for visit in preview_with(tmp_path, table, **options).cohort.visits] == scores
+
+
+def test_a_sign_tells_two_classes_apart(tmp_path):
+    assert [visit.label for visit in preview_with(tmp_path, "id,label\nA,MDD+\nB,HC").cohort.visits] == [1, 0]
+    signed = preview_with(tmp_path, "id,label\nA,MDD+\nB,MDD-", positive="MDD+")
+    assert [visit.label for visit in signed.cohort.visits] == [1, 0]
+    with pytest.raises(TccError, match="which value is the positive class"):
+        preview_with(tmp_path, "id,label\nA,MDD+\nB,MDD-")
+
+
+def test_a_share_never_overwrites_a_count(tmp_path):
+    tcc("import", one_visit(tmp_path / "s", "1", 9, 1, Lymph="1.8"), "--name", "c")
+    tcc("import", one_visit(tmp_path / "s", "1", 9, 1, **{"Lymph %": "31"}), "--name", "c", "--add")
+    assert cohort_store.load("c").visits[0].info == {"Lymph": "1.8", "Lymph %": "31"}
+
+
+@pytest.mark.parametrize(("first", "later", "seed"), [("ses-01", "ses01", 2), ("week-6", "Week 6", 1)])
+def test_a_hyphen_raises_no_question_where_it_cannot_be_a_sign(first, later, seed, tmp_path):
+    tcc("import", one_visit(tmp_path / "s", first, 9, 1), "--name", "c")
+    tcc("import", one_visit(tmp_path / "s", later, 9, seed), "--name", "c", "--add")
+    assert [visit.visit for visit in cohort_store.load("c").visits] == [first]
+
+
+def test_respelling_a_visit_does_so_for_everyone(tmp_path):
+    tcc("import", one_visit(tmp_path / "s", "week6", 9, 1), "--name", "c")
+    tcc("import", one_visit(tmp_path / "s", "week6", 9, 2, participant="P2"), "--name", "c", "--add")
+    editing.correct("c", [Correction(participant="P2", visit="week6", scores={"PHQ-9": 19})])
+    editing.correct("c", [Correction(participant="P1", visit="week6", new_visit="Week 6")])
+    tcc("import", "--name", "c", "--add")
+    tcc("import", one_visit(tmp_path / "s", "week6", 9, 3, participant="P3"), "--name", "c", "--add")
+    found = [(visit.visit, visit.scores["PHQ-9"]) for visit in cohort_store.load("c").visits]
+    assert found == [("Week 6", 9), ("Week 6", 19), ("Week 6", 9)]
+
+
+@pytest.mark.parametrize("mode", ["--add", "--replace"])
+def test_two_spellings_that_an_earlier_release_kept_apart_stay_apart(mode, tmp_path):
+    tcc("import", one_visit(tmp_path / "s", "V1", 20, 1), "--name", "c")
+    tcc("import", one_visit(tmp_path / "s", "other", 3, 2), "--name", "c", "--add")
+    path = cohort_store.path_of("c")
+    path.write_bytes(path.read_bytes().replace(b'"other"', b'"V01"'))
+    both = write(tmp_path / "s/both.csv", "participant,visit,phq9,path\nP1,V1,20,1.wav\nP1,V01,3,2.wav\n")
+    tcc("import", both, "--name", "c", mode)
+    assert files_of(cohort_store.load("c")) == {("P1", "V1"): ["1.wav"], ("P1", "V01"): ["2.wav"]}
+    editing.correct("c", [Correction(participant="P1", visit="V01", remove=True)])
+    for source in (both, tmp_path / "s/1.csv"):
+        tcc("import", source, "--name", "c", mode)
+        assert files_of(cohort_store.load("c")) == {("P1", "V1"): ["1.wav"]}

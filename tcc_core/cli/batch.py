@@ -9,8 +9,7 @@ from tcc_core import outputs
 from tcc_core.audio.folders import audio_files
 from tcc_core.cli import terminal
 from tcc_core.errors import TccError
-from tcc_core.outputs import free_name_beside
-from tcc_core.progress import Progress
+from tcc_core.progress import Progress, one_of
 
 if TYPE_CHECKING:
     from tcc_core.audio.recording import Recording
@@ -43,9 +42,7 @@ class Batch:
         documents = []
         with terminal.bar() as progress:
             for done, file in enumerate(self.files):
-
-                def within_file(fraction: float, text: str, done: int = done) -> None:
-                    progress((done + fraction) / len(self.files), f"{self.files[done].name}: {text}")
+                within_file = one_of(progress, done, len(self.files), file.name)
 
                 within_file(0, "Opening")
                 name = os.fsencode(file).decode(errors="replace")
@@ -72,6 +69,6 @@ def write_csv(path: Path, documents: list[Document], as_rows: Callable[[list[Doc
         terminal.warn(f"{path} is left as it was, since {failures} recording(s) failed.")
         if failures == len(documents):
             return
-        path = free_name_beside(path)
+        path = outputs.free_name_beside(path)
         terminal.warn(f"The new results are in {path}.")
     outputs.write(path, to_csv(as_rows(documents)))

@@ -139,7 +139,7 @@ def import_(
     from tcc_core.importers import previews
     from tcc_core.importers.importing import import_cohort
     from tcc_core.importers.plain_table import plain_table
-    from tcc_core.importers.previews import ImportRequest, import_mode
+    from tcc_core.importers.previews import ImportRequest
     from tcc_core.records.importing import ImportOptions
     from tcc_core.reporting.exports import to_csv
     from tcc_core.storage import cohort_store
@@ -166,7 +166,9 @@ def import_(
         track=track,
         task=task,
     )
-    request = ImportRequest(source, name, options, import_mode(add, replace), accept_proposals, tuple(readmit or ()))
+    request = ImportRequest(
+        source, name, options, previews.import_mode(add, replace), accept_proposals, tuple(readmit or ())
+    )
     if preview_to:
         outputs.check(preview_to, ".csv", "a preview", lambda content: False)
     if not dry_run:

@@ -1,10 +1,9 @@
 """Applying corrections. The same code corrects a stored cohort, and replays its corrections on a later import."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Iterable
 
 from tcc_core.cohorts.merging import merge_visits
 from tcc_core.cohorts.visit_order import with_visits
-from tcc_core.names import signed_key
 from tcc_core.records.cohorts import Cohort
 from tcc_core.records.importing import Correction
 from tcc_core.records.recordings import AudioFile
@@ -41,18 +40,9 @@ def _corrected_visit(visit: Visit, correction: Correction) -> Visit:
     return visit.but(**changes)
 
 
-def _place_of(correction: Correction, places: Collection[tuple[str, str]]) -> tuple[str, str] | None:
-    """The visit that it is about, whose name a later source may spell in another way."""
-    if (correction.participant, correction.visit) in places:
-        return correction.participant, correction.visit
-    own = (place for place in places if place[0] == correction.participant)
-    return next((place for place in own if signed_key(place[1]) == signed_key(correction.visit)), None)
-
-
 def _apply(visits: _Visits, correction: Correction) -> None:
-    if (place := _place_of(correction, visits)) is None:
+    if (visit := visits.pop((correction.participant, correction.visit), None)) is None:
         return
-    visit = visits.pop(place)
     if correction.file is None:
         moving = _corrected_visit(visit, correction)
     else:
@@ -67,7 +57,7 @@ def _apply(visits: _Visits, correction: Correction) -> None:
             return
         moving = Visit(participant=visit.participant, visit=visit.visit, files=files)
     if not correction.remove:
-        place = correction.new_participant or visit.participant, correction.new_visit or visit.visit
+        place = correction.destination
         moving = moving.but(participant=place[0], visit=place[1])
         visits[place] = merge_visits(visits[place], moving) if place in visits else moving
 
@@ -87,7 +77,7 @@ def without_lost_visits(cohort: Cohort) -> Cohort:
     for row in cohort.source_said:
         place: tuple[str, str] | None = row.id
         for correction in of_whole_visits:
-            if place and _place_of(correction, [place]):
+            if place == (correction.participant, correction.visit):
                 place = None if correction.remove else correction.destination
         if place in places:
             said.append(row.but(files={name: task for name, task in row.files.items() if name in files}))

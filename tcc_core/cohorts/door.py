@@ -4,10 +4,10 @@ import contextlib
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 
-from tcc_core.cohorts import history, leftovers, withdrawals
+from tcc_core.cohorts import forgetting, history, leftovers, withdrawals
 from tcc_core.errors import TccError
 from tcc_core.names import words
-from tcc_core.records.cohorts import Cohort
+from tcc_core.records.cohorts import Cohort, Entry
 from tcc_core.records.importing import Correction
 from tcc_core.storage import cohort_store, cohort_writing
 
@@ -56,7 +56,7 @@ class Door:
         if erased is None:
             entries = (before.history if before else []) + history.of_change(before, cohort, self.action, corrections)
         else:
-            entries = history.after_erasing(self.cohort, cohort, erased)
+            entries = forgetting.without_person(self.cohort, cohort, erased) + history.stamped([Entry()], self.action)
         cohort = cohort.but(name=self.name, history=entries)
         cohort_writing.write(cohort)
         self.stored = cohort

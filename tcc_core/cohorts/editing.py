@@ -28,16 +28,32 @@ def _check_move(cohort: Cohort, visit: Visit, correction: Correction) -> None:
             )
 
 
+def _for_everyone(cohort: Cohort, correction: Correction) -> list[Correction]:
+    """A name has one spelling in a cohort, so a visit that is given a new one gets it for everyone."""
+    is_new = all(visit.visit != correction.new_visit for visit in cohort.visits)
+    if not (correction.only_respells and is_new):
+        return [correction]
+    others = [
+        each for each in cohort.visits if each.visit == correction.visit and each.participant != correction.participant
+    ]
+    return [
+        *(
+            Correction(participant=each.participant, visit=each.visit, new_visit=correction.new_visit)
+            for each in others
+        ),
+        correction,
+    ]
+
+
 def _checked(cohort: Cohort, correction: Correction) -> Correction:
     """With its names as the cohort spells them."""
     visit = next((each for each in cohort.visits if each.id == (correction.participant, correction.visit)), None)
     if visit is None or correction.file not in (None, *(file.name for file in visit.files)):
         raise TccError(f"Cohort {cohort.name} has changed meanwhile, and no longer has that visit or recording.")
-    if typed := correction.new_visit:
-        staying = [each for each in cohort.visits if correction.file or each is not visit]
-        correction = correction.but(new_visit=visit_named(cohort.but(visits=staying), typed))
-        if correction.destination == visit.id and typed != visit.visit:
-            raise TccError(f"“{typed}” is the visit that this cohort spells “{visit.visit}”, so nothing was changed.")
+    if correction.new_visit and not correction.only_respells:
+        staying = [each.visit for each in cohort.visits if correction.file or each is not visit]
+        correction = correction.but(new_visit=visit_named(staying, correction.new_visit))
+
     if correction.task:
         correction = correction.but(task=find_task(correction.task, cohort.tasks) or task_name(correction.task))
     if correction.new_participant or correction.new_visit:
@@ -67,8 +83,9 @@ def correct(name: str, changes: Sequence[Correction], in_place_of: Sequence[Corr
         before = cohort = opened.cohort
         checked = []
         for correction in changes:
-            checked.append(_checked(cohort, correction))
-            cohort = corrections.apply(cohort, checked[-1:])
+            every = _for_everyone(cohort, _checked(cohort, correction))
+            cohort = corrections.apply(cohort, every)
+            checked += every
         remembered = [*before.corrections, *checked]
         if in_place_of:
             remembered = [each for each in before.corrections if each not in in_place_of]

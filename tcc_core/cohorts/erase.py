@@ -143,7 +143,7 @@ def _erase_copy(copy: Copy, participant: str | None, sounds: set[int]) -> None:
         other = cohort_store.load(copy.name)
         people = {visit.participant for visit in other.visits if identity.audio_hashes(visit) & sounds}
         if participant is not None and withdrawals.is_named(other, participant):
-            spellings = {name for name in other.participants if id_key(name) == id_key(participant)}
+            spellings = {name for name in withdrawals.erasable(other) if id_key(name) == id_key(participant)}
             people |= spellings or {participant}
         for person in sorted(people):
             _erase_from(copy.name, person)

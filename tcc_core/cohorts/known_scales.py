@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass
 
-from tcc_core.names import name_key
+from tcc_core.names import vocabulary
 from tcc_core.records.scales import Scale
 
 
@@ -48,9 +48,7 @@ TOTAL_WORDS = "(total|tot|sum|score|severity)*"
 
 def find_known(name: str) -> KnownScale | None:
     """By a name such as "phq9_total" or "HAM-D 17"."""
-    if re.search(r"(?<!\d)0\d", name):  # phq_09 is an item
-        return None
-    key = name_key(name)
+    key = vocabulary(name)
     return next(
         (each for each in KNOWN.values() if re.fullmatch(f"{TOTAL_WORDS}{each.spelling}{TOTAL_WORDS}", key)), None
     )

@@ -1,13 +1,15 @@
 """What a typed name means in a stored cohort."""
 
+from collections import Counter
 from collections.abc import Collection
 
 from tcc_core import names
 from tcc_core.cohorts.known_scales import find_known
 from tcc_core.cohorts.tasks import task_name
+from tcc_core.cohorts.visit_order import sign_of
 from tcc_core.errors import TccError
-from tcc_core.names import Spellings, signed_key
 from tcc_core.records.cohorts import Cohort
+from tcc_core.records.importing import Correction
 from tcc_core.records.recordings import VOWEL
 from tcc_core.records.scales import Scale
 from tcc_core.records.settings import Settings
@@ -67,28 +69,40 @@ def resolved(cohort: Cohort, settings: Settings) -> Settings:
     return settings
 
 
-def visit_named(cohort: Cohort, name: str, beside: Collection[str] = ()) -> str:
-    """The cohort's spelling of a visit's name, or else the name itself, for a new visit.
+def visit_named(known: Collection[str], name: str, beside: Collection[str] = (), is_same: bool = False) -> str:
+    """Its spelling among a cohort's `known` visits, or else the name itself, for a new visit.
 
-    `beside` has the other names of the table that it comes from. One table that has both spellings means two visits.
+    Where only a hyphen tells it from a known one, the data may settle that: a table that has both spellings (`beside`
+    has its names) means two visits, and one whose rows repeat the stored visit's means that it `is_same`.
     """
-    found = names.find(name, dict.fromkeys(visit.visit for visit in cohort.visits))
-    if found is None or signed_key(found) == signed_key(name):
+    found = names.find(name, known)
+    if found is None or names.signed_key(found) == names.signed_key(name):
         return found or name
-    if signed_key(found) in map(signed_key, beside):
+    if names.signed_key(found) in map(names.signed_key, beside):
         return name
+    if is_same or sign_of(found) == sign_of(name):
+        return found
     raise TccError(
         f"Is “{name}” the cohort's visit “{found}”? The hyphen could be a minus sign. If they are one visit, use the "
         "cohort's spelling. If not, write the new one's sign after a space, as in “Day -7” or “Day +7”."
     )
 
 
+def _evidence_of_identity(visit: Visit) -> set[tuple[str, str, str]]:
+    """Two visits that share one of these are the same visit."""
+    marks = filter(None, [visit.date, *(file.name for file in visit.files)])
+    return {(visit.participant, names.name_key(visit.visit), mark) for mark in marks}
+
+
 def respelled(cohort: Cohort, new: list[Visit]) -> list[Visit]:
     """New visits, with their names, tasks, sites and columns as the cohort spells those that it has."""
-    own_names = {visit.visit for visit in new}
-    visit_name = {name: visit_named(cohort, name, own_names) for name in own_names}
-    column, task = Spellings(cohort.own_columns), Spellings(cohort.tasks)
-    site = Spellings(visit.cell("site") for visit in cohort.visits)
+    known = dict.fromkeys([*(visit.visit for visit in cohort.visits), *visits_kept_apart(cohort)])
+    own = {visit.visit for visit in new}
+    stored = {mark for visit in cohort.visits for mark in _evidence_of_identity(visit)}
+    repeated = {visit.visit for visit in new if _evidence_of_identity(visit) & stored}
+    visit_name = {name: visit_named(known, name, own, name in repeated) for name in sorted(own)}
+    column, task = names.Spellings(cohort.own_columns, names.column_key), names.Spellings(cohort.tasks)
+    site = names.Spellings(visit.cell("site") for visit in cohort.visits)
 
     def with_spellings(visit: Visit) -> Visit:
         info = {column(name): site(text) if name == "site" else text for name, text in visit.info.items()}
@@ -98,3 +112,33 @@ def respelled(cohort: Cohort, new: list[Visit]) -> list[Visit]:
         return visit.but(visit=visit_name[visit.visit], info=info, files=files)
 
     return [with_spellings(visit) for visit in new]
+
+
+def visits_kept_apart(cohort: Cohort) -> list[str]:
+    """Spellings of one name that a cohort of an earlier release holds as two visits. They stay two."""
+    given_up = {each.visit for each in cohort.corrections if each.only_respells}
+    corrected = {each.visit for each in cohort.corrections} - given_up
+    every = sorted(corrected | {visit.visit for visit in cohort.visits})
+    counts = Counter(map(names.signed_key, every))
+    return [name for name in every if counts[names.signed_key(name)] > 1]
+
+
+def _same_visit_among(name: str, spelled_now: list[str], stored: Cohort) -> str:
+    """A name that differs in a hyphen is another visit, if the cohort has that one too."""
+    found = names.find(name, spelled_now) or name
+    is_another = names.signed_key(found) != names.signed_key(name) and any(
+        each.visit == found for each in stored.visits
+    )
+    return name if is_another else found
+
+
+def corrections_respelled(stored: Cohort, new: Cohort) -> list[Correction]:
+    """The stored corrections, about their visits as a new import spells those."""
+    apart = set(visits_kept_apart(stored))
+    spelled_now = sorted({visit.visit for visit in new.visits} - apart)
+    earlier = {name for each in stored.corrections for name in (each.visit, each.destination[1])} - apart
+    now = {name: _same_visit_among(name, spelled_now, stored) for name in earlier}
+    return [
+        each.but(visit=now.get(each.visit, each.visit), new_visit=now.get(each.new_visit or "", each.new_visit))
+        for each in stored.corrections
+    ]

@@ -1,6 +1,6 @@
 """The usual words for speech tasks."""
 
-from tcc_core.names import name_key
+from tcc_core.names import vocabulary
 from tcc_core.records.recordings import VOWEL
 
 TASK_WORDS = {
@@ -13,5 +13,5 @@ TASK_WORDS = {
 
 def task_name(text: str) -> str:
     """A usual task in its one spelling, or else the user's own word."""
-    key = name_key(text)
+    key = vocabulary(text)
     return TASK_WORDS.get(key, VOWEL if VOWEL in key else " ".join(text.casefold().split()))

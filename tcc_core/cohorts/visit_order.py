@@ -5,8 +5,9 @@ import re
 import statistics
 from collections import defaultdict
 from collections.abc import Sequence
+from typing import Literal
 
-from tcc_core.names import name_key, words
+from tcc_core.names import words
 from tcc_core.records.cohorts import Cohort
 from tcc_core.records.visits import Visit
 
@@ -28,6 +29,7 @@ _STAGES = {
 VISIT_WORDS = frozenset({*_DAYS, *_COUNTERS, *_STAGES, "follow"})
 _NUMBERED = "|".join([*_DAYS, *_COUNTERS, "fu", "followup"])
 _VISIT_NAME = re.compile(rf"({'|'.join(_STAGES)})|({_NUMBERED})\d+|\d+({'|'.join(_DAYS)})(fu|followup)?")
+_TIME = re.compile(rf"(?<![^\W\d_])({'|'.join(_DAYS)})(?P<gap>[ _(]*)(?P<dash>[-–−]?)\d", re.IGNORECASE)
 
 
 def is_visit_name(text: str) -> bool:
@@ -46,6 +48,14 @@ def time_point(name: list[str]) -> str:
     return " ".join([{"bl": "baseline", "fu": "followup"}.get(rest, rest), *numbers])
 
 
+def sign_of(text: str) -> Literal["minus", "plus", "unclear"]:
+    """Of the time in a visit's or a file's name. “Day -7” is before the baseline, and “day-7” may be either."""
+    found = _TIME.search(text)
+    if not found or not found["dash"]:
+        return "plus"
+    return "minus" if found["gap"] or found["dash"] == "−" else "unclear"
+
+
 def without_arm(event: str) -> str:
     """REDCap ends each event's name with its arm."""
     return re.sub(r"(_arm_\d+\w?| \(arm \d+.*\))(?= \d+$|$)", "", event, flags=re.IGNORECASE)
@@ -55,7 +65,7 @@ def _position_by_name(name: str) -> tuple[float, ...]:
     own = words(re.sub(r"follow\W?up", "followup", without_arm(name), flags=re.IGNORECASE).replace("follow_up", "fu"))
     numbers = [float(word) for word in own if word.isdigit()]
     unit = next((_DAYS[word] for word in own if word in _DAYS), None)
-    if unit and numbers and "−" in name_key(name):  # it counts back from the baseline
+    if unit and numbers and sign_of(name) == "minus":
         return _BEFORE_BASELINE, -unit * numbers[0], *numbers[1:]
     if unit and numbers:
         return _DURING, unit * numbers[0], *numbers[1:]

@@ -3,7 +3,7 @@
 from collections.abc import Collection
 
 from tcc_core import workspace
-from tcc_core.cohorts import identity
+from tcc_core.cohorts import forgetting, identity
 from tcc_core.cohorts.corrections import without_lost_visits
 from tcc_core.names import id_key, look_alike
 from tcc_core.records.cohorts import Cohort, Exclusion, Withdrawn
@@ -31,9 +31,16 @@ def is_barred(cohort: Cohort, participant: str) -> bool:
     return any(_bars(entry, participant) for entry in cohort.withdrawn)
 
 
+def erasable(cohort: Cohort) -> list[str]:
+    """Those who have visits, and then those whom it only remembers, or has left out."""
+    remembered = {owner for owner in forgetting.owners(cohort) if owner} | set(cohort.excluded_participants)
+    return cohort.participants + sorted(remembered - set(cohort.participants))
+
+
 def is_named(cohort: Cohort, participant: str) -> bool:
-    """In a visit, or only in the notes and exclusions."""
-    if id_key(participant) in {id_key(name) for name in cohort.participants}:
+    """In a visit, or only in the history, the notes or the exclusions."""
+    people = {*cohort.participants, *(entry.participant for entry in cohort.history if entry.participant)}
+    if id_key(participant) in map(id_key, people):
         return True
     texts = [*cohort.notes, *(f"{each.item}: {each.reason}" for each in cohort.excluded)]
     return any(identity.mentions(text, {identity.person_hash(participant)}) for text in texts)
@@ -41,7 +48,7 @@ def is_named(cohort: Cohort, participant: str) -> bool:
 
 def is_known(cohort: Cohort, participant: str) -> bool:
     """Whether erasing this id makes sense. Another spelling of someone who is in the cohort is a slip."""
-    if participant in cohort.participants or participant in cohort.excluded_participants:
+    if participant in erasable(cohort):
         return True
     if any(look_alike(name) == look_alike(participant) for name in cohort.participants):
         return False
@@ -90,9 +97,8 @@ def withdraw(cohort: Cohort, participant: str) -> Cohort:
         if each.participant not in ids and not (each.file and each.new_participant in ids)
     ]
     staying = [visit for visit in cohort.visits if visit.participant != participant]
-    source_said = without_lost_visits(cohort.but(visits=staying)).source_said
     kept = _without_mentions(cohort, {identity.person_hash(name) for name in ids}, ids)
-    kept = kept.but(visits=staying, corrections=corrections, source_said=source_said)
+    kept = without_lost_visits(kept.but(visits=staying, corrections=corrections))
     if not own and is_barred(cohort, participant):  # an interrupted erasure is being finished
         return kept
     return kept.but(

@@ -13,7 +13,7 @@ from tcc_core.evaluation.targets import choose_target
 from tcc_core.features.cache import Entry, VisitFeatures
 from tcc_core.inference.outside_runs import store_outside_run
 from tcc_core.inference.scorer import ValidationOptions
-from tcc_core.progress import Progress, silent
+from tcc_core.progress import Progress, one_of, silent
 from tcc_core.records.cohorts import Cohort
 from tcc_core.records.models import CutPoint
 from tcc_core.records.runs import Run, RunInfo
@@ -65,9 +65,7 @@ def validate_dam(model: Dam, cohort: Cohort, options: ValidationOptions, progres
     target = choose_target(cohort, settings)
     usable, visits, rows = usable_visits(cohort, settings, target), [], []
     for done, visit in enumerate(usable):
-
-        def within_visit(fraction: float, text: str, done: int = done) -> None:
-            progress((done + fraction) / len(usable), f"DAM is scoring visit {done + 1} of {len(usable)}")
+        within_visit = one_of(progress, done, len(usable), f"Visit {done + 1} of {len(usable)}")
 
         if outputs := _outputs(model, cohort, visit, within_visit):
             visits.append(visit)

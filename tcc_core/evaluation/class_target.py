@@ -31,6 +31,7 @@ class ClassTarget:
     output_axis = (0.0, 1.0)
     """The origin and the unit in which explanations show an output."""
 
+    output_unit = "log-odds"
     scale = None
     kind = "classes"
     metrics = metrics.OF_CLASSES

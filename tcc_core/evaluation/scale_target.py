@@ -40,6 +40,7 @@ class ScaleTarget:
     """A scale's total. A model's output counts quarters of the scale's range from its middle, which needs no data."""
 
     scale: Scale
+    output_unit = "points"
     kind = "totals"
     metrics = severity.OF_TOTALS
     prediction_columns = ("truth", "score", "low", "high")

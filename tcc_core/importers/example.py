@@ -14,7 +14,7 @@ from tcc_core.audio.waveform import RATE_HZ
 from tcc_core.errors import TccError
 from tcc_core.importers.importing import import_cohort
 from tcc_core.importers.previews import ImportRequest
-from tcc_core.progress import Progress, silent
+from tcc_core.progress import Progress, one_of, silent
 from tcc_core.records.cohorts import Cohort
 from tcc_core.storage import cohort_store
 
@@ -139,7 +139,7 @@ def make_example(progress: Progress = silent) -> Cohort:
                 )
             return cohort
         folder, table = workspace.folder("example"), spreadsheet()
-        _record(folder, table, lambda fraction, text: progress(fraction / 2, text))
+        _record(folder, table, one_of(progress, 0, 2))
         workspace.write(folder / "visits.csv", table.to_csv(index=False).encode())
         request = ImportRequest(folder / "visits.csv", NAME)
-        return import_cohort(request, lambda fraction, text: progress(0.5 + fraction / 2, text), invented=True)
+        return import_cohort(request, one_of(progress, 1, 2), invented=True)

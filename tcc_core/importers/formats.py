@@ -55,11 +55,11 @@ def own_option(corpus: str) -> str | None:
     return {"androids": "task", "modma": None, "acted": None}.get(corpus, "cutoff")
 
 
-def read_source(source: Path, options: ImportOptions, stored: Sequence[Visit] = ()) -> Draft:
+def read_source(source: Path, options: ImportOptions, stored: Sequence[Visit] = (), apart: Sequence[str] = ()) -> Draft:
     """No audio is decoded, and nothing is stored."""
     kind, path = recognise(source, options.format)
     if kind == "table":
-        return Reader(path, options, stored).read()
+        return Reader(path, options, stored, apart).read()
     given = options.model_dump(exclude_defaults=True)
     if given.get("task") == "interview":  # the default that scripts may spell out
         del given["task"]

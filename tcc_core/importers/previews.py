@@ -8,7 +8,7 @@ from typing import Literal
 from tcc_core.audio import folders
 from tcc_core.cohorts import corrections, merging, withdrawals
 from tcc_core.cohorts.changes import Change, list_changes
-from tcc_core.cohorts.lookup import respelled
+from tcc_core.cohorts.lookup import corrections_respelled, respelled, visits_kept_apart
 from tcc_core.errors import TccError
 from tcc_core.importers import formats
 from tcc_core.importers.draft import Draft, Match
@@ -147,6 +147,7 @@ def _joined(request: ImportRequest, new: Cohort, stored: Cohort) -> tuple[Cohort
     if request.mode == "add":
         new = _added_labels(stored, _rebased_cohort(new, stored.root or new.root), request)
         new = new.but(visits=respelled(stored, new.visits))
+    stored = stored.but(corrections=corrections_respelled(stored, new))
     new, erased = withdrawals.keep_out(new, stored, request.readmit)
     new = corrections.apply(_with_source_values(new), stored.corrections)
     if request.mode == "replace":
@@ -173,7 +174,7 @@ def preview(request: ImportRequest) -> Preview:
     options = _options(request, source, stored)
     adding_to = stored if request.mode == "add" else None
     without_files = [visit.with_files([]) for visit in adding_to.visits] if adding_to else []
-    draft = formats.read_source(source, options, without_files)
+    draft = formats.read_source(source, options, without_files, visits_kept_apart(stored) if stored else [])
     if draft.has_codes_from_zero:
         options = options.but(items_from=0)
     cohort = draft.cohort()

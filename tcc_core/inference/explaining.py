@@ -24,7 +24,8 @@ class Explanation:
     attention: np.ndarray | None
     """(layers, heads, 225, 225)"""
     typical: float
-    """The mean of the training visits, in log-odds or, for a total, in points."""
+    """The mean of the training visits."""
+    unit: str
     shares: dict[str, float]
     """How far each stream moves this segment from `typical`. With it, they add up to its own value."""
 
@@ -54,7 +55,8 @@ def describe_attention(received: np.ndarray) -> str:
 def explain(recording: Recording, segment: Segment, checkpoint: Checkpoint) -> Explanation:
     batch = {name: each.of_segments([recording], [segment])[:1] for name, each in checkpoint.extractors().items()}
     model, typical = checkpoint.model, checkpoint.card.typical_streams
-    origin, unit = target_of(checkpoint.card.cohort).output_axis
+    target = target_of(checkpoint.card.cohort)
+    origin, unit = target.output_axis
     with hardware.exclusive(model.device):
         inputs = model.tensors(batch)
         streams, attention = model.streams(inputs), model.attention(inputs)
@@ -62,6 +64,7 @@ def explain(recording: Recording, segment: Segment, checkpoint: Checkpoint) -> E
             mfcc=batch["mfcc"][0],
             attention=None if attention is None else attention[0].cpu().numpy(),
             typical=origin + unit * sum(typical.values()),
+            unit=target.output_unit,
             shares={name: unit * (float(part) - typical[name]) for name, part in streams.items()},
         )
 

@@ -10,7 +10,7 @@ from tcc_core.cohorts.lookup import resolved
 from tcc_core.errors import TccError
 from tcc_core.evaluation.targets import choose_target
 from tcc_core.inference.outside_runs import store_outside_run
-from tcc_core.names import name_key
+from tcc_core.names import vocabulary
 from tcc_core.records.cohorts import Cohort
 from tcc_core.records.models import Margin
 from tcc_core.records.runs import Run, RunInfo
@@ -27,7 +27,7 @@ _UNCHECKED = (
 
 
 def _usual_column(table: Table) -> str | None:
-    found = [column for column in table.columns if name_key(column) in _USUAL_COLUMNS]
+    found = [column for column in table.columns if vocabulary(column) in _USUAL_COLUMNS]
     return found[0] if len(found) == 1 else None
 
 
@@ -58,7 +58,7 @@ def judge_predictions(
     workspace.check_name(name, "model")
     settings = resolved(cohort, options.check(settings))
     target = choose_target(cohort, settings)
-    named = (*_USUAL_COLUMNS, name_key(column or ""))
+    named = (*_USUAL_COLUMNS, vocabulary(column or ""))
     matched = visit_values.match_rows(source, cohort, settings.task, named)
     column = _prediction_column(matched.table, column)
     values = matched.means([column])[column].dropna()

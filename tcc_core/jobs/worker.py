@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from tcc_core.errors import TccError, describe
+from tcc_core.progress import one_of
 from tcc_core.records.cohorts import Cohort
 from tcc_core.records.runs import Point
 from tcc_core.storage import cohort_store, erasures, job_store
@@ -81,9 +82,7 @@ class Worker:
 
         trainings, made, warnings = self.job.order.trainings(), [], []
         for done, (settings, name) in enumerate(trainings):
-
-            def within(fraction: float, text: str, done: int = done) -> None:
-                self.progress((done + fraction) / len(trainings), text)
+            within = one_of(self.progress, done, len(trainings))
 
             run, own = experiment.train(cohort, settings, replace(execution, progress=within), name, may_rename=True)
             made.append(run.info.id)

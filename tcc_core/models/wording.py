@@ -9,7 +9,7 @@ class TargetWords:
     aim: str
     """The outcome in short, for a run's title."""
     learned: str
-    """And for a checkpoint's."""
+    """What a checkpoint learned, for its title."""
     high_score: str
     strata: str
     strata_remark: str

@@ -4,6 +4,7 @@ from typing import Literal
 
 from pydantic import Field
 
+from tcc_core.names import name_key
 from tcc_core.records.base import Record
 from tcc_core.records.recordings import Turns
 from tcc_core.records.scales import Scale
@@ -92,6 +93,11 @@ class Correction(Record):
     @property
     def moves_visit(self) -> bool:
         return self.file is None and self.destination != (self.participant, self.visit)
+
+    @property
+    def only_respells(self) -> bool:
+        is_renaming = self.moves_visit and not self.new_participant
+        return is_renaming and name_key(self.visit) == name_key(self.destination[1])
 
     def describe(self) -> str:
         changes = [f"{name} {'none' if total is None else f'{total:g}'}" for name, total in self.scores.items()]

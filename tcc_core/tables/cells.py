@@ -9,13 +9,13 @@ from collections.abc import Iterable
 from dateutil import parser
 
 from tcc_core.errors import TccError
-from tcc_core.names import name_key, words
+from tcc_core.names import vocabulary
 
 DATE_ORDERS = ("dmy", "mdy", "ymd")
 
 
 def is_missing(text: str) -> bool:
-    return "".join(words(text)) in ("", "na", "nan", "null", "missing", "unknown", "unk", "nd")
+    return vocabulary(text) in ("", "na", "nan", "null", "missing", "unknown", "unk", "nd")
 
 
 def is_missing_code(text: str) -> bool:
@@ -45,9 +45,9 @@ def seconds(text: str) -> float | None:
 
 def sex(text: str) -> str | None:
     """Codes such as 0, 1 and 2 differ between studies, and are not guessed."""
-    if name_key(text) in ("f", "female", "w", "woman"):
+    if vocabulary(text) in ("f", "female", "w", "woman"):
         return "f"
-    return "m" if name_key(text) in ("m", "male", "man") else None
+    return "m" if vocabulary(text) in ("m", "male", "man") else None
 
 
 def _numeric_date(fields: tuple[str, ...], order: str) -> str | None:

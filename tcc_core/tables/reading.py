@@ -14,7 +14,7 @@ from bs4 import UnicodeDammit
 
 from tcc_core import limits
 from tcc_core.errors import TccError
-from tcc_core.names import name_key
+from tcc_core.names import vocabulary
 from tcc_core.tables.statistics_files import is_statistics_file, read_statistics_file
 from tcc_core.tables.table import Row, Table
 from tcc_core.tables.workbooks import HEADER_WITHIN, Line, read_sheets
@@ -85,7 +85,9 @@ def _find_header(lines: Iterator[Line], is_known: IsKnown) -> _Header:
     except TccError:
         top = []
     headers = [
-        _Header(len({name_key(cell) for cell in cells if is_known(cell)}), len([cell for cell in cells if cell]), place)
+        _Header(
+            len({vocabulary(cell) for cell in cells if is_known(cell)}), len([cell for cell in cells if cell]), place
+        )
         for place, cells in enumerate(top)
     ]
     import_ids = next((place for place, cells in enumerate(top) if _is_qualtrics_ids(cells)), 0)

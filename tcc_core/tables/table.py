@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 
 from tcc_core.errors import TccError
-from tcc_core.names import name_key
+from tcc_core.names import name_key, vocabulary
 
 
 @dataclass(frozen=True)
@@ -39,9 +39,11 @@ class Table:
 
     def find(self, *names: str) -> str | None:
         """The column that has the first of these names to occur, whatever its case and punctuation."""
-        keys = [(name_key(column), column) for column in self.columns + self.repeated]
-        for wanted in map(name_key, names):
-            found = [column for key, column in keys if key == wanted]
+        keys = [(vocabulary(column), column) for column in self.columns + self.repeated]
+        for name in names:
+            found = [column for key, column in keys if key == vocabulary(name)]
+            if len(found) > 1:  # as “dose 2.5” and “dose 25”
+                found = [column for column in found if name_key(column) == name_key(name)] or found
             if len(found) > 1:
                 raise TccError(f"{self.name} has two columns named “{found[0]}”: rename or remove one.")
             if found:

@@ -10,7 +10,7 @@ from tcc_core.evaluation.targets import Target
 from tcc_core.features.own_table import OwnTable
 from tcc_core.importers.spreadsheet import columns as roles_of
 from tcc_core.importers.spreadsheet.items import may_be_item
-from tcc_core.names import name_key
+from tcc_core.names import vocabulary
 from tcc_core.records.cohorts import Cohort
 from tcc_core.records.settings import Settings
 from tcc_core.records.visits import Visit
@@ -27,10 +27,12 @@ def read_features(source: TableSource, cohort: Cohort, task: str | None) -> tupl
     table = matched.table
     if table.repeated:
         raise TccError(f"{table.name} has two columns named “{table.repeated[0]}”: rename or remove one.")
-    about_visits = {name_key(name) for visit in cohort.visits for name in (*visit.info, *visit.scores)} | _NOT_FEATURES
+    about_visits = {
+        vocabulary(name) for visit in cohort.visits for name in (*visit.info, *visit.scores)
+    } | _NOT_FEATURES
 
     def is_feature(column: str) -> bool:
-        describes_visit = column in matched.roles.values() or name_key(column) in about_visits
+        describes_visit = column in matched.roles.values() or vocabulary(column) in about_visits
         is_a_prediction = column.casefold().startswith(("held_out", "fold_"))
         if describes_visit or is_a_prediction or roles_of.is_known(column) or may_be_item(column):
             return False

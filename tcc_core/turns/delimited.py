@@ -6,7 +6,7 @@ import re
 
 from tcc_core import limits
 from tcc_core.errors import TccError
-from tcc_core.names import name_key
+from tcc_core.names import vocabulary
 from tcc_core.tables import cells, reading, workbooks
 from tcc_core.tables.table import Table
 from tcc_core.turns.lines import Interval, Line, has_text, lines_of_tiers, time_span
@@ -92,13 +92,13 @@ def without_header(name: str, text: str) -> list[Line]:
 
 
 def _timed_rows(table: Table) -> list[tuple[float, float]]:
-    table_times = [column for column in table.columns if name_key(column) in _SECONDS_PER_UNIT]
+    table_times = [column for column in table.columns if vocabulary(column) in _SECONDS_PER_UNIT]
     start, end = table.need(*_with_units(_START)), table.need(*_with_units(_END), *_with_units(_DURATION))
     times = [row[column] for row in table.rows for column in table_times if column in (start, end)]
     if (comma := next((time for time in times if "," in time), None)) and any("." in time for time in times):
         raise TccError(f"{table.name} has times with points and with commas (“{comma}”): write plain seconds.")
-    start_unit, end_unit = _SECONDS_PER_UNIT[name_key(start)], _SECONDS_PER_UNIT[name_key(end)]
-    is_duration = name_key(end) in _with_units(_DURATION)
+    start_unit, end_unit = _SECONDS_PER_UNIT[vocabulary(start)], _SECONDS_PER_UNIT[vocabulary(end)]
+    is_duration = vocabulary(end) in _with_units(_DURATION)
     spans = []
     for row in table.rows:
         if row.fault:
@@ -111,10 +111,10 @@ def _timed_rows(table: Table) -> list[tuple[float, float]]:
 
 def with_header(name: str, data: bytes, is_tabbed: bool) -> list[Line]:
     """Transcripts with tabs between their cells do not escape the quotes in what was said."""
-    table = reading.read_table((name, data), lambda column: name_key(column) in _KNOWN, quoted=not is_tabbed)
+    table = reading.read_table((name, data), lambda column: vocabulary(column) in _KNOWN, quoted=not is_tabbed)
     timed = list(zip(_timed_rows(table), table.rows, strict=True))
     speaker, recording = table.find(*_SPEAKER), table.find(*_RECORDING)
-    if table.find("tmin") and (text := table.find("text")) and name_key(speaker or "tier") == "tier":
+    if table.find("tmin") and (text := table.find("text")) and vocabulary(speaker or "tier") == "tier":
         intervals = (Interval(row[speaker] or "speakers", *span, row[text]) for span, row in timed)
         return lines_of_tiers(filter(has_text, intervals))
     if speaker is None and len(table.columns) > (3 if recording else 2):

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from tcc_core.errors import TccError
-from tcc_core.names import name_key
+from tcc_core.names import vocabulary
 from tcc_core.tables import cells
 
 _TIER_OF_SPEAKERS = re.compile(r"speakers?|speakerids?|turns?|diari[sz]ation|who|roles?")
@@ -42,11 +42,11 @@ def lines_of_tiers(intervals: Iterable[Interval]) -> list[Line]:
     for interval in intervals:
         tiers.setdefault(interval.tier, []).append(interval)
     for name, own in tiers.items():
-        labels_are_roles = all(_ROLE.fullmatch(name_key(each.text)) for each in own)
-        is_a_speakers_own = len(tiers) > 1 and _ROLE.fullmatch(name_key(name))
-        if _TIER_OF_SPEAKERS.fullmatch(name_key(name)) or (labels_are_roles and not is_a_speakers_own):
+        labels_are_roles = all(_ROLE.fullmatch(vocabulary(each.text)) for each in own)
+        is_a_speakers_own = len(tiers) > 1 and _ROLE.fullmatch(vocabulary(name))
+        if _TIER_OF_SPEAKERS.fullmatch(vocabulary(name)) or (labels_are_roles and not is_a_speakers_own):
             return [Line(each.start_s, each.end_s, each.text.strip()) for each in own]
-    speakers = [name for name in tiers if not _TIER_OF_NOBODY.fullmatch(name_key(name))] or list(tiers)
+    speakers = [name for name in tiers if not _TIER_OF_NOBODY.fullmatch(vocabulary(name))] or list(tiers)
     return [Line(each.start_s, each.end_s, name) for name in speakers for each in tiers[name]]
 
 

@@ -11,7 +11,7 @@ from tcc_core.audio import segments
 from tcc_core.audio.waveform import RATE_HZ
 from tcc_core.features.voice.tracks import pitch_of
 from tcc_core.inference import explaining, scoring
-from tcc_core.inference.explaining import Explanation, describe_attention, occlusion
+from tcc_core.inference.explaining import Explanation
 from tcc_core.inference.results import Result
 from tcc_core.models.checkpoint import load
 from tcc_core.progress import Progress
@@ -43,7 +43,7 @@ def _in_words(result: Result, number: int, found: _Inside) -> str:
         return f"{words} It has no attention to show."
     if not explanation.shares["Transformer"]:
         return f"{words} Its attention does not move its score, since testing gave TCC no weight in this model."
-    return f"{words} Its attention {plain(describe_attention(received))}"
+    return f"{words} Its attention {plain(explaining.describe_attention(received))}"
 
 
 def _full_maps(found: _Inside) -> None:
@@ -74,7 +74,8 @@ def _for_specialists(results: list[Result], found: _Inside) -> None:
         st.markdown("**MFCCs:** 40 numbers, 100 times a second. Red is above a number's own average, and blue below.")
         show.chart(segment_figures.mfcc(found.explanations[results[0].checkpoint].mfcc), "mfcc")
         for place, (column, result) in enumerate(zip(st.columns(2, gap="large"), results, strict=False)):
-            explanation, unit = found.explanations[result.checkpoint], "points" if result.scale else "log-odds"
+            explanation = found.explanations[result.checkpoint]
+            unit = explanation.unit
             with column:
                 st.markdown(f"**The streams of {plain(result.checkpoint)}**")
                 show.chart(segment_figures.shares(explanation.shares, _labels(result), unit), f"shares-{place}")
@@ -89,7 +90,7 @@ def _for_specialists(results: list[Result], found: _Inside) -> None:
 def _pushes(shelf: Shelf, name: str, sound: np.ndarray, progress: Progress) -> np.ndarray | None:
     """None for a model that scores the measures of the whole recording."""
     checkpoint = load(name, shelf.device)
-    return None if checkpoint.card.scores_whole_recordings else occlusion(sound, checkpoint, progress)
+    return None if checkpoint.card.scores_whole_recordings else explaining.occlusion(sound, checkpoint, progress)
 
 
 def _figure(shelf: Shelf, take: Take, results: list[Result], number: int, found: _Inside) -> None:

@@ -14,7 +14,6 @@ from tcc_core.audio.decode import count_tracks
 from tcc_core.audio.recording import Recording
 from tcc_core.errors import TccError
 from tcc_core.features.voice import measuring
-from tcc_core.features.voice.measuring import measure_with_tracks
 from tcc_core.features.voice.tracks import Tracks
 from tcc_core.hardware import reuse_memory
 from tcc_core.inference.results import Result
@@ -174,7 +173,7 @@ class Shelf:
         def work(progress: Progress) -> MeasuredTake:
             progress(0, f"Measuring {take.name}")
             recording = self.recording(take)
-            found, tracks = measure_with_tracks([recording], progress)
+            found, tracks = measuring.measure_with_tracks([recording], progress)
             return MeasuredTake(measuring.describe(recording, found), next(iter(tracks), None))
 
         take.measures = take.measures or self._measuring_lane.add(Work(work))

@@ -208,7 +208,7 @@ def _table_options(form: _Form, path: Path) -> None:
 
 
 def choose_options(source: Path, stored_format: str | None) -> tuple[ImportOptions, Path]:
-    """And the table, or the corpus's folder."""
+    """The options, and the path of the table or of the corpus's folder."""
     form = _Form(source)
     if source.is_dir():
         form.ask(st.selectbox, "format", "Format", options=FORMATS, index=None, placeholder="Recognise it")

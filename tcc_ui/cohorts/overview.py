@@ -4,6 +4,7 @@ import pandas as pd
 import streamlit as st
 
 from tcc_core.cohorts.summary import audit_table
+from tcc_core.cohorts.withdrawals import erasable
 from tcc_core.errors import NewerFormatError, TccError
 from tcc_core.records.cohorts import Cohort, Exclusion
 from tcc_core.records.models import NOTICES
@@ -117,7 +118,7 @@ def show_cohorts(names: list[str]) -> None:
         if cohort.visits
         else {}
     )
-    parts["Remove"] = lambda cohort: upkeep.removal(name, cohort.participants + cohort.excluded_participants)
+    parts["Remove"] = lambda cohort: upkeep.removal(name, erasable(cohort))
     part = st.segmented_control(
         "Show", parts, default=next(iter(parts)), required=True, label_visibility="collapsed", key=f"part-{name}"
     )

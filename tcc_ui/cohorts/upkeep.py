@@ -3,9 +3,7 @@
 import streamlit as st
 
 from tcc_core.audio import sources
-from tcc_core.audio.sources import edited_turns
 from tcc_core.cohorts import erase, leftovers
-from tcc_core.cohorts.leftovers import erase_stray_features
 from tcc_core.cohorts.relocating import relocate
 from tcc_core.records.cohorts import Cohort
 from tcc_ui import background, browsing, frame, show, stored
@@ -18,7 +16,7 @@ def done(message: str) -> None:
 
 
 def relocation(cohort: Cohort) -> None:
-    show.warnings(edited_turns(cohort))
+    show.warnings(sources.edited_turns(cohort))
     if not (absent := sources.missing(cohort)):
         return
     show.warnings(
@@ -74,4 +72,4 @@ def stray_features() -> None:
     """Shown where there is no cohort, since erasing from any cohort removes them too."""
     if leftovers.stray_features():
         st.markdown("An import that never finished has left features of its recordings in the workspace.")
-        st.button("Erase them", icon=":material/delete:", on_click=frame.callback(erase_stray_features))
+        st.button("Erase them", icon=":material/delete:", on_click=frame.callback(leftovers.erase_stray_features))

@@ -97,10 +97,9 @@ def what_to_learn(cohort: Cohort, offers_totals: bool, title: str = "What it lea
 def forecast(cohort: Cohort, every: list[Settings], extra_fits: int = 0) -> None:
     """Raises TccError where the cohort cannot be split."""
     from tcc_core.jobs import estimate
-    from tcc_core.jobs.estimate import training_visits
 
     seconds = estimate.duration_s(cohort, every, extra_fits)
-    fewest = smaller_class(training_visits(cohort, every[0]))
+    fewest = smaller_class(estimate.training_visits(cohort, every[0]))
     group = "half of the cohort" if every[0].target else "class"
     if fewest < FEWEST_PEOPLE:
         show.warnings(

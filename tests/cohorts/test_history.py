@@ -8,7 +8,7 @@ from pydantic import ValidationError
 
 import tcc_core
 from tcc_core import TccError, login
-from tcc_core.cohorts import door, editing, erase
+from tcc_core.cohorts import door, editing, erase, withdrawals
 from tcc_core.records.importing import Correction
 from tcc_core.records.recordings import Turn, Turns, Word, Words
 from tcc_core.records.visits import Visit
@@ -163,3 +163,47 @@ def test_the_door_refuses_what_cannot_be_and_stores_nothing(change, refusal, tab
     with pytest.raises(TccError, match=refusal), door.opened("c", "correct") as opened:
         opened.save(opened.cohort.but(visits=[opened.cohort.visits[0].but(**change)]))
     assert cohort_store.path_of("c").read_bytes() == before
+
+
+def remembered():
+    return cohort_store.load("c").model_dump_json(include={"history", "source_said"})
+
+
+def test_someone_whom_only_the_history_remembers_can_be_erased(table):
+    correct("K72", remove=True)
+    tcc("import", write(table.with_name("K71.csv"), "\n".join([HEADER, *ROWS])), "--name", "c", "--add")
+    table.with_name("K71_baseline.wav").unlink()
+    tcc("import", write(table, "\n".join([HEADER, ROWS[2]])), "--name", "c", "--replace")
+    assert withdrawals.erasable(cohort_store.load("c")) == ["K73", "K71", "K72"]
+    for person in ("K71", "K72"):
+        assert person in remembered()
+        tcc("remove", "c", "--participant", person, "--yes")
+        assert person not in cohort_store.path_of("c").read_text("utf-8")
+
+
+def test_an_id_that_was_corrected_in_the_source_is_erased_too(table):
+    rows = [f"{row},{row[:3]}_baseline.wav" for row in ROWS]
+    tcc(
+        "import",
+        write(table, "\n".join([f"{HEADER},path", "K17" + rows[0][3:], *rows[1:]])),
+        "--name",
+        "c",
+        "--replace",
+    )
+    erase.erase("c", "K17")
+    assert ("K71" in remembered(), "K17" in remembered(), "K72" in remembered()) == (False, False, True)
+
+
+def test_erasing_leaves_the_history_of_a_visit_that_is_another_persons_now(table):
+    save("c", wav(voice(8, 6)), "12", 5, visit="baseline")
+    save("c", wav(voice(9, 6)), "12", 7, date="2026-02-01", visit="week 4")
+    correct("12", "week 4", new_participant="K71")
+    editing.forget_correction("c", correct("K73", scores={"PHQ-9": 12}).corrections[-1])
+    erase.erase("c", "12")
+    later = [each for each in cohort_store.load("c").history if each.action != "import"]
+    assert [(each.participant, each.field) for each in later] == [
+        ("K71", "visit"),
+        ("K73", "PHQ-9"),
+        ("K73", "correction"),
+        (None, None),
+    ]

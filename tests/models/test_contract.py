@@ -16,7 +16,7 @@ from tcc_core.models import catalog, checkpoint
 from tcc_core.opening import open_recording
 from tcc_core.records.models import ExtractorRef
 from tcc_core.records.settings import Settings
-from tcc_core.reporting import methods
+from tcc_core.reporting.methods import methods
 from tcc_core.storage import cohort_store, run_store
 from tcc_core.training import experiment, folds, options, scheduling
 from tcc_core.training.export import make_checkpoint

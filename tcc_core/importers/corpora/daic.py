@@ -12,7 +12,7 @@ from tcc_core.cohorts.known_scales import KNOWN
 from tcc_core.errors import TccError
 from tcc_core.importers.draft import Draft
 from tcc_core.importers.spreadsheet.totals import checked_total
-from tcc_core.names import name_key
+from tcc_core.names import vocabulary
 from tcc_core.records.importing import ImportOptions
 from tcc_core.records.recordings import AudioFile, Turns
 from tcc_core.records.visits import Visit
@@ -23,7 +23,7 @@ TurnReader = Callable[[str, TableSource, Draft], Turns]
 _PHQ_8 = KNOWN["PHQ-8"].scale
 _SCORE, _BINARY = ("PHQ8_Score", "PHQ_Score"), ("PHQ8_Binary", "PHQ_Binary")
 _SEXES: dict[float | None, str] = {0: "f", 1: "m"}
-_KNOWN = {name_key(name) for name in ("Participant_ID", "Gender", *_SCORE, *_BINARY)}
+_KNOWN = {vocabulary(name) for name in ("Participant_ID", "Gender", *_SCORE, *_BINARY)}
 
 
 @dataclass(frozen=True)
@@ -37,7 +37,7 @@ def _read_labels(draft: Draft, label_files: dict[Path, str]) -> tuple[dict[str, 
     found: dict[str, list[_Labelled]] = defaultdict(list)
     listed, rows = set(), 0
     for path, split in label_files.items():
-        table = read_table(path, lambda column: name_key(column) in _KNOWN)
+        table = read_table(path, lambda column: vocabulary(column) in _KNOWN)
         person, total = table.need("Participant_ID"), table.need(*_SCORE)
         binary, gender = table.find(*_BINARY), table.find("Gender")
         rows += len(table.rows)

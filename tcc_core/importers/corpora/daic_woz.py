@@ -6,7 +6,7 @@ from pathlib import Path
 from tcc_core.errors import TccError
 from tcc_core.importers.corpora import daic
 from tcc_core.importers.draft import Draft
-from tcc_core.names import name_key
+from tcc_core.names import vocabulary
 from tcc_core.records.importing import ImportOptions
 from tcc_core.records.recordings import REMOVED, Turn, Turns
 from tcc_core.tables.reading import TableSource, read_table
@@ -23,7 +23,9 @@ INTERRUPTIONS_S = {"373": (352.0, 428.0), "444": (286.0, 387.0)}  # for 373, bot
 
 
 def _turns(who: str, transcript: TableSource, draft: Draft) -> Turns:
-    table = read_table(transcript, lambda c: name_key(c) in ("starttime", "stoptime", "speaker", "value"), quoted=False)
+    table = read_table(
+        transcript, lambda c: vocabulary(c) in ("starttime", "stoptime", "speaker", "value"), quoted=False
+    )
     start, stop, speaker, value = (table.need(name) for name in ("start_time", "stop_time", "speaker", "value"))
     offset = OFFSETS_S.get(who, 0.0)
     turns = []
@@ -34,7 +36,7 @@ def _turns(who: str, transcript: TableSource, draft: Draft) -> Turns:
                 raise TccError("It ends before it starts.")
             speech = "scrubbed_entry" not in row[value].lower() and not re.search(r"[<\[]\s*sync", row[value], re.I)
             # Rows are never joined: three transcripts lack the interviewer, whose voice lies in their gaps.
-            name = "participant" if name_key(row[speaker]) == "participant" else "interviewer"
+            name = "participant" if vocabulary(row[speaker]) == "participant" else "interviewer"
             turns.append(Turn(first + offset, last + offset, name if speech else REMOVED))
     draft.note(
         "Only the participant's rows are used, less scrubbed entries, sync rows and overlap with the interviewer."

@@ -6,7 +6,7 @@ from tcc_core import spans
 from tcc_core.errors import TccError
 from tcc_core.importers.corpora import daic
 from tcc_core.importers.draft import Draft
-from tcc_core.names import name_key
+from tcc_core.names import vocabulary
 from tcc_core.records.importing import ImportOptions
 from tcc_core.records.recordings import Turn, Turns
 from tcc_core.tables.reading import TableSource, read_table
@@ -17,7 +17,7 @@ _SPLIT_FILES = {f"{split}_split.csv": split for split in ("train", "dev", "test"
 
 
 def _turns(who: str, transcript: TableSource, draft: Draft) -> Turns:
-    table = read_table(transcript, lambda column: name_key(column) in ("starttime", "endtime", "text"))
+    table = read_table(transcript, lambda column: vocabulary(column) in ("starttime", "endtime", "text"))
     start, end, text = (table.need(name) for name in ("Start_Time", "End_Time", "Text"))
     turns = []
     for row in table.rows:

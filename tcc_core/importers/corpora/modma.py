@@ -8,7 +8,7 @@ from tcc_core.audio import folders
 from tcc_core.cohorts.known_scales import KNOWN
 from tcc_core.errors import TccError
 from tcc_core.importers.draft import Draft
-from tcc_core.names import name_key
+from tcc_core.names import vocabulary
 from tcc_core.records.importing import ImportOptions
 from tcc_core.records.recordings import AudioFile
 from tcc_core.records.scales import Labels
@@ -23,7 +23,7 @@ def read(root: Path, options: ImportOptions) -> Draft:
     workbook = next((path for path in folders.walk(root) if re.fullmatch(SIGN, path.name.lower())), None)
     if workbook is None:
         raise TccError(f"{root} has no subjects_information_audio_lanzhou_2015.xlsx, which holds MODMA's labels.")
-    table = read_table(workbook, lambda column: name_key(column) in ("subjectid", "type", "age", "gender", "phq9"))
+    table = read_table(workbook, lambda column: vocabulary(column) in ("subjectid", "type", "age", "gender", "phq9"))
     person, kind = table.need("subject id"), table.need("type")
     age, gender, score = table.find("age"), table.find("gender"), table.find("PHQ-9")
     phq = KNOWN["PHQ-9"].scale
@@ -37,7 +37,7 @@ def read(root: Path, options: ImportOptions) -> Draft:
             rows[row[person].zfill(8)].append(row)
     for who in sorted(recordings.keys() | rows.keys()):
         with draft.excluding(f"participant {who}"):
-            kinds = {name_key(row[kind]) for row in rows.get(who, [])}
+            kinds = {vocabulary(row[kind]) for row in rows.get(who, [])}
             if kinds not in ({"mdd"}, {"hc"}):
                 raise TccError(f"The workbook gives it {' and '.join(sorted(kinds)) or 'no type'}, not MDD or HC.")
             row = rows[who][0]

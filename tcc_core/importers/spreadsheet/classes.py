@@ -3,7 +3,7 @@
 import re
 
 from tcc_core.errors import TccError
-from tcc_core.names import name_key
+from tcc_core.names import name_key, vocabulary
 from tcc_core.records.importing import ImportOptions
 from tcc_core.records.scales import Labels
 from tcc_core.tables import cells
@@ -25,8 +25,10 @@ def column_title(labels: Labels) -> str:
 
 
 def _value(text: str) -> str:
-    """ "1.0" is "1", and "Control " is "control". "-1" is not "1"."""
-    return f"{number:g}" if (number := cells.number(text)) is not None else name_key(text)
+    """ "1.0" is "1", and "Control " is "control". "-1" is not "1", and "MDD-" is not "MDD+"."""
+    if (number := cells.number(text)) is not None:
+        return f"{number:g}"
+    return name_key(text).removesuffix("+") or text
 
 
 class UnknownClassesError(TccError):
@@ -40,8 +42,9 @@ class ClassColumn:
         self._in_words = not {_value(row[column]) for row in table.rows} & set(given)
         texts = [self._text(row) for row in table.rows if not row.fault]
         seen = {_value(text): text for text in reversed(texts) if _value(text) in given or not cells.is_missing(text)}
+        usually_negative = {value for value in seen if value.removesuffix("−") in _NEGATIVE}
         positive = {_value(options.positive)} if options.positive else (seen.keys() & _POSITIVE) - set(given)
-        negative = {_value(options.negative)} if options.negative else (seen.keys() & _NEGATIVE) - positive
+        negative = {_value(options.negative)} if options.negative else usually_negative - positive
         others = seen.keys() - positive - negative
         if given and len(others) == 1 and not re.fullmatch(r"-?(99+|88+|77+)|-[789]", min(others)):
             positive, negative = positive or others, negative or others
@@ -89,14 +92,14 @@ def find_classes(table: Table, column: str | None, options: ImportOptions) -> Cl
     try:
         return ClassColumn(table, column, options)
     except UnknownClassesError:
-        if name_key(column) in _ANY_GROUPING and not (is_chosen or options.positive or options.negative):
+        if vocabulary(column) in _ANY_GROUPING and not (is_chosen or options.positive or options.negative):
             return None
         raise
 
 
 def check_is_meant(classes: ClassColumn, options: ImportOptions, cutoff: float) -> None:
     """Beside a questionnaire, a yes or no may be a trial's arm or a line of the medical history."""
-    is_vague = name_key(classes.column) in _ANY_GROUPING + _MAY_BE_HISTORY and classes.classes.keys() <= {*_YES, *_NO}
+    is_vague = vocabulary(classes.column) in _ANY_GROUPING + _MAY_BE_HISTORY and classes.classes.keys() <= {*_YES, *_NO}
     if is_vague and not (options.columns.get("label") or options.positive):
         raise TccError(
             f"In {classes.table.name}, both “{classes.column}” and the questionnaire could give the label: "

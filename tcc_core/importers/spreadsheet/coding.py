@@ -9,7 +9,7 @@ from tcc_core.cohorts.known_scales import KNOWN, KnownScale
 from tcc_core.cohorts.lookup import find_scale_name
 from tcc_core.errors import TccError
 from tcc_core.importers.spreadsheet.totals import ScaleColumns
-from tcc_core.names import name_key
+from tcc_core.names import vocabulary
 from tcc_core.records.importing import ImportOptions
 from tcc_core.tables import cells
 
@@ -71,14 +71,14 @@ def _status_column(source: ScaleColumns) -> str | None:
     table = source.table
     if table.wording and table.find("ResponseId"):
         return table.find("Finished")
-    family = re.match(r"[a-z]*", name_key(source.scale.name)).group()  # type: ignore[union-attr]
-    statuses = [column for column in table.columns if re.search(r"complete\d*$", name_key(column))]
+    family = re.match(r"[a-z]*", vocabulary(source.scale.name)).group()  # type: ignore[union-attr]
+    statuses = [column for column in table.columns if re.search(r"complete\d*$", vocabulary(column))]
     for column in statuses:
-        if family and name_key(column).startswith((family, "patienthealthq" if family == "phq" else family)):
+        if family and vocabulary(column).startswith((family, "patienthealthq" if family == "phq" else family)):
             return column
     last = max(map(table.columns.index, source.columns))
     following = next((column for column in statuses if table.columns.index(column) > last), None)
-    values = {name_key(row[following]) for row in table.rows}
+    values = {vocabulary(row[following]) for row in table.rows}
     return following if values & {"2", "complete", "incomplete", "unverified"} else None
 
 

@@ -5,7 +5,7 @@ import re
 from tcc_core.errors import TccError
 from tcc_core.importers.spreadsheet import classes
 from tcc_core.importers.spreadsheet.scales import is_scale_column
-from tcc_core.names import name_key
+from tcc_core.names import vocabulary
 from tcc_core.tables.table import Table
 
 # Each role's usual names, the likeliest first.
@@ -39,16 +39,16 @@ _UPLOAD_PLACEHOLDER = "[document]"
 
 
 def is_known(column: str) -> bool:
-    return name_key(column) in _USUAL or is_scale_column(column)
+    return vocabulary(column) in _USUAL or is_scale_column(column)
 
 
 def _refuse_row_numbers(table: Table, roles: dict[str, str]) -> None:
     """Taking a row's number for its person would let one person be both trained on and tested."""
     taken = roles["participant"]
     ids = {row[taken] for row in table.rows}
-    if name_key(taken) not in ("id", "record", "recordid") or len(ids) < len(table.rows):
+    if vocabulary(taken) not in ("id", "record", "recordid") or len(ids) < len(table.rows):
         return
-    for column in filter(lambda column: _PERSON.fullmatch(name_key(column)), table.columns):
+    for column in filter(lambda column: _PERSON.fullmatch(vocabulary(column)), table.columns):
         people = [row[column] for row in table.rows if row[column]]
         names_turns = column == roles.get("speaker") and "turns" in roles
         if 1 < len(set(people)) < len(people) and not names_turns:
@@ -60,7 +60,7 @@ def _refuse_row_numbers(table: Table, roles: dict[str, str]) -> None:
 
 def _asking_for_id(table: Table) -> str | None:
     """A form names its columns by its questions, such as "What is your study code?"."""
-    found = [column for column in table.columns if _ASKS_FOR_ID.search(name_key(table.wording.get(column, column)))]
+    found = [column for column in table.columns if _ASKS_FOR_ID.search(vocabulary(table.wording.get(column, column)))]
     return found[0] if len(found) == 1 else None
 
 
@@ -69,7 +69,7 @@ def recognise(table: Table, chosen: dict[str, str]) -> dict[str, str]:
     if unknown := sorted(chosen.keys() - ROLES.keys()):
         raise TccError(f"“{unknown[0]}” is not a role of a column: choose from {', '.join(ROLES)}.")
     roles = {role: table.need(name) for role, name in chosen.items() if name}
-    taken = {name_key(column) for column in roles.values()}
+    taken = {vocabulary(column) for column in roles.values()}
     if table.wording and table.find("ResponseId"):
         taken.add("status")  # Qualtrics' kind of response
     if "label" not in chosen and (described := next(filter(classes.DESCRIBED.fullmatch, table.columns), None)):

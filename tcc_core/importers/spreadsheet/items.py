@@ -5,7 +5,7 @@ from collections import defaultdict
 
 from tcc_core.cohorts.known_scales import KNOWN, KnownScale
 from tcc_core.errors import TccError
-from tcc_core.names import name_key, words
+from tcc_core.names import vocabulary, words
 from tcc_core.tables import cells
 from tcc_core.tables.table import Table
 
@@ -34,12 +34,12 @@ _NOT_AN_ITEM = {"total", "tot", "sum", "score", "date", "complete", "binary", "s
 
 
 def answer_in_words(text: str) -> int | None:
-    return _ANSWERS.get("".join(word for word in words(text) if not word.isdigit()))
+    return _ANSWERS.get(re.sub(r"\d", "", vocabulary(text)))
 
 
 def answer(text: str) -> float | None:
     """From "2", "More than half the days" or both together. None if there is no answer."""
-    if cells.is_missing(text) or cells.is_missing_code(text) or name_key(text) in _NO_ANSWER:
+    if cells.is_missing(text) or cells.is_missing_code(text) or vocabulary(text) in _NO_ANSWER:
         return None
     if (value := cells.number(text)) is not None:
         return value
@@ -93,7 +93,7 @@ def numbered_items(table: Table) -> dict[str, list[str]]:
 
 def worded_phq_items(table: Table) -> dict[str, list[str]]:
     """Columns in a row whose names or questions are the PHQ's, in its order."""
-    texts = [name_key(column + table.wording.get(column, "")) for column in table.columns]
+    texts = [vocabulary(column + table.wording.get(column, "")) for column in table.columns]
     for first in range(len(texts) - 7):
         asked = [bool(re.search(wording, text)) for wording, text in zip(_PHQ_WORDING, texts[first:], strict=False)]
         if all(asked[:8]):
@@ -103,7 +103,7 @@ def worded_phq_items(table: Table) -> dict[str, list[str]]:
             ninth = [
                 column for column, text in zip(table.columns, texts, strict=True) if re.search(_PHQ_WORDING[8], text)
             ]
-            if ninth or name_key(columns[0]).startswith("phq9"):
+            if ninth or vocabulary(columns[0]).startswith("phq9"):
                 raise TccError(
                     f"{table.name} has eight PHQ items from “{columns[0]}” on, and may have the ninth elsewhere: "
                     "name the items",

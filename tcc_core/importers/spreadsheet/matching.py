@@ -8,9 +8,9 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from tcc_core.cohorts.tasks import TASK_WORDS
-from tcc_core.cohorts.visit_order import VISIT_WORDS, order_visits, time_point, without_arm
+from tcc_core.cohorts.visit_order import VISIT_WORDS, order_visits, sign_of, time_point, without_arm
 from tcc_core.importers.draft import Match
-from tcc_core.names import look_alike, name_key, signed_key, words
+from tcc_core.names import look_alike, vocabulary, words
 from tcc_core.records.visits import Visit
 
 _MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*"
@@ -80,16 +80,14 @@ class _Fit(NamedTuple):
 
     visit: Visit
     is_named: bool
-    is_spelled_alike: bool
-    """Its signs too, which tells “day-7” from “day7”."""
     unexplained: Words
     task: str
     dates: frozenset[str]
     """Those in the name, where the visit has none to check them against."""
 
     @property
-    def rank(self) -> tuple[bool, int, bool]:
-        return not self.is_named, len(self.unexplained), not self.is_spelled_alike
+    def rank(self) -> tuple[bool, int]:
+        return not self.is_named, len(self.unexplained)
 
 
 class Matcher:
@@ -98,11 +96,13 @@ class Matcher:
     ) -> None:
         """`names_visits` is whether the table has a visit column. `tasks` are its own words for tasks."""
         self._names_visits, self._class_words = names_visits, class_words
-        self._tasks = TASK_WORDS | {name_key(task): task for task in tasks if task}
+        self._tasks = TASK_WORDS | {vocabulary(task): task for task in tasks if task}
         self._order = order_visits(visits)
         self._visits: dict[str, list[Visit]] = defaultdict(list)
         self._ids: dict[str, set[str]] = defaultdict(set)
+        self._signs: dict[str, set[bool]] = defaultdict(set)
         for visit in visits:
+            self._signs[time_point(words(without_arm(visit.visit)))].add(sign_of(visit.visit) == "plus")
             self._visits[visit.participant].append(visit)
             self._ids[look_alike(visit.participant)].add(visit.participant)
         self._shared: set[str] = set()
@@ -167,12 +167,23 @@ class Matcher:
             return "".join(unexplained).replace("@", " ").strip()
         return own[0].visit if len(own) == 1 else ""
 
+    def _has_sign_of(self, path: str, visit: Visit, key: str) -> bool:
+        """Where a study has a day -7 and a day 7, a hyphen is a minus sign, unless the name has others too."""
+        of_file, of_visit = sign_of(path), sign_of(visit.visit)
+        if len(self._signs[key]) < 2:
+            return {of_file, of_visit} != {"minus", "plus"}
+        if of_file == "unclear" and path.rpartition("/")[2].count("-") > 1:
+            return False
+        return (of_file == "plus") == (of_visit == "plus")
+
     def _fit(self, path: str, name: Words, visit: Visit) -> _Fit:
         key, own_dates = time_point(words(without_arm(visit.visit))), _date_words(visit.date)
 
+        has_its_sign = self._has_sign_of(path, visit, key)
+
         def is_its_name(phrase: Words) -> bool:
             is_bare_number = len(phrase) == 1 and phrase[0].isdigit()  # which may as well be a take
-            return self._names_visits and not is_bare_number and time_point(phrase) == key
+            return self._names_visits and not is_bare_number and time_point(phrase) == key and has_its_sign
 
         rest, named = _without(name, is_its_name)
         is_dated = bool(own_dates & set(rest))
@@ -184,8 +195,7 @@ class Matcher:
             for place, word in enumerate(rest)
             if word not in dates and not self._is_explained(word, visit, follows_id="id" in rest[:place])
         ]
-        is_spelled_alike = bool(named) and signed_key(visit.visit) in signed_key(path)
-        return _Fit(visit, bool(named) or is_dated, is_spelled_alike, unexplained, task, dates)
+        return _Fit(visit, bool(named) or is_dated, unexplained, task, dates)
 
     def _read(self, path: str, participant: str, name: Words) -> _Reading:
         own = self._visits[participant]

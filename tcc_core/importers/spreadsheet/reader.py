@@ -16,7 +16,6 @@ from tcc_core.importers.spreadsheet.paths import Folder
 from tcc_core.importers.spreadsheet.rows import VisitRows
 from tcc_core.importers.spreadsheet.scales import find_scales
 from tcc_core.importers.spreadsheet.selection import Selector
-from tcc_core.names import id_key, look_alike
 from tcc_core.records.importing import ImportOptions
 from tcc_core.records.scales import Labels
 from tcc_core.records.visits import Visit
@@ -28,8 +27,13 @@ _NO_ROW = Row(0, {})
 class Reader:
     """Making one reads the table and settles its columns. `read` then gives out the recordings."""
 
-    def __init__(self, path: Path, options: ImportOptions, stored: Sequence[Visit] = ()) -> None:
-        """A file may also be of one of the `stored` visits, which this table need not repeat."""
+    def __init__(
+        self, path: Path, options: ImportOptions, stored: Sequence[Visit] = (), apart: Sequence[str] = ()
+    ) -> None:
+        """A file may also be of one of the `stored` visits, which this table need not repeat.
+
+        The visits' names in `apart` stay as they are, though they are spellings of one.
+        """
         self.path, self.stored = path, stored
         self.table, self.options = shapes.long_table(shapes.open_sheets(path, options), options)
         self.roles = columns.recognise(self.table, self.options.columns)
@@ -48,7 +52,7 @@ class Reader:
         self.draft = Draft("table", self.folder.root, self._labels(), [source.scale for source in self.scales])
         for note in self.notes:
             self.draft.note(note)
-        stored_names = [visit.visit for visit in stored]
+        stored_names = [*(visit.visit for visit in stored), *apart]
         self.rows = VisitRows(
             self.table, self.roles, self.scales, self.classes, self.options.dates, self.draft, stored_names
         )
@@ -141,8 +145,8 @@ class Reader:
             return match
         if not chosen.participant:
             return Match(match.file, doubt="It was left out by hand.", is_settled=True)
-        participant = spelling.get(id_key(chosen.participant)) or spelling.get(
-            look_alike(chosen.participant), chosen.participant
+        participant = spelling.get(names.id_key(chosen.participant)) or spelling.get(
+            names.look_alike(chosen.participant), chosen.participant
         )
         own = [name for person, name in visits if person == participant]
         name = names.find(chosen.visit, own) or names.find(chosen.visit, [name for _, name in visits]) or chosen.visit
@@ -188,7 +192,7 @@ class Reader:
             {task_name(self.rows.spelled(row, "task")) for row in self.table.rows},
             {0: labels.negative, 1: labels.positive} if labels and self.classes else {},
         )
-        spelling = {spell(person): person for person, _ in visits for spell in (look_alike, id_key)}
+        spelling = {spell(person): person for person, _ in visits for spell in (names.look_alike, names.id_key)}
         matches = defaultdict(list)
         for match, row in self._by_path(matcher) if "path" in self.roles else self._by_name(matcher):
             match = self._settled(match, spelling, visits)

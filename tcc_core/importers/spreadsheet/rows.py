@@ -2,22 +2,21 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 from tcc_core.errors import TccError
 from tcc_core.importers.draft import Draft
 from tcc_core.importers.spreadsheet.classes import ClassColumn
 from tcc_core.importers.spreadsheet.totals import Rating, ScaleColumns
-from tcc_core.names import Spellings, id_key, look_alike, name_key, signed_key
+from tcc_core.names import Spellings, id_key, look_alike, signed_key, vocabulary
 from tcc_core.records.visits import Visit
 from tcc_core.tables import cells
 from tcc_core.tables.table import Row, Table
 
 _SPLITS = {"training": "train", "testing": "test"} | dict.fromkeys(["validation", "valid", "val", "development"], "dev")
 _SUMMARY = re.compile(r"((grand )?totals?|sum|mean|average|median):?", re.IGNORECASE)
-_KEYS: dict[str, Callable[[str], str]] = {"participant": id_key, "visit": signed_key}
-"""A table that has both “Day-7” and “Day 7” is taken at its word."""
+
 _TRAITS = ("sex", "age", "site")
 _OLDEST = 120
 
@@ -57,10 +56,12 @@ class VisitRows:
         self.instance = None if instance == roles.get("visit") else instance
         self._date_columns = [roles["date"]] if "date" in roles else []
         if self.instance:  # each repeating form has a date of its own
-            named = (column for column in table.columns if re.search(r"date$|^date", name_key(column)))
-            self._date_columns += [column for column in named if "birth" not in name_key(column)]
+            named = (column for column in table.columns if re.search(r"date$|^date", vocabulary(column)))
+            self._date_columns += [column for column in named if "birth" not in vocabulary(column)]
         self.dates = cells.dates(map(self.typed_date, table.rows), date_order, table.name)
-        self._spelling = {("visit", signed_key(name)): name for name in stored_visits}
+        self._spellings: dict[str, Spellings] = defaultdict(Spellings)
+        self._spellings["participant"] = Spellings(key=id_key)
+        self._spellings["visit"] = Spellings(stored_visits, signed_key)  # “Day-7” and “Day 7” are taken at their word
         self._traits: dict[tuple[str, str], set[str]] = defaultdict(set)
         self._unread: dict[str, set[str]] = defaultdict(set)
         self._about_person: dict[str, dict[str, str]] = defaultdict(dict)
@@ -84,8 +85,7 @@ class VisitRows:
         """A cell in the first spelling that the table has for it, so that "p01" and "P01" are one person."""
         text = self.cell(row, role) if role == "participant" else self.table.in_words(row, self.roles.get(role))
         text = re.sub(r"^(\d+)[.,]0+$", r"\1", " ".join(text.removeprefix("'").split()))
-        key = _KEYS.get(role, name_key)(text)
-        return self._spelling.setdefault((role, key), text)
+        return self._spellings[role](text)
 
     def exclude(self, row: Row, reason: str) -> None:
         participant = self.spelled(row, "participant")
@@ -166,7 +166,7 @@ class VisitRows:
             if visit.is_rated or any(self.cell(row, "path") for row in visit.rows)
         }
         rated_people = {visit.participant for visit in visits.values() if visit.name in real}
-        is_redcap = self.instance or "event" in name_key(self.roles.get("visit", ""))
+        is_redcap = self.instance or "event" in vocabulary(self.roles.get("visit", ""))
         kept = []
         for visit in visits.values():
             is_enrolment = re.match(r"enrol|screen|consent|demograph|random|1$", visit.name.casefold())
@@ -197,7 +197,7 @@ class VisitRows:
             )
             info[role] = "" if cells.is_missing(text) else text
         info["sex"] = cells.sex(info["sex"]) or info["sex"]
-        info["split"] = _SPLITS.get(name_key(info["split"]), name_key(info["split"]))
+        info["split"] = _SPLITS.get(vocabulary(info["split"]), vocabulary(info["split"]))
         age = cells.number(info["age"])
         if info["age"] and (age is None or not 0 <= age <= _OLDEST):
             self._unread["age"].add(info["age"])

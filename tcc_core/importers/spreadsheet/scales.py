@@ -6,7 +6,7 @@ from tcc_core.cohorts.known_scales import KNOWN, TOTAL_WORDS, find_known
 from tcc_core.errors import TccError
 from tcc_core.importers.spreadsheet import coding, items
 from tcc_core.importers.spreadsheet.totals import ScaleColumns
-from tcc_core.names import name_key
+from tcc_core.names import name_key, vocabulary
 from tcc_core.records.importing import ImportOptions
 from tcc_core.records.scales import Scale
 from tcc_core.tables import cells
@@ -25,11 +25,13 @@ def column_title(scale: Scale) -> str:
 
 
 def _is_some_phq(column: str) -> bool:
-    return bool(re.fullmatch(f"{TOTAL_WORDS}phq{TOTAL_WORDS}", name_key(column)))
+    return bool(re.fullmatch(f"{TOTAL_WORDS}phq{TOTAL_WORDS}", vocabulary(column)))
 
 
 def is_scale_column(column: str) -> bool:
-    is_total = find_known(column) or _is_some_phq(column) or _DESCRIBED.fullmatch(column) or name_key(column) == "score"
+    is_total = (
+        find_known(column) or _is_some_phq(column) or _DESCRIBED.fullmatch(column) or vocabulary(column) == "score"
+    )
     return bool(is_total) or items.may_be_item(column)
 
 
@@ -87,7 +89,7 @@ class _Finder:
         instrument, value = self.table.find(*_INSTRUMENT), self.table.find(*_VALUE)
         if not instrument or not value:
             return False
-        for key, name in {name_key(row[instrument]): row[instrument] for row in self.table.rows}.items():
+        for key, name in {vocabulary(row[instrument]): row[instrument] for row in self.table.rows}.items():
             if (scale := self.scale_named(name)) and scale.name in self.found:
                 raise TccError(f"In “{instrument}”, {scale.name} is spelled in several ways: spell it in one.")
             if scale:
@@ -113,7 +115,7 @@ class _Finder:
                 self.add_items(self.scale_named(name) or KNOWN[name].scale, columns)
 
     def chosen_score(self, column: str) -> None:
-        generic = _is_some_phq(column) or name_key(column) == "score"
+        generic = _is_some_phq(column) or vocabulary(column) == "score"
         scale = self.scale_named(column) or (self.some_phq(column) if generic and not self.options.highest else None)
         scale = scale or self.asked_for(column)
         self.add_total(scale, column)
@@ -130,7 +132,7 @@ class _Finder:
                     f"{self.table.name} has several columns for the {name} ({', '.join(columns)}): choose one",
                     option="--scale NAME=COLUMN",
                 )
-            if re.fullmatch(r"phq\d", name_key(columns[0])) and self.table.find("phq1") not in {None, *self.used}:
+            if re.fullmatch(r"phq\d", vocabulary(columns[0])) and self.table.find("phq1") not in {None, *self.used}:
                 raise TccError(
                     f"In {self.table.name}, “{columns[0]}” stands beside single items, so it may be an item and not "
                     "the total: name the total",
@@ -138,7 +140,7 @@ class _Finder:
                 )
             self.add_total(self.found[name].scale, columns[0])
         for column in self.table.columns:
-            is_bare = name_key(column) == "score" and not self.found
+            is_bare = vocabulary(column) == "score" and not self.found
             if column not in self.used and (_is_some_phq(column) or is_bare):
                 if is_bare and self.options.highest:
                     self.add_total(self.asked_for(column), column)

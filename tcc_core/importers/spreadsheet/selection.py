@@ -7,7 +7,7 @@ from tcc_core.audio.folders import on_disk
 from tcc_core.errors import TccError
 from tcc_core.importers.draft import Draft
 from tcc_core.importers.spreadsheet.paths import Folder
-from tcc_core.names import name_key
+from tcc_core.names import vocabulary
 from tcc_core.records.importing import ImportOptions
 from tcc_core.records.recordings import VOWEL, AudioFile, Turns
 from tcc_core.tables import cells
@@ -19,7 +19,7 @@ _SIDES = {"left": 1, "l": 1, "right": 2, "r": 2}
 def _counted(text: str, what: str) -> int | None:
     if not text:
         return None
-    number = _SIDES.get(name_key(text)) or cells.number(text)
+    number = _SIDES.get(vocabulary(text)) or cells.number(text)
     if not number or number % 1:
         raise TccError(f"Its {what} is “{text}”: write left, right, or a number from 1.")
     return int(number)

@@ -8,7 +8,7 @@ from tcc_core.cohorts.visit_order import is_visit_name
 from tcc_core.errors import TccError
 from tcc_core.importers.spreadsheet import columns
 from tcc_core.importers.spreadsheet.scales import is_scale_column
-from tcc_core.names import name_key, signed_key, words
+from tcc_core.names import column_key, find, name_key, vocabulary
 from tcc_core.records.importing import ImportOptions
 from tcc_core.tables.reading import read_tables
 from tcc_core.tables.table import Row, Table
@@ -34,11 +34,11 @@ def _stacked(sheets: dict[str, Table], options: ImportOptions) -> Table:
     spelling: dict[str, str] = {}
     rows = []
     for title, sheet in sheets.items():
-        names = {column: spelling.setdefault(name_key(column), column) for column in sheet.columns}
-        visit = {} if _has_visit_column(sheet, options) else {spelling.setdefault(_VISIT, _VISIT): title}
+        spelled = {column: spelling.setdefault(column_key(column), column) for column in sheet.columns}
+        visit = {} if _has_visit_column(sheet, options) else {spelling.setdefault(column_key(_VISIT), _VISIT): title}
         for row in sheet.rows:
             rows.append(
-                Row(row.number, {names[column]: cell for column, cell in row.cells.items()} | visit, sheet=title)
+                Row(row.number, {spelled[column]: cell for column, cell in row.cells.items()} | visit, sheet=title)
             )
     note = f"The sheets {', '.join(sheets)} were read as one table, each as a visit unless it has a visit column."
     return dataclasses.replace(first, columns=list(spelling.values()), rows=rows, notes=[note])
@@ -47,9 +47,9 @@ def _stacked(sheets: dict[str, Table], options: ImportOptions) -> Table:
 def _one_table(sheets: dict[str, Table], options: ImportOptions) -> Table:
     title, best = next(iter(sheets.items()))
     if options.sheet and options.sheet != ALL_SHEETS:
-        if not (named := [name for name in sheets if name_key(name) == name_key(options.sheet)]):
+        if not (named := find(options.sheet, sheets)):
             raise TccError(f"{best.name} has no sheet “{options.sheet}”: its sheets are {', '.join(sheets)}.")
-        return sheets[named[0]]
+        return sheets[named]
     if len(sheets) == 1:
         return best
     id_names = [options.columns.get("participant") or "id", *columns.ROLES["participant"]]
@@ -75,32 +75,32 @@ def split_visit(column: str) -> tuple[str, str] | None:
     cuts = [found.span() for found in re.finditer(r"[\W_]+|(?<=[a-z])(?=[A-Z])|(?<=\d)(?=[A-Za-z])", column)]
     pairs = [(column[:start], column[end:].rstrip(")]")) for start, end in cuts]
     pairs += [(column[end:], column[:start]) for start, end in reversed(cuts)]
-    fitting = [(stem, visit) for stem, visit in pairs if words(stem) and is_visit_name(visit)]
+    fitting = [(stem, visit) for stem, visit in pairs if vocabulary(stem) and is_visit_name(visit)]
     return next((pair for pair in fitting if columns.is_known(pair[0])), fitting[0] if fitting else None)
 
 
 def _long(table: Table, options: ImportOptions) -> tuple[Table, ImportOptions]:
     """A table is wide if it has no visit column, and a scale's or a class's column names a visit."""
     split = {column: found for column in table.columns if (found := split_visit(column))}
-    chosen = {name_key(column) for column in [options.columns.get("score", ""), *options.scales.values()]}
+    chosen = {vocabulary(column) for column in [options.columns.get("score", ""), *options.scales.values()]}
 
     def is_outcome(column: str, stem: str) -> bool:
-        return is_scale_column(stem) or bool({name_key(stem), name_key(column)} & chosen)
+        return is_scale_column(stem) or bool({vocabulary(stem), vocabulary(column)} & chosen)
 
     if _has_visit_column(table, options) or not any(is_outcome(column, stem) for column, (stem, _) in split.items()):
         return table, options
     stems: dict[str, str] = {}
     visits: dict[str, tuple[str, dict[str, str]]] = {}
     for column, (stem, visit) in split.items():
-        own = visits.setdefault(signed_key(visit), (visit, {}))[1]
-        if own.setdefault(stems.setdefault(name_key(stem), stem), column) != column:
+        own = visits.setdefault(name_key(visit), (visit, {}))[1]
+        if own.setdefault(stems.setdefault(vocabulary(stem), stem), column) != column:
             raise TccError(f"{table.name} has two columns for “{stem}” at {visit}: rename or remove one.")
     shared = []
-    is_first_named = any(name_key(name) in ("baseline", "bl", "pre", "t0") for name in visits)
+    is_first_named = any(vocabulary(name) in ("baseline", "bl", "pre", "t0") for name in visits)
     for column in (column for column in table.columns if column not in split):
-        if name_key(column) in stems or (is_scale_column(column) and not is_first_named):
+        if vocabulary(column) in stems or (is_scale_column(column) and not is_first_named):
             first = visits.setdefault(_FIRST_VISIT, (_FIRST_VISIT, {}))[1]
-            if first.setdefault(stems.setdefault(name_key(column), column), column) != column:
+            if first.setdefault(stems.setdefault(vocabulary(column), column), column) != column:
                 raise TccError(f"In {table.name}, “{column}” names no visit: add its visit to its name.")
         elif is_scale_column(column):
             raise TccError(
@@ -136,7 +136,7 @@ def _long(table: Table, options: ImportOptions) -> tuple[Table, ImportOptions]:
     )
 
     def stem_of(column: str) -> str:
-        return next((stem for name, (stem, _) in split.items() if name_key(name) == name_key(column)), column)
+        return next((stem for name, (stem, _) in split.items() if vocabulary(name) == vocabulary(column)), column)
 
     roles = {role: stem_of(column) for role, column in options.columns.items()}
     for role in ("path", "date"):  # one for the whole row cannot be every visit's
@@ -147,15 +147,15 @@ def _long(table: Table, options: ImportOptions) -> tuple[Table, ImportOptions]:
 
 
 def open_sheets(path: Path, options: ImportOptions) -> dict[str, Table]:
-    chosen = {name_key(column) for column in _chosen_columns(options)}
+    chosen = {vocabulary(column) for column in _chosen_columns(options)}
 
     def is_known(column: str) -> bool:
         stem = (split_visit(column) or [column])[0]
-        return columns.is_known(column) or columns.is_known(stem) or name_key(column) in chosen
+        return columns.is_known(column) or columns.is_known(stem) or vocabulary(column) in chosen
 
     return read_tables(path, is_known)
 
 
 def long_table(sheets: dict[str, Table], options: ImportOptions) -> tuple[Table, ImportOptions]:
-    """And the options, with the columns named as that table has them."""
+    """One table with a row for each visit, and the options with their columns named as that table has them."""
     return _long(_one_table(sheets, options), options)

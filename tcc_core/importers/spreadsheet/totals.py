@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from tcc_core.errors import TccError
 from tcc_core.importers.spreadsheet import items
-from tcc_core.names import name_key
+from tcc_core.names import vocabulary
 from tcc_core.records.scales import Scale
 from tcc_core.tables import cells
 from tcc_core.tables.table import Row, Table
@@ -54,7 +54,7 @@ class ScaleColumns:
         return [self.total, *self.items] if self.total else self.items
 
     def is_blank(self, row: Row) -> bool:
-        if self.only_where and name_key(row[self.only_where[0]]) != self.only_where[1]:
+        if self.only_where and vocabulary(row[self.only_where[0]]) != self.only_where[1]:
             return True
         return all(cells.is_missing(row[column]) for column in self.columns)
 
@@ -85,7 +85,7 @@ class ScaleColumns:
         return found
 
     def _is_unfinished(self, row: Row) -> bool:
-        return name_key(row[self.status]) in ("incomplete", "false") or cells.number(row[self.status]) == 0
+        return vocabulary(row[self.status]) in ("incomplete", "false") or cells.number(row[self.status]) == 0
 
     def read(self, row: Row) -> Rating:
         """Of a row that is not blank."""
