@@ -91,7 +91,7 @@ def _of_own_model(info: RunInfo, target: TargetWords) -> dict[str, str]:
     else:
         heads = f", with {settings.heads} attention head(s)" if spec.has_heads else ""
         introduction = f"The model was {settings.model}: {spec.description}{heads}."
-        inputs = {name: info.extractors[name] for name in spec.inputs}
+        inputs = {name: ref for name, ref in info.extractors.items() if name in spec.inputs}
         model = spec.model_class().words(settings, target)
     return {
         "Features": " ".join(registry.methods(inputs, settings)),

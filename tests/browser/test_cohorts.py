@@ -5,9 +5,10 @@ from playwright.sync_api import expect
 
 import tcc_core
 from tcc_core.storage import cohort_store
-from tests.browser.driving import choose, edit_cell, fill, press, settle, unfold, visit
+from tests.browser.driving import choose, edit_cell, fill, press, server, settle, unfold, visit
 from tests.importers.tables import totals_of
 from tests.speech import make_interviews, voice, write
+from tests.tools import tcc
 
 FIRST = "id,visit,phq9,arm\n7,Baseline,18,A\n7,Follow-up,4,A\n8,Baseline,3,B\n"
 
@@ -90,3 +91,20 @@ def test_going_through_the_recordings_with_two_voices(page, url, tmp_path):
     assert origins() == ["confirmed", "proposed", "proposed", "proposed"]
     press(settle(page), "clear suggestion(s)")
     expect(page.get_by_text("4 are confirmed")).to_be_visible()
+
+
+@pytest.mark.slow
+def test_the_history_names_the_login_that_a_proxy_passes_on(browser, tmp_path, monkeypatch):
+    monkeypatch.setenv("TCC_HOME", str(tmp_path / "home"))
+    monkeypatch.setenv("TCC_LOGIN_HEADER", "X-User")
+    write(tmp_path / "s/K1.wav", voice(1, 6))
+    tcc("import", write(tmp_path / "s/t.csv", "participant,phq9\nK1,7\n"), "--name", "c")
+    with server(tmp_path / "home") as (url, _), browser.new_context(extra_http_headers={"X-User": "nurse"}) as context:
+        page = visit(context.new_page(), url, "Cohorts")
+        page.get_by_role("radio", name="Visits").click()
+        choose(settle(page), "Visit to correct", "participant K1")
+        fill(page, "PHQ-9 total", 17)
+        press(page, "Save the correction")
+        expect(page.get_by_text("Corrected participant K1")).to_be_visible()
+    entry = cohort_store.load("c").history[-1]
+    assert (entry.by, entry.old, entry.new) == ("nurse", 7, 17)
