@@ -11,7 +11,7 @@ _MINUS = re.compile(r"(?<![^\W_])[-–](?=\.?\d)|(?<=[^\W_])-$")
 """A hyphen that joins nothing, as in “Day -7” and “HIV-”."""
 _MAY_BE_MINUS = re.compile(r"(?<=[^\W\d_])[-–](?=\d)")
 """As in “Day-7”, where it is a sign, and “week-6”, where it is not."""
-_PART = re.compile(r"(?P<number>\d+(?:[.,]\d+)*|(?<![^\W_])\.\d+)|(?P<sign>[−+±≤≥%]|#$|[<>]=?(?=\s*[−+]?\.?\d))|.")
+_PART = re.compile(r"(?P<number>\d+(?:[.,]\d+)*|(?<![^\W_])\.\d+)|(?P<sign>[−+±≤≥%]|[#*]$|[<>]=?(?=\s*[−+]?\.?\d))|.")
 
 
 def _folded(text: str) -> str:

@@ -83,14 +83,16 @@ def _is_same_file(path: str, file: AudioFile) -> bool:
     return all(a == b for a, b in zip(_path_parts(path), _path_parts(file.name), strict=False))
 
 
-def _may_mean(name: str, visit_name: str) -> bool:
-    """As wk6 means “Week 6”, while “Day 7” never means “Day -7”."""
-    is_opposite = {sign_of(name), sign_of(visit_name)} == {"minus", "plus"}
+def _may_mean(name: str, visit_name: str, is_known: bool) -> bool:
+    """As wk6 means “Week 6”, while “Day 7” never means “Day -7”. Nor does “Day-7”, if it `is_known` as a visit."""
+    signs = {sign_of(name), sign_of(visit_name)}
+    is_opposite = signs == {"minus", "plus"} or (is_known and signs == {"unclear", "plus"})
     return not is_opposite and time_point(names.words(name)) == time_point(names.words(visit_name))
 
 
 class _Finder:
     def __init__(self, cohort: Cohort) -> None:
+        self.visit_names = dict.fromkeys(visit.visit for visit in cohort.visits)
         self.by_person: dict[str, list[Visit]] = defaultdict(list)
         self.by_stem: dict[str, list[Visit]] = defaultdict(list)
         for visit in cohort.visits:
@@ -104,9 +106,9 @@ class _Finder:
         alike = self.by_person.get(names.look_alike(person), [])
         visits = [visit for visit in alike if visit.participant == person] or alike
         if name:
-            found = names.find(name, [visit.visit for visit in visits])
+            found = names.find(name, self.visit_names)
             same_name = [visit for visit in visits if visit.visit == found]
-            visits = same_name or [visit for visit in visits if _may_mean(name, visit.visit)]
+            visits = same_name or [visit for visit in visits if _may_mean(found or name, visit.visit, bool(found))]
         return _only(visits, row, table, "give each row its visit's name, in a column named visit")
 
     def by_path(self, table: Table, row: Row, roles: dict[str, str]) -> Visit | None:
@@ -135,7 +137,7 @@ def read(source: TableSource, known: Collection[str]) -> Table:
 
 
 def match_rows(source: TableSource, cohort: Cohort, task: str | None, known: Collection[str] = ()) -> MatchedRows:
-    """Rows name their participant and visit, or else their file. Those of vowels and of other tasks are passed over."""
+    """Rows name a participant and visit, or a file. Vowels, other tasks and excluded files are passed over."""
     table = read(source, known)
     roles, finder = roles_of.recognise(table, {}), _Finder(cohort)
     names_people = "participant" in roles and ("visit" in roles or "path" not in roles)
@@ -149,8 +151,9 @@ def match_rows(source: TableSource, cohort: Cohort, task: str | None, known: Col
         if (visit := (finder.by_id if names_people else finder.by_path)(table, row, roles)) is None:
             unknown += 1
             continue
-        own_task, _ = part = _part_of(visit, table, row, roles)
-        if own_task == VOWEL or (task and own_task not in ("", names.name_key(task))):
+        own_task, own_file = part = _part_of(visit, table, row, roles)
+        is_excluded = any(file.exclusion and file.name == own_file for file in visit.files)
+        if is_excluded or own_task == VOWEL or (task and own_task not in ("", names.name_key(task))):
             continue
         if part in found[visit.id]:
             raise TccError(

@@ -11,7 +11,7 @@ from tcc_core.names import name_key
 from tcc_core.records.importing import Correction
 from tcc_core.storage import cohort_store, run_store
 from tcc_core.study.arms import lay_out_trial
-from tests.importers.tables import files_of, preview_of
+from tests.importers.tables import files_of, preview_of, workbook
 from tests.speech import voice, wav, write
 from tests.study import simulated
 from tests.tools import save, tcc
@@ -221,3 +221,44 @@ def test_two_spellings_that_an_earlier_release_kept_apart_stay_apart(mode, tmp_p
     for source in (both, tmp_path / "s/1.csv"):
         tcc("import", source, "--name", "c", mode)
         assert files_of(cohort_store.load("c")) == {("P1", "V1"): ["1.wav"]}
+
+
+def test_a_respelled_visit_keeps_its_place_in_the_users_order(tmp_path):
+    tcc("import", one_visit(tmp_path / "s", "well", 3, 1), "--name", "c")
+    tcc("import", one_visit(tmp_path / "s", "ill", 20, 2), "--name", "c", "--add")
+    editing.reorder_visits("c", ["ill", "well"])
+    cohort = editing.correct("c", [Correction(participant="P1", visit="ill", new_visit="Ill")])
+    assert [visit.visit for visit in cohort.visits] == ["Ill", "well"]
+
+
+@pytest.mark.parametrize("person", ["C01", "D01", "D07", "M-01", "W7"])
+def test_an_id_gives_no_visit_its_sign(person, tmp_path):
+    table = f"participant,visit,phq9\n{person},Day -7,20\n{person},Day 7,5\n"
+    found = files_of(preview_with(tmp_path, table, f"{person}_day -7", f"{person}_day7").cohort)
+    assert found == {(person, "Day -7"): [f"{person}_day -7.wav"], (person, "Day 7"): [f"{person}_day7.wav"]}
+
+
+def test_week_2_with_a_hyphen_is_not_day_minus_14(tmp_path):
+    found = preview_with(tmp_path, "id,visit,phq9\nP1,Day -14,20\nP1,Week 2,5\nP2,Week 2,6", "P1_week-2", "P2_week-2")
+    assert files_of(found.cohort) == {("P1", "Week 2"): ["P1_week-2.wav"], ("P2", "Week 2"): ["P2_week-2.wav"]}
+
+
+@pytest.mark.parametrize("mode", ["--add", "--replace"])
+def test_an_unclear_hyphen_can_be_respelled_as_a_sign_for_good(mode, tmp_path):
+    for seed in (1, 2):
+        write(tmp_path / f"s/{seed}.wav", voice(seed, 6))
+    table = write(tmp_path / "s/t.csv", "participant,visit,phq9,path\nP1,Day-7,20,1.wav\nP2,Day-7,3,2.wav\n")
+    tcc("import", table, "--name", "c")
+    editing.correct("c", [Correction(participant="P1", visit="Day-7", new_visit="Day -7")])
+    tcc("import", table, "--name", "c", mode)
+    assert [visit.id for visit in cohort_store.load("c").visits] == [("P1", "Day -7"), ("P2", "Day -7")]
+
+
+def test_sheets_share_their_columns_but_for_those_that_one_sheet_tells_apart(tmp_path):
+    first = [["Subject #", "PHQ -9", "dose 2.5", "dose 25"], ["P1", 9, "a", "b"]]
+    book = workbook([["notes"]], Baseline=first, Week6=[["Subject", "PHQ-9", "Dose 25"], ["P1", 4, "c"]])
+    visits = preview_of(write(tmp_path / "t.xlsx", book)).cohort.visits
+    assert [(visit.scores["PHQ-9"], visit.info) for visit in visits] == [
+        (9, {"dose 2.5": "a", "dose 25": "b"}),
+        (4, {"dose 25": "c"}),
+    ]

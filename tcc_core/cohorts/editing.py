@@ -52,7 +52,9 @@ def _checked(cohort: Cohort, correction: Correction) -> Correction:
         raise TccError(f"Cohort {cohort.name} has changed meanwhile, and no longer has that visit or recording.")
     if correction.new_visit and not correction.only_respells:
         staying = [each.visit for each in cohort.visits if correction.file or each is not visit]
-        correction = correction.but(new_visit=visit_named(staying, correction.new_visit))
+        typed, correction = correction.new_visit, correction.but(new_visit=visit_named(staying, correction.new_visit))
+        if correction.destination == visit.id and typed != visit.visit:
+            raise TccError(f"“{typed}” is the visit that this cohort spells “{visit.visit}”, so nothing was changed.")
 
     if correction.task:
         correction = correction.but(task=find_task(correction.task, cohort.tasks) or task_name(correction.task))

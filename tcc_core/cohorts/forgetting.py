@@ -1,6 +1,9 @@
 """Taking an erased person out of a cohort's history, and nobody else."""
 
+from pathlib import PurePath
+
 from tcc_core.cohorts.identity import mentions, person_hash
+from tcc_core.names import look_alike
 from tcc_core.records.cohorts import Cohort, Entry
 
 
@@ -14,15 +17,20 @@ def _recordings(entry: Entry) -> list[str]:
 
 def owners(cohort: Cohort) -> list[str | None]:
     """Whom each entry is about. A visit's entries follow it when its id is corrected, here or in the source."""
-    holder = {file.name: visit.participant for visit in cohort.visits for file in visit.files}
+    heir_of: dict[tuple[str, str], str | None] = {}
     owner_of: dict[tuple[str | None, str | None], str | None] = {}
     found = []
     for entry in reversed(cohort.history):
         place = entry.participant, entry.visit
-        was_dropped = entry.field == "visit" and isinstance(entry.old, dict)
-        if was_dropped and (heirs := [holder[name] for name in _recordings(entry) if name in holder]):
+        is_whole_visit = entry.field == "visit" and isinstance(entry.old or entry.new, dict)
+        # A visit that one import drops and adds again, with the same recording, has only changed its id.
+        marks = [(entry.at, name) for name in _recordings(entry)] if is_whole_visit else []
+        if entry.old and (heirs := [heir_of[mark] for mark in marks if mark in heir_of]):
             owner_of[place] = heirs[0]
         owner = owner_of.get(place, entry.participant)
+        if entry.new:
+            heir_of |= dict.fromkeys(marks, owner)
+
         if entry.field == "participant":
             owner_of[entry.old, entry.visit] = owner
         elif entry.field == "visit" and isinstance(entry.old, str):
@@ -30,6 +38,13 @@ def owners(cohort: Cohort) -> list[str | None]:
             owner_of |= {(person, entry.old): owner for person in [entry.participant, *renamed]}
         found.append(owner)
     return found[::-1]
+
+
+def _ids(cohort: Cohort, participant: str, owned: list[tuple[Entry, str | None]]) -> set[str | None]:
+    """Theirs, and those that they had before and nobody has now."""
+    earlier = {entry.participant for entry, owner in owned if owner == participant}
+    earlier |= {owner for _, owner in owned if owner and look_alike(owner) == look_alike(participant)}
+    return {participant} | (earlier - set(cohort.participants))
 
 
 def _names(entry: Entry, participant: str, own_visits: set[str]) -> bool:
@@ -40,8 +55,10 @@ def _names(entry: Entry, participant: str, own_visits: set[str]) -> bool:
         return participant in (entry.old["participant"], entry.old.get("new_participant"))
     if entry.field == "visit_order" and entry.participant is None:
         return not own_visits.isdisjoint(entry.old + entry.new)
-    is_path = entry.field in ("source", "root") and entry.participant is None
-    return is_path and mentions(f"{entry.old} {entry.new}", {person_hash(participant)})
+    if entry.field == "source" and entry.participant is None:  # a table may be named after its person
+        tables = " ".join(PurePath(path).name for path in (entry.old, entry.new) if path)
+        return mentions(tables, {person_hash(participant)})
+    return False
 
 
 def _without_recordings(entry: Entry, names: set[str]) -> Entry:
@@ -54,12 +71,13 @@ def _without_recordings(entry: Entry, names: set[str]) -> Entry:
 def without_person(before: Cohort, after: Cohort, participant: str) -> list[Entry]:
     """The history of `before`, less what is theirs. An entry that bears their id but is another's gets that one's."""
     owned = list(zip(before.history, owners(before), strict=True))
-    files = {name for entry, owner in owned if owner == participant for name in _recordings(entry)}
+    ids = _ids(before, participant, owned)
+    files = {name for entry, owner in owned if owner in ids for name in _recordings(entry)}
     own_files = (files | before.file_names) - after.file_names
     own_visits = {visit.visit for visit in before.visits} - {visit.visit for visit in after.visits}
     kept = []
     for entry, owner in owned:
-        if owner != participant and entry.file not in own_files and not _names(entry, participant, own_visits):
+        if owner not in ids and entry.file not in own_files and not _names(entry, participant, own_visits):
             entry = _without_recordings(entry, own_files)
-            kept.append(entry.but(participant=owner) if entry.participant == participant else entry)
+            kept.append(entry.but(participant=owner) if entry.participant in ids else entry)
     return kept

@@ -142,3 +142,12 @@ def corrections_respelled(stored: Cohort, new: Cohort) -> list[Correction]:
         each.but(visit=now.get(each.visit, each.visit), new_visit=now.get(each.new_visit or "", each.new_visit))
         for each in stored.corrections
     ]
+
+
+def with_chosen_spellings(stored: Cohort, new: list[Visit]) -> list[Visit]:
+    """A visit that the user has respelled keeps that spelling, whatever the source calls it."""
+    in_use = {visit.visit for visit in stored.visits}
+    chosen = {
+        each.visit: each.new_visit for each in stored.corrections if each.only_respells and each.visit not in in_use
+    }
+    return [visit.but(visit=chosen[visit.visit]) if visit.visit in chosen else visit for visit in new]

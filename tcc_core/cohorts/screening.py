@@ -76,7 +76,7 @@ class Screening:
 
     def visit(self, visit: Visit) -> Visit | None:
         """With its usable files, which may be none. It is None if it is an erased person's."""
-        if all(file.stats for file in visit.files_in_use):
+        if all(file.stats or (file.exclusion and file.sha256) for file in visit.files):
             return visit
         visit = self._hashed(visit)
         if withdrawals.has_erased_audio(self.cohort, visit):

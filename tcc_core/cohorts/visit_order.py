@@ -5,9 +5,9 @@ import re
 import statistics
 from collections import defaultdict
 from collections.abc import Sequence
-from typing import Literal
+from typing import Literal, NamedTuple
 
-from tcc_core.names import words
+from tcc_core.names import Spellings, signed_key, words
 from tcc_core.records.cohorts import Cohort
 from tcc_core.records.visits import Visit
 
@@ -17,6 +17,7 @@ _DAYS = {
     **dict.fromkeys(["m", "mo", "month", "months"], 30.4),
     **dict.fromkeys(["y", "yr", "year", "years"], 365.0),
 }
+Sign = Literal["minus", "plus", "unclear"]
 _COUNTERS = {"v", "t", "visit", "ses", "session", "timepoint", "time", "tp", "wave"}
 _BEFORE_BASELINE, _DURING = 0.5, 2
 _STAGES = {
@@ -29,7 +30,7 @@ _STAGES = {
 VISIT_WORDS = frozenset({*_DAYS, *_COUNTERS, *_STAGES, "follow"})
 _NUMBERED = "|".join([*_DAYS, *_COUNTERS, "fu", "followup"])
 _VISIT_NAME = re.compile(rf"({'|'.join(_STAGES)})|({_NUMBERED})\d+|\d+({'|'.join(_DAYS)})(fu|followup)?")
-_TIME = re.compile(rf"(?<![^\W\d_])({'|'.join(_DAYS)})(?P<gap>[ _(]*)(?P<dash>[-–−]?)\d", re.IGNORECASE)
+_TIME = re.compile(rf"(?<![^\W\d_])({'|'.join(_DAYS)})([ _(]*)([-–−]?)0*(\d+)")
 
 
 def is_visit_name(text: str) -> bool:
@@ -48,12 +49,32 @@ def time_point(name: list[str]) -> str:
     return " ".join([{"bl": "baseline", "fu": "followup"}.get(rest, rest), *numbers])
 
 
-def sign_of(text: str) -> Literal["minus", "plus", "unclear"]:
-    """Of the time in a visit's or a file's name. “Day -7” is before the baseline, and “day-7” may be either."""
-    found = _TIME.search(text)
-    if not found or not found["dash"]:
-        return "plus"
-    return "minus" if found["gap"] or found["dash"] == "−" else "unclear"
+class Time(NamedTuple):
+    """A unit of time and its number, as they stand in a visit's or a file's name."""
+
+    unit: str
+    number: str
+    sign: Sign
+    """“Day -7” is before the baseline, and “day-7” may be either."""
+
+    @property
+    def unsigned(self) -> tuple[float, str]:
+        return _DAYS[self.unit], self.number
+
+
+def times_in(text: str) -> list[Time]:
+    times = []
+    for unit, gap, dash, number in _TIME.findall(text.casefold()):
+        sign: Sign = "plus"
+        if dash:
+            sign = "minus" if gap or dash == "−" else "unclear"
+        times.append(Time(unit, number, sign))
+    return times
+
+
+def sign_of(visit_name: str) -> Sign:
+    times = times_in(visit_name)
+    return times[-1].sign if times else "plus"
 
 
 def without_arm(event: str) -> str:
@@ -94,8 +115,9 @@ def order_visits(visits: Sequence[Visit]) -> list[str]:
 def visit_names(cohort: Cohort) -> list[str]:
     """In time, or as the user has ordered them."""
     found = order_visits(cohort.visits)
-    chosen = [name for name in cohort.visit_order if name in found]
-    return chosen + [name for name in found if name not in chosen]
+    spelled = Spellings(found, signed_key)  # a visit may have been respelled since it was ordered
+    chosen = [name for name in map(spelled, cohort.visit_order) if name in found]
+    return list(dict.fromkeys(chosen + found))
 
 
 def with_visits(cohort: Cohort, visits: list[Visit]) -> Cohort:

@@ -8,7 +8,7 @@ from typing import Literal
 from tcc_core.audio import folders
 from tcc_core.cohorts import corrections, merging, withdrawals
 from tcc_core.cohorts.changes import Change, list_changes
-from tcc_core.cohorts.lookup import corrections_respelled, respelled, visits_kept_apart
+from tcc_core.cohorts.lookup import corrections_respelled, respelled, visits_kept_apart, with_chosen_spellings
 from tcc_core.errors import TccError
 from tcc_core.importers import formats
 from tcc_core.importers.draft import Draft, Match
@@ -144,6 +144,7 @@ def _with_source_values(new: Cohort) -> Cohort:
 
 
 def _joined(request: ImportRequest, new: Cohort, stored: Cohort) -> tuple[Cohort, list[str]]:
+    new = new.but(visits=with_chosen_spellings(stored, new.visits))
     if request.mode == "add":
         new = _added_labels(stored, _rebased_cohort(new, stored.root or new.root), request)
         new = new.but(visits=respelled(stored, new.visits))

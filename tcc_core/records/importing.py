@@ -4,7 +4,7 @@ from typing import Literal
 
 from pydantic import Field
 
-from tcc_core.names import name_key
+from tcc_core.names import name_key, signed_key
 from tcc_core.records.base import Record
 from tcc_core.records.recordings import Turns
 from tcc_core.records.scales import Scale
@@ -97,7 +97,7 @@ class Correction(Record):
     @property
     def only_respells(self) -> bool:
         is_renaming = self.moves_visit and not self.new_participant
-        return is_renaming and name_key(self.visit) == name_key(self.destination[1])
+        return is_renaming and signed_key(self.destination[1]) in (signed_key(self.visit), name_key(self.visit))
 
     def describe(self) -> str:
         changes = [f"{name} {'none' if total is None else f'{total:g}'}" for name, total in self.scores.items()]

@@ -48,7 +48,7 @@ def _overview(shelf: Shelf, chosen: dict[str, Scorer]) -> None:
 def _parts(take: Take, result: Result) -> None:
     """Of a model that cannot be looked into."""
     assert take.outline
-    show.heading("Part by part", "This model has no attention map, and gives no probability.")
+    show.heading("Part by part", plain(f"{result.checkpoint} has no attention map, and gives no probability."))
     show.chart(audio_figures.timeline(take.outline, [result], None), "parts-timeline")
     rows = [
         {"From (s)": part["start_s"], "To (s)": part["end_s"]}

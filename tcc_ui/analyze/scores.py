@@ -62,7 +62,7 @@ def _banded(result: Result, scorer: Scorer) -> None:
     for column, (name, value) in zip(st.columns(2), result.outputs.items(), strict=True):
         column.metric(name.capitalize(), f"{value:.2f}", help="On a scale of its own, where higher is worse.")
         column.markdown(f"Its makers' band: **{plain(result.bands[name])}**")
-    st.caption(f"None is a probability or a questionnaire's total. {plain(scorer.about)}")
+    st.caption(f"They are neither probabilities nor totals of a questionnaire. {plain(scorer.about)}")
 
 
 _VIEWS = {"classes": _class_score, "totals": _estimate, "bands": _banded}

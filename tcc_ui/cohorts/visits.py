@@ -70,7 +70,8 @@ def _correct_visit(cohort: Cohort, visit: Visit, key: str) -> None:
     )
     if correction == Correction(participant=visit.participant, visit=visit.visit):
         raise TccError("Nothing was changed.")
-    _carry_out(cohort, correction, f"Corrected {visit.name}.")
+    respelled = " The visit has that spelling for everyone." if correction.only_respells else ""
+    _carry_out(cohort, correction, f"Corrected {visit.name}.{respelled}")
 
 
 def _filled(key: str, value: float | None) -> str:

@@ -113,6 +113,7 @@ def own_checks(view: RunView) -> float | None:
     with right:
         prevalence = _in_use(view)
     if not view.sample.too_few:
+        show.heading("Could it be luck?", term="Permutation test")
         st.markdown(
             f"With labels shuffled between the {view.sample.people} participants, an AUC this high comes "
             f"by luck with p {plain(p_text(view.permutation_p))}."

@@ -9,6 +9,7 @@ from pydantic import ValidationError
 import tcc_core
 from tcc_core import TccError, login
 from tcc_core.cohorts import door, editing, erase, withdrawals
+from tcc_core.cohorts.relocating import relocate
 from tcc_core.records.importing import Correction
 from tcc_core.records.recordings import Turn, Turns, Word, Words
 from tcc_core.records.visits import Visit
@@ -207,3 +208,28 @@ def test_erasing_leaves_the_history_of_a_visit_that_is_another_persons_now(table
         ("K73", "correction"),
         (None, None),
     ]
+
+
+def test_a_recording_that_changes_hands_takes_no_score_with_it(table):
+    rows = ["id,visit,phq9,path", "K1,base,23,K71_baseline.wav", "K2,base,3,K72_baseline.wav"]
+    for last in (["K1,wk6,19,K73_baseline.wav", "K2,wk6,4,"], ["K2,wk6,4,K73_baseline.wav"]):
+        tcc("import", write(table, "\n".join(rows + last)), "--name", "c", "--replace")
+    erase.erase("c", "K1")
+    assert ("19.0" in remembered(), "4.0" in remembered()) == (False, True)
+
+
+def test_a_visit_that_was_removed_under_an_earlier_id_is_erased_too(table):
+    save("c", wav(voice(9, 6)), "K71", 19, visit="week 6")
+    correct("K71", "week 6", remove=True)
+    correct("K71", new_participant="K17")
+    erase.erase("c", "K17")
+    assert ("K71" in remembered(), "19.0" in remembered()) == (False, False)
+
+
+def test_an_excluded_recording_can_be_found_again_and_erased_after_an_import(table, tmp_path):
+    correct("K71", file="K71_baseline.wav", exclusion="A television is on.")
+    tcc("import", "--name", "c", "--add")
+    moved, missing = relocate("c", table.parent.rename(tmp_path / "moved"))
+    assert (missing, moved.visits[0].files[0].exclusion) == ([], "A television is on.")
+    erase.erase("c", "K71")
+    assert "K71" not in remembered()

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from tcc_core.cohorts.tasks import TASK_WORDS
-from tcc_core.cohorts.visit_order import VISIT_WORDS, order_visits, sign_of, time_point, without_arm
+from tcc_core.cohorts.visit_order import VISIT_WORDS, order_visits, sign_of, time_point, times_in, without_arm
 from tcc_core.importers.draft import Match
 from tcc_core.names import look_alike, vocabulary, words
 from tcc_core.records.visits import Visit
@@ -100,9 +100,10 @@ class Matcher:
         self._order = order_visits(visits)
         self._visits: dict[str, list[Visit]] = defaultdict(list)
         self._ids: dict[str, set[str]] = defaultdict(set)
-        self._signs: dict[str, set[bool]] = defaultdict(set)
+        self._signs: dict[tuple[float, str], set[bool]] = defaultdict(set)
         for visit in visits:
-            self._signs[time_point(words(without_arm(visit.visit)))].add(sign_of(visit.visit) == "plus")
+            for time in times_in(visit.visit):
+                self._signs[time.unsigned].add(time.sign == "plus")
             self._visits[visit.participant].append(visit)
             self._ids[look_alike(visit.participant)].add(visit.participant)
         self._shared: set[str] = set()
@@ -167,23 +168,27 @@ class Matcher:
             return "".join(unexplained).replace("@", " ").strip()
         return own[0].visit if len(own) == 1 else ""
 
-    def _has_sign_of(self, path: str, visit: Visit, key: str) -> bool:
-        """Where a study has a day -7 and a day 7, a hyphen is a minus sign, unless the name has others too."""
-        of_file, of_visit = sign_of(path), sign_of(visit.visit)
-        if len(self._signs[key]) < 2:
-            return {of_file, of_visit} != {"minus", "plus"}
-        if of_file == "unclear" and path.rpartition("/")[2].count("-") > 1:
-            return False
-        return (of_file == "plus") == (of_visit == "plus")
+    def _has_sign_of(self, visit: Visit, path: str, phrase: Words) -> bool:
+        """Whether this phrase of a file's name lies on the same side of the baseline as the visit."""
+        written = {time for time in times_in(path) if time.unit in phrase and time.number in phrase}
+        if len(written) != 1:
+            return not written and sign_of(visit.visit) != "minus"
+        time, own_sign = written.pop(), sign_of(visit.visit)
+        if len(self._signs[time.unsigned]) > 1:
+            # The study has a day -7 and a day 7, so a hyphen is a minus sign, unless the name has others too.
+            is_separator_too = time.sign == "unclear" and path.rpartition("/")[2].count("-") > 1
+            return not is_separator_too and (time.sign == "plus") == (own_sign == "plus")
+        if time.sign == "unclear" and own_sign == "minus":  # week-2 is no way to write Day -14
+            return time.unsigned in [own.unsigned for own in times_in(visit.visit)]
+        return {time.sign, own_sign} != {"minus", "plus"}
 
     def _fit(self, path: str, name: Words, visit: Visit) -> _Fit:
         key, own_dates = time_point(words(without_arm(visit.visit))), _date_words(visit.date)
 
-        has_its_sign = self._has_sign_of(path, visit, key)
-
         def is_its_name(phrase: Words) -> bool:
             is_bare_number = len(phrase) == 1 and phrase[0].isdigit()  # which may as well be a take
-            return self._names_visits and not is_bare_number and time_point(phrase) == key and has_its_sign
+            is_alike = self._names_visits and not is_bare_number and time_point(phrase) == key
+            return is_alike and self._has_sign_of(visit, path, phrase)
 
         rest, named = _without(name, is_its_name)
         is_dated = bool(own_dates & set(rest))

@@ -2,6 +2,7 @@
 
 import dataclasses
 import re
+from collections import Counter
 from pathlib import Path
 
 from tcc_core.cohorts.visit_order import is_visit_name
@@ -32,10 +33,16 @@ def _stacked(sheets: dict[str, Table], options: ImportOptions) -> Table:
     """Columns are matched by name, whatever their order and letter case."""
     first = next(iter(sheets.values()))
     spelling: dict[str, str] = {}
+    counts = [Counter(map(vocabulary, sheet.columns)) for sheet in sheets.values()]
+    twins = {key for count in counts for key in count if count[key] > 1}  # such as “dose 2.5” and “dose 25”
+
+    def key(column: str) -> str:
+        return column_key(column) if vocabulary(column) in twins else vocabulary(column)
+
     rows = []
     for title, sheet in sheets.items():
-        spelled = {column: spelling.setdefault(column_key(column), column) for column in sheet.columns}
-        visit = {} if _has_visit_column(sheet, options) else {spelling.setdefault(column_key(_VISIT), _VISIT): title}
+        spelled = {column: spelling.setdefault(key(column), column) for column in sheet.columns}
+        visit = {} if _has_visit_column(sheet, options) else {spelling.setdefault(_VISIT, _VISIT): title}
         for row in sheet.rows:
             rows.append(
                 Row(row.number, {spelled[column]: cell for column, cell in row.cells.items()} | visit, sheet=title)
