@@ -131,6 +131,13 @@ def _part_of(visit: Visit, table: Table, row: Row, roles: dict[str, str]) -> tup
     return names.name_key(task_name(task)), path
 
 
+def _is_excluded(visit: Visit, task: str, file_name: str) -> bool:
+    """Whether all the recordings that a row is of are."""
+    of_task = [file for file in visit.files if names.name_key(file.task) == task]
+    files = [file for file in visit.files if file.name == file_name] or of_task
+    return bool(files) and all(file.exclusion for file in files)
+
+
 def read(source: TableSource, known: Collection[str]) -> Table:
     """`known` has further names by which its header can be told."""
     return read_table(source, lambda name: roles_of.is_known(name) or names.vocabulary(name) in known)
@@ -152,8 +159,11 @@ def match_rows(source: TableSource, cohort: Cohort, task: str | None, known: Col
             unknown += 1
             continue
         own_task, own_file = part = _part_of(visit, table, row, roles)
-        is_excluded = any(file.exclusion and file.name == own_file for file in visit.files)
-        if is_excluded or own_task == VOWEL or (task and own_task not in ("", names.name_key(task))):
+        if (
+            _is_excluded(visit, own_task, own_file)
+            or own_task == VOWEL
+            or (task and own_task not in ("", names.name_key(task)))
+        ):
             continue
         if part in found[visit.id]:
             raise TccError(

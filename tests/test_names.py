@@ -238,6 +238,11 @@ def test_an_id_gives_no_visit_its_sign(person, tmp_path):
     assert found == {(person, "Day -7"): [f"{person}_day -7.wav"], (person, "Day 7"): [f"{person}_day7.wav"]}
 
 
+def test_day_plus_7_is_after_the_baseline(tmp_path):
+    found = preview_with(tmp_path, "id,visit,phq9\nP1,Day +7,5\nP1,Day -7,20", "P1_day-7", "P1_day+7")
+    assert list(files_of(found.cohort).values()) == [["P1_day-7.wav"], ["P1_day+7.wav"]]
+
+
 def test_week_2_with_a_hyphen_is_not_day_minus_14(tmp_path):
     found = preview_with(tmp_path, "id,visit,phq9\nP1,Day -14,20\nP1,Week 2,5\nP2,Week 2,6", "P1_week-2", "P2_week-2")
     assert files_of(found.cohort) == {("P1", "Week 2"): ["P1_week-2.wav"], ("P2", "Week 2"): ["P2_week-2.wav"]}

@@ -30,7 +30,7 @@ _STAGES = {
 VISIT_WORDS = frozenset({*_DAYS, *_COUNTERS, *_STAGES, "follow"})
 _NUMBERED = "|".join([*_DAYS, *_COUNTERS, "fu", "followup"])
 _VISIT_NAME = re.compile(rf"({'|'.join(_STAGES)})|({_NUMBERED})\d+|\d+({'|'.join(_DAYS)})(fu|followup)?")
-_TIME = re.compile(rf"(?<![^\W\d_])({'|'.join(_DAYS)})([ _(]*)([-–−]?)0*(\d+)")
+_TIME = re.compile(rf"(?<![^\W\d_])({'|'.join(_DAYS)})([ _(]*)([-–−]?)\+?0*(\d+)")
 
 
 def is_visit_name(text: str) -> bool:

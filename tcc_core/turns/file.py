@@ -8,7 +8,7 @@ from pathlib import Path, PurePosixPath
 
 from tcc_core.audio.folders import AUDIO_SUFFIXES
 from tcc_core.errors import TccError
-from tcc_core.names import name_key
+from tcc_core.names import look_alike, name_key
 from tcc_core.records.recordings import REMOVED, Turn, Turns
 from tcc_core.tables import reading
 from tcc_core.tables.reading import TableSource
@@ -95,9 +95,9 @@ class TurnsFile:
         # A lone speaker with a name of their own may well be the interviewer.
         if not speaker and len(names) == 1 and _NOT_THE_INTERVIEWER.fullmatch(name_key(names[0])):
             return names[0]
-        for name in names:
-            if name_key(name) == name_key(speaker or "participant"):
-                return name
+        for key in (name_key, look_alike):  # a speaker's name is often an id
+            if len(found := [name for name in names if key(name) == key(speaker or "participant")]) == 1:
+                return found[0]
         if names == [""]:
             raise TccError(f"{self.name} does not say who speaks, so it has no turns of “{speaker}”.")
         fault = f"has no turns of “{speaker}”" if speaker else "does not say who the participant is"

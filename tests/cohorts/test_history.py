@@ -14,6 +14,7 @@ from tcc_core.records.importing import Correction
 from tcc_core.records.recordings import Turn, Turns, Word, Words
 from tcc_core.records.visits import Visit
 from tcc_core.storage import cohort_store
+from tcc_core.visit_values import match_rows
 from tests.speech import voice, wav, write
 from tests.tools import save, tcc
 
@@ -233,3 +234,11 @@ def test_an_excluded_recording_can_be_found_again_and_erased_after_an_import(tab
     assert (missing, moved.visits[0].files[0].exclusion) == ([], "A television is on.")
     erase.erase("c", "K71")
     assert "K71" not in remembered()
+
+
+@pytest.mark.parametrize("column", ["task", "file"])
+def test_a_row_of_an_excluded_recording_is_passed_over(column, table):
+    correct("K71", file="K71_baseline.wav", task="reading", exclusion="A television is on.")
+    cell = {"task": "Reading", "file": "K71_baseline.wav"}[column]
+    rows = f"participant,visit,{column},score\nK71,baseline,{cell},1\nK72,baseline,,0\n"
+    assert list(match_rows(("p.csv", rows.encode()), cohort_store.load("c"), None).rows) == [("K72", "baseline")]
