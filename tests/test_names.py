@@ -255,8 +255,9 @@ def test_an_unclear_hyphen_can_be_respelled_as_a_sign_for_good(mode, tmp_path):
     table = write(tmp_path / "s/t.csv", "participant,visit,phq9,path\nP1,Day-7,20,1.wav\nP2,Day-7,3,2.wav\n")
     tcc("import", table, "--name", "c")
     editing.correct("c", [Correction(participant="P1", visit="Day-7", new_visit="Day -7")])
-    tcc("import", table, "--name", "c", mode)
-    assert [visit.id for visit in cohort_store.load("c").visits] == [("P1", "Day -7"), ("P2", "Day -7")]
+    for each in ("--add", mode, mode):
+        tcc("import", table, "--name", "c", each)
+        assert [visit.id for visit in cohort_store.load("c").visits] == [("P1", "Day -7"), ("P2", "Day -7")]
 
 
 def test_sheets_share_their_columns_but_for_those_that_one_sheet_tells_apart(tmp_path):

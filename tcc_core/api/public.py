@@ -1,4 +1,7 @@
-"""The calls for notebooks and scripts. They take the commands' options, and raise TccError with the same sentences."""
+"""The calls for notebooks and scripts. They take the commands' options, and raise TccError with the same sentences.
+
+Each imports what only it needs, so that opening a cohort does not wait for torch, Praat or Plotly.
+"""
 
 import io
 from collections.abc import Mapping, Sequence
@@ -14,11 +17,6 @@ from tcc_core.audio.recording import Recording
 from tcc_core.cohorts.tasks import task_name
 from tcc_core.errors import TccError
 from tcc_core.evaluation.compare import compare_runs
-from tcc_core.features.voice.cohorts import measure_cohort
-from tcc_core.features.voice.measuring import measure_file
-from tcc_core.importers import importing
-from tcc_core.importers.example import make_example
-from tcc_core.importers.previews import ImportRequest, import_mode
 from tcc_core.inference.results import Result
 from tcc_core.inference.scorer import ValidationOptions
 from tcc_core.models.catalog import usual_model
@@ -27,15 +25,7 @@ from tcc_core.records import cohorts, runs
 from tcc_core.records.importing import ImportOptions
 from tcc_core.records.scales import Scale
 from tcc_core.records.settings import Settings
-from tcc_core.reporting import study_text
-from tcc_core.reporting.analysis_files import check_table_path, write_analysis_table
-from tcc_core.reporting.documents import is_report
-from tcc_core.reporting.study_report import render_study_report
 from tcc_core.storage import cohort_store, run_store
-from tcc_core.study import questions
-from tcc_core.study.questions import StudyOptions
-from tcc_core.study.sources import usual_sources
-from tcc_core.study.table import analysis_table
 from tcc_core.turns.file import TurnsFile
 from tcc_core.turns.writing import check_turns_path, write_turns
 
@@ -136,6 +126,7 @@ def measure(
 
     Returns `measures`, by name, and `warnings`. A measure is None where it does not apply or cannot be trusted.
     """
+    from tcc_core.features.voice.measuring import measure_file
 
     return Measures(measure_file(_open(file, sample_rate_hz, turns, speaker, channel, track, task_name(task))))
 
@@ -167,6 +158,7 @@ def speakers(
 
 def example() -> Cohort:
     """Make the cohort "example", or open it if it is there. It is an invented trial of 24 synthetic voices."""
+    from tcc_core.importers.example import make_example
 
     return Cohort(make_example())
 
@@ -179,6 +171,10 @@ def export(cohort: Cohort | str, output: str | Path | None = None, *, runs: Sequ
 
     Recordings that have not been measured are measured first, which takes a few seconds each.
     """
+    from tcc_core.features.voice.cohorts import measure_cohort
+    from tcc_core.reporting.analysis_files import check_table_path, write_analysis_table
+    from tcc_core.study.sources import usual_sources
+    from tcc_core.study.table import analysis_table
 
     if output:
         check_table_path(Path(output))
@@ -212,6 +208,11 @@ def study_cohort(
 
     Returns `answers` in words, and the DataFrames `associations`, `group_differences`, `reliability` and `arms`.
     """
+    from tcc_core.reporting import study_text
+    from tcc_core.reporting.documents import is_report
+    from tcc_core.reporting.study_report import render_study_report
+    from tcc_core.study import questions
+    from tcc_core.study.questions import StudyOptions
 
     if output:
         outputs.check(Path(output), ".html", "a report", is_report)
@@ -267,6 +268,8 @@ def import_cohort(
 
     Returns the cohort. Read its `notes` and `excluded` to see what was understood and what was left out.
     """
+    from tcc_core.importers import importing
+    from tcc_core.importers.previews import ImportRequest, import_mode
 
     options = ImportOptions(
         format=format,

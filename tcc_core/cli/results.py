@@ -59,7 +59,6 @@ def _show(rows: list[dict[str, object]], keys: list[str], as_json: bool) -> None
 
 def list_(what: Listed, as_json: Json = False) -> None:
     """List what is stored, bundled runs and checkpoints included."""
-    from tcc_core import scorers
     from tcc_core.records.models import NOTICES
     from tcc_core.storage import cohort_store, run_store
 
@@ -72,6 +71,8 @@ def list_(what: Listed, as_json: Json = False) -> None:
         _show([cohort.summary() for cohort in cohorts], keys, as_json)
         terminal.warn(*(f"{cohort.name}: {NOTICES['invented']}" for cohort in cohorts if cohort.invented))
     else:
+        from tcc_core import scorers
+
         found, problems = scorers.listing()
         keys = ["name", "model", "cohort", "positive_label", "notice"]
         _show([scorer.summary() for scorer in found if not scorer.missing], keys, as_json)

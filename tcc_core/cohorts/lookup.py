@@ -139,7 +139,9 @@ def corrections_respelled(stored: Cohort, new: Cohort) -> list[Correction]:
     earlier = {name for each in stored.corrections for name in (each.visit, each.destination[1])} - apart
     now = {name: _same_visit_among(name, spelled_now, stored) for name in earlier}
     return [
-        each.but(visit=now.get(each.visit, each.visit), new_visit=now.get(each.new_visit or "", each.new_visit))
+        each
+        if each.only_respells
+        else each.but(visit=now.get(each.visit, each.visit), new_visit=now.get(each.new_visit or "", each.new_visit))
         for each in stored.corrections
     ]
 
