@@ -59,13 +59,15 @@ def _show(rows: list[dict[str, object]], keys: list[str], as_json: bool) -> None
 
 def list_(what: Listed, as_json: Json = False) -> None:
     """List what is stored, bundled runs and checkpoints included."""
-    from tcc_core.records.models import NOTICES
-    from tcc_core.storage import cohort_store, run_store
-
     if what == Listed.runs:
+        from tcc_core.storage import run_store
+
         runs, problems = run_store.read_all()
         terminal.show_runs(runs, as_json)
     elif what == Listed.cohorts:
+        from tcc_core.records.models import NOTICES
+        from tcc_core.storage import cohort_store
+
         cohorts, problems = cohort_store.listing()
         keys = ["name", "participants", "visits", "positive_visits", "positive_label"]
         _show([cohort.summary() for cohort in cohorts], keys, as_json)
