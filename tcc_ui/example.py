@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from tcc_core.importers import example
+from tcc_core.progress import Progress
 from tcc_core.records.cohorts import Cohort
 from tcc_core.records.models import NOTICES
 from tcc_core.reporting.exports import to_csv
@@ -10,13 +10,23 @@ from tcc_ui import background, frame, show
 from tcc_ui.files import download
 
 
+def _make(progress: Progress) -> Cohort:
+    from tcc_core.importers.example import make_example  # Home must not wait for the importers
+
+    return make_example(progress)
+
+
+def _template() -> bytes:
+    from tcc_core.importers.example import spreadsheet
+
+    return to_csv(spreadsheet())
+
+
 def button(then_open: str | None = None) -> None:
     """Once it is made, it is the chosen cohort, here or on the page `then_open`."""
 
     if st.button("Open the example study", icon=":material/science:", help=NOTICES["invented"]):
-        st.session_state.setdefault(
-            "making-example", background.Work(lambda progress: example.make_example(progress)).start()
-        )
+        st.session_state.setdefault("making-example", background.Work(_make).start())
     if work := st.session_state.get("making-example"):
         background.wait_for([work])
         del st.session_state["making-example"]
@@ -28,7 +38,7 @@ def button(then_open: str | None = None) -> None:
 
 
 def template() -> None:
-    download("A template table", lambda: to_csv(example.spreadsheet()), "invented-template.csv", small=True)
+    download("A template table", _template, "invented-template.csv", small=True)
 
 
 def mark(cohort: Cohort) -> None:

@@ -42,6 +42,7 @@ def test_it_scores_outside_the_checkout(installed):
 
 
 @pytest.mark.skipif(os.name != "posix", reason="Elsewhere the server is a child process, which would outlive the test.")
+@pytest.mark.slow
 def test_its_app_binds_to_loopback_and_draws_its_pages(installed):
     driving.require_browser()
     env = installed["env"] | {"STREAMLIT_SERVER_HEADLESS": "true", "PYTHONUNBUFFERED": "1"}

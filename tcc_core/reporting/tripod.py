@@ -52,5 +52,5 @@ _ITEMS = [
 def checklist(in_place: dict[str, str]) -> pd.DataFrame:
     """`in_place` has what a report gives for those items in which it differs from the usual one."""
     table = pd.DataFrame(_ITEMS, columns=["Item", "Subject", "Computed here", "The author must supply"])
-    table["Computed here"] = table.Item.map(in_place).fillna(table["Computed here"])
+    table["Computed here"] = [in_place.get(item, usual) for item, _, usual, _ in _ITEMS]
     return table

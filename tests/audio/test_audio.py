@@ -122,6 +122,7 @@ def test_a_small_file_that_expands_past_the_limit_is_refused_in_little_memory(st
     assert peak < 5e6
 
 
+@pytest.mark.slow
 def test_mfccs_equal_librosas():
     import librosa
 

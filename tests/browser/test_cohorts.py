@@ -13,6 +13,7 @@ from tests.tools import tcc
 FIRST = "id,visit,phq9,arm\n7,Baseline,18,A\n7,Follow-up,4,A\n8,Baseline,3,B\n"
 
 
+@pytest.mark.slow
 def test_correcting_a_match_adding_a_week_and_correcting_a_visit(page, url, tmp_path):
     for seed, name in enumerate(["7_baseline", "7_T2", "8_first"]):
         write(tmp_path / f"clinic/{name}.wav", voice(seed, 6))

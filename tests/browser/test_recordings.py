@@ -34,6 +34,7 @@ def results(page, count):
     return until(listed)
 
 
+@pytest.mark.slow
 def test_a_second_simple_recording_survives_other_controls_and_a_reload(page, url):
     asked = []
     page.on("dialog", lambda dialog: (asked.append(dialog.type), dialog.dismiss()))

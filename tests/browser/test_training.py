@@ -3,6 +3,7 @@
 import http.client
 from urllib.parse import urlsplit
 
+import pytest
 from playwright.sync_api import expect
 
 from tcc_core.evaluation.compare import compare_runs
@@ -35,6 +36,7 @@ def test_the_evaluation_page_opens_on_softmax_against_kernel(page, url):
     expect(page.get_by_text("minus that of mfcc-logistic")).to_be_visible()
 
 
+@pytest.mark.slow
 def test_every_view_and_the_report_stay_on_this_machine(page, url, tmp_path):
     expect(visit(page, url).get_by_text("They do not measure depression.")).to_be_visible()
     for name in ("Analyze", "Cohorts", "Study", "Train", "Evaluation"):
@@ -73,6 +75,7 @@ def test_a_foreign_page_or_host_is_refused_without_a_lookup(page, url):
         connection.close()
 
 
+@pytest.mark.slow
 def test_import_train_open_the_run_and_score(new_page, url, clinic, tmp_path):
     page = visit(new_page(), url, "Cohorts")
     fill(page, "Path of the folder or table", f'"{clinic}"')
@@ -125,6 +128,7 @@ def test_import_train_open_the_run_and_score(new_page, url, clinic, tmp_path):
     assert all(card["bundled"] for card in tcc("list", "checkpoints", "--json").json)
 
 
+@pytest.mark.slow
 def test_names_and_labels_stay_text(page, url, tmp_path):
     nasty = "![x](http://127.0.0.1:9/x) <img src=x> **b** :red[r] :smile: $a$ www.x.invalid"
     table = make_clinic(tmp_path, people=8, seconds=5)

@@ -35,6 +35,7 @@ def save(number):
     tools.save("study", wav(voice(100 + number, 6)), f"N{number}", 3)
 
 
+@pytest.mark.slow
 def test_writers_at_once_lose_nothing(study, clinic):
     saving = "from tests.records.test_faults import save\nfor n in range(10, 16): save(n)"
     others = [
