@@ -74,7 +74,10 @@ def _design(info: RunInfo, target: TargetWords, model: ModelWords, is_refitted: 
     validation = "A validation set of non-test participants"
     if info.protocol == "paper":
         validation = "A validation set of an eighth of the remaining segments"
-    chose = f"chose {' and '.join(model.chosen_by_validation)}, and " if model.chosen_by_validation else ""
+    chose = ""
+    if chosen := model.chosen_by_validation:
+        listed = chosen[0] if len(chosen) == 1 else f"{', '.join(chosen[:-1])} and {chosen[-1]}"
+        chose = f"chose {listed}, and "
     fitted = target.calibration_before_refit if is_refitted else target.calibration
     return (
         f"{_split(info, target)} {info.shared_participants} participant(s) had speech on both sides. "
