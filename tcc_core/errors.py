@@ -1,5 +1,8 @@
 """The one exception that users are meant to see."""
 
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
 
 class TccError(Exception):
     """A refusal, as one plain sentence that names the thing and the cause.
@@ -11,6 +14,25 @@ class TccError(Exception):
     def __init__(self, sentence: str = "", option: str | None = None) -> None:
         super().__init__(f"{sentence} ({option})." if option else sentence)
         self.sentence, self.option = f"{sentence}." if option else sentence, option
+
+
+class Choice(NamedTuple):
+    """One answer to a question."""
+
+    title: str
+    options: dict[str, Any]
+    """The options that give this answer, by their names in `ImportOptions`."""
+
+
+class Question(TccError):
+    """The input has rival readings, and only the user knows which is right.
+
+    A command ends with it, and names the flag. A page offers the `choices`, of which the first is the proposal.
+    """
+
+    def __init__(self, sentence: str = "", option: str | None = None, choices: Sequence[Choice] = ()) -> None:
+        super().__init__(sentence, option)
+        self.choices = list(choices)
 
 
 class NewerFormatError(TccError):

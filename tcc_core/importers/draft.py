@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from tcc_core.audio import folders
 from tcc_core.cohorts.visit_order import with_visits
-from tcc_core.errors import TccError, describe
+from tcc_core.errors import Question, TccError, describe
 from tcc_core.records.cohorts import Cohort, Exclusion
 from tcc_core.records.scales import Labels, Scale
 from tcc_core.records.visits import Visit
@@ -46,9 +46,11 @@ class Draft:
 
     @contextlib.contextmanager
     def excluding(self, item: str, participant: str = "") -> Iterator[None]:
-        """A refusal inside costs only this item."""
+        """A refusal inside costs only this item. A question is about them all, and is asked once."""
         try:
             yield
+        except Question:
+            raise
         except TccError as error:
             self.exclude(item, describe(error), participant)
 

@@ -49,6 +49,8 @@ class ImportOptions(Record):
     keep_unfinished: bool = False
     dates: str | None = None
     speaker: str | None = None
+    interviewers: list[str] | None = None
+    """The other tiers of a turns file that are people speaking. An empty list says that none is."""
     channel: int | None = None
     track: int | None = None
     task: str | None = None
