@@ -11,6 +11,9 @@ LIVE_S = 3600
 TABLE_ROWS = 100_000
 TABLE_BYTES = 200 * 1024**2
 """Of text, or of a workbook once unpacked."""
+TURNS_ENTRIES = 500_000
+"""In a turns file, with its words, phones and gaps. Of these, `TABLE_ROWS` may be turns."""
+TIERS = 1000
 
 
 def check_table_size(name: str, size: int) -> None:
@@ -21,3 +24,15 @@ def check_table_size(name: str, size: int) -> None:
 def check_table_rows(name: str, rows: int) -> None:
     if rows > TABLE_ROWS:
         raise TccError(f"{name} has more than the limit of {TABLE_ROWS:,} rows.")
+
+
+def check_turns_entries(name: str, entries: int) -> None:
+    if entries > TURNS_ENTRIES:
+        raise TccError(
+            f"{name} has more than the limit of {TABLE_ROWS:,} rows of turns, or {TURNS_ENTRIES:,} with their words."
+        )
+
+
+def check_tiers(name: str, tiers: int) -> None:
+    if tiers > TIERS:
+        raise TccError(f"{name} has more than the limit of {TIERS:,} tiers.")

@@ -1,6 +1,7 @@
 """Opening a recording that is in no cohort, cut to the participant's turns."""
 
 import dataclasses
+from collections.abc import Sequence
 from pathlib import Path
 
 from tcc_core.audio import speakers
@@ -21,6 +22,7 @@ def open_recording(
     track: int | None = None,
     task: str = "",
     exact: bool = False,
+    interviewers: Sequence[str] | None = None,
 ) -> Recording:
     """Without turns, it is checked for a second voice."""
     if speaker and turns is None and isinstance(source, Path) and source.is_file():
@@ -28,10 +30,11 @@ def open_recording(
         turns = TurnsFile(beside) if beside else None
     if speaker and turns is None:
         raise TccError(f"A speaker is named for {name}, but no turns file says when they speak.")
-    own = turns.turns_for(name, speaker) if isinstance(turns, TurnsFile) else turns
+    if interviewers and turns is None:
+        raise TccError(f"An interviewer is named for {name}, but no turns file says when they speak.")
+    own, warnings = turns.read(name, speaker, interviewers) if isinstance(turns, TurnsFile) else (turns, [])
     recording = detect_speech(decode(source, name, channel, track, exact), name, own, task)
-    if isinstance(turns, TurnsFile):
-        recording.warnings.extend(turns.mismatch(name))
+    recording.warnings.extend(warnings)
     if speakers.has_two_voices(recording):
         return dataclasses.replace(recording, has_two_voices=True, warnings=[speakers.TWO_VOICES, *recording.warnings])
     return recording

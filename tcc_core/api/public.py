@@ -27,6 +27,7 @@ from tcc_core.records.scales import Scale
 from tcc_core.records.settings import Settings
 from tcc_core.storage import cohort_store, run_store
 from tcc_core.turns.file import TurnsFile
+from tcc_core.turns.speakers import as_interviewers
 from tcc_core.turns.writing import check_turns_path, write_turns
 
 Audio = str | Path | np.ndarray
@@ -72,6 +73,7 @@ def _open(
     sample_rate_hz: int | None,
     turns: str | Path | None,
     speaker: str | None,
+    interviewers: Sequence[str] | None,
     channel: int | None,
     track: int | None,
     task: str = "",
@@ -80,7 +82,8 @@ def _open(
     from tcc_core.opening import open_recording
 
     turns_file = TurnsFile(Path(turns)) if turns else None
-    return open_recording(*_source(audio, sample_rate_hz), turns_file, speaker, channel, track, task, exact)
+    source, name = _source(audio, sample_rate_hz)
+    return open_recording(source, name, turns_file, speaker, channel, track, task, exact, as_interviewers(interviewers))
 
 
 def score(
@@ -90,6 +93,7 @@ def score(
     sample_rate_hz: int | None = None,
     turns: str | Path | None = None,
     speaker: str | None = None,
+    interviewers: Sequence[str] | None = None,
     channel: int | None = None,
     track: int | None = None,
     device: str = "auto",
@@ -100,12 +104,13 @@ def score(
     file: a path, or an array of (samples,) or (samples, channels) with its `sample_rate_hz`.
     checkpoint: a bundled or saved model's name, a checkpoint's path, or "dam". The bundled ones learned acted sadness.
     turns, speaker: a file of who speaks when, and the participant's name in it, to remove an interviewer.
+    interviewers: the tiers that are other people speaking, if some tier could be something else. [] is nobody.
     channel, track: the one channel, and the sound track, to use. Both count from 1.
     device: "auto", "cpu", "cuda" or "mps".
     whole_file: with "dam", hear the pauses too, as its makers' pipeline does.
     """
     score_recording = scorers.find(checkpoint).open(device, whole_file)
-    recording = _open(file, sample_rate_hz, turns, speaker, channel, track, exact=whole_file)
+    recording = _open(file, sample_rate_hz, turns, speaker, interviewers, channel, track, exact=whole_file)
     return score_recording(recording, silent)
 
 
@@ -116,6 +121,7 @@ def measure(
     sample_rate_hz: int | None = None,
     turns: str | Path | None = None,
     speaker: str | None = None,
+    interviewers: Sequence[str] | None = None,
     channel: int | None = None,
     track: int | None = None,
 ) -> Measures:
@@ -128,7 +134,9 @@ def measure(
     """
     from tcc_core.features.voice.measuring import measure_file
 
-    return Measures(measure_file(_open(file, sample_rate_hz, turns, speaker, channel, track, task_name(task))))
+    return Measures(
+        measure_file(_open(file, sample_rate_hz, turns, speaker, interviewers, channel, track, task_name(task)))
+    )
 
 
 def speakers(

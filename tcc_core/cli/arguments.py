@@ -10,6 +10,10 @@ Recordings = Annotated[list[Path], Argument(help="Recordings, or folders of them
 Turns = Annotated[Path | None, Option(help="Who speaks when. With --speaker, turns beside a recording are found.")]
 Device = Annotated[str, Option(help="auto, cpu, cuda or mps.")]
 Speaker = Annotated[str | None, Option(help="The participant's name in the turns.")]
+Interviewer = Annotated[
+    list[str] | None,
+    Option("--interviewer", help="A tier of the turns that is another person speaking, or none. May be repeated."),
+]
 Channel = Annotated[int | None, Option(help="Use only this channel: 1 is left, 2 is right.")]
 Track = Annotated[int | None, Option(help="The sound track to use, from 1, in a file that has several.")]
 CohortName = Annotated[str, Argument(help="A name from `tcc list cohorts`.")]
@@ -33,3 +37,10 @@ Adapt = Annotated[
 Reference = Annotated[
     str | None, Option(help="COLUMN=VALUE: centre each site on these visits instead. They are not tested.")
 ]
+
+
+def interviewers_of(values: list[str] | None) -> list[str] | None:
+    """What `--interviewer` says: None if it was not given, and the empty list for "none"."""
+    from tcc_core.turns.speakers import as_interviewers
+
+    return as_interviewers(values or None)

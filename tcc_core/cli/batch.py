@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 from tcc_core import outputs
 from tcc_core.audio.folders import audio_files
 from tcc_core.cli import terminal
+from tcc_core.cli.arguments import interviewers_of
 from tcc_core.errors import TccError
 from tcc_core.progress import Progress, one_of
 
@@ -22,13 +23,20 @@ Document = dict[str, Any]
 
 class Batch:
     def __init__(
-        self, paths: list[Path], turns: Path | None, speaker: str | None, channel: int | None, track: int | None
+        self,
+        paths: list[Path],
+        turns: Path | None,
+        speaker: str | None,
+        interviewer: list[str] | None,
+        channel: int | None,
+        track: int | None,
     ) -> None:
         from tcc_core.turns.file import TurnsFile
 
         self.files = [file for path in paths for file in (path.is_dir() and audio_files(path)) or [path]]
         self.turns = TurnsFile(turns) if turns else None
         self.speaker, self.channel, self.track = speaker, channel, track
+        self.interviewers = interviewers_of(interviewer)
         if self.turns:
             self.turns.check_covers(len(self.files))
 
@@ -50,7 +58,7 @@ class Batch:
                     if file.is_dir():
                         raise TccError(f"{name} holds no recordings.")
                     part = self.turns, self.speaker, self.channel, self.track
-                    recording = open_recording(file, name, *part, task, exact)
+                    recording = open_recording(file, name, *part, task, exact, self.interviewers)
                     document = work(recording, within_file)
                     terminal.warn(*(f"{name}: {warning}" for warning in document["warnings"]))
                 except TccError as error:

@@ -8,7 +8,7 @@ from typer import Option
 
 from tcc_core import outputs
 from tcc_core.cli import batch, terminal
-from tcc_core.cli.arguments import Channel, CohortName, Json, Recordings, Runs, Speaker, Track, Turns
+from tcc_core.cli.arguments import Channel, CohortName, Interviewer, Json, Recordings, Runs, Speaker, Track, Turns
 
 
 def measure(
@@ -16,6 +16,7 @@ def measure(
     task: Annotated[str, Option(help="vowel for a sustained vowel. Any other task is measured as speech.")] = "",
     turns: Turns = None,
     speaker: Speaker = None,
+    interviewer: Interviewer = None,
     channel: Channel = None,
     track: Track = None,
     csv: Annotated[Path | None, Option(help="Write one row per recording to this file.")] = None,
@@ -30,7 +31,7 @@ def measure(
     if csv:
         outputs.check(csv, ".csv", "a table of measures", is_measure_table)
     task = task_name(task)
-    results = batch.Batch(paths, turns, speaker, channel, track).each(measure_file, task)
+    results = batch.Batch(paths, turns, speaker, interviewer, channel, track).each(measure_file, task)
     if csv:
         batch.write_csv(csv, results, measure_rows)
     measured = [result for result in results if "error" not in result]

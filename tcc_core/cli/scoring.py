@@ -8,7 +8,7 @@ from typer import Option
 
 from tcc_core import outputs
 from tcc_core.cli import batch, terminal
-from tcc_core.cli.arguments import Channel, Device, Json, Recordings, Speaker, Track, Turns
+from tcc_core.cli.arguments import Channel, Device, Interviewer, Json, Recordings, Speaker, Track, Turns
 from tcc_core.progress import Progress
 
 if TYPE_CHECKING:
@@ -24,6 +24,7 @@ def score(
     checkpoint: Annotated[str, Option(help="A name from `tcc list checkpoints`, a file, or dam.")] = "tcc-kernel",
     turns: Turns = None,
     speaker: Speaker = None,
+    interviewer: Interviewer = None,
     channel: Channel = None,
     track: Track = None,
     csv: Annotated[Path | None, Option(help="Write one row per segment to this file.")] = None,
@@ -39,7 +40,7 @@ def score(
 
     if csv:
         outputs.check(csv, ".csv", "a table of scores", is_score_table)
-    files = batch.Batch(paths, turns, speaker, channel, track)
+    files = batch.Batch(paths, turns, speaker, interviewer, channel, track)
     scorer = scorers.find(checkpoint)
     score_recording, rows = scorer.open(device, whole_file), []
 

@@ -1,24 +1,24 @@
 """A file of turns: its recordings, its speakers, and which of them is the participant."""
 
 import hashlib
-import re
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from pathlib import Path, PurePosixPath
 
 from tcc_core.audio.folders import AUDIO_SUFFIXES
 from tcc_core.errors import TccError
-from tcc_core.names import look_alike, name_key
-from tcc_core.records.recordings import REMOVED, Turn, Turns
+from tcc_core.names import name_key
+from tcc_core.records.recordings import Turns
 from tcc_core.tables import reading
 from tcc_core.tables.reading import TableSource
 from tcc_core.turns.formats import parse_turns
 from tcc_core.turns.lines import Line
+from tcc_core.turns.remarks import listed
+from tcc_core.turns.speakers import Cast, Casting, question
 
 ONLY_TURNS = (".rttm", ".textgrid", ".eaf", ".cha", ".vtt", ".srt", ".lab")
 _BESIDE = (".rttm", ".txt", ".tsv", ".csv", *ONLY_TURNS[1:], ".transcript.vtt", ".json")
 """The endings that are looked for beside a recording, the preferred first."""
-_NOT_THE_INTERVIEWER = re.compile(r"(patient|subject|speech|speaker|spk)?\d*")
 
 
 class Neighbours:
@@ -38,8 +38,8 @@ def _place(path: str) -> tuple[str, ...]:
     return place.stem if place.suffix in AUDIO_SUFFIXES else place.name, *reversed(place.parent.parts)
 
 
-def _speakers(turns: list[Line]) -> list[str]:
-    return sorted({name_key(turn.speaker): turn.speaker for turn in turns}.values())
+def _file_name(path: str) -> str:
+    return PurePosixPath(path.replace("\\", "/").casefold()).name
 
 
 class TurnsFile:
@@ -48,10 +48,14 @@ class TurnsFile:
     def __init__(self, source: TableSource) -> None:
         self.name, data = reading.content(source)
         self.sha256 = hashlib.sha256(data).hexdigest()
-        self._turns = parse_turns(self.name, data)
+        self._reading = parse_turns(self.name, data)
+        self._turns = self._reading.lines
+        self.remarks = self._reading.remarks
+        """What was skipped in the whole file, whoever the participant is."""
         self._by_place: dict[tuple[str, ...], list[Line]] = defaultdict(list)
+        places = {recording: _place(recording) for recording in {turn.recording for turn in self._turns}}
         for turn in self._turns:
-            self._by_place[_place(turn.recording)].append(turn)
+            self._by_place[places[turn.recording]].append(turn)
         self._by_ending: dict[tuple[str, ...], list[tuple[str, ...]]] = defaultdict(list)
         for place in self._by_place:
             for length in range(1, len(place) + 1):
@@ -62,7 +66,8 @@ class TurnsFile:
         return len(self._by_place) < 2
 
     def speakers(self) -> list[str]:
-        return [name for name in _speakers(self._turns) if name != REMOVED]
+        """Those who could be the participant."""
+        return Casting(self.name, self._turns, self._reading).names()
 
     def check_covers(self, recordings: int) -> None:
         """One recording's turns, laid over others, would silently keep the wrong speech."""
@@ -89,23 +94,52 @@ class TurnsFile:
             raise TccError(f"{self.name} holds the turns of several recordings, and none is clearly {recording}.")
         return self._by_place[closest[0]]
 
-    def participant(self, speaker: str | None, recording: str) -> str:
-        """The participant's name as the file spells it. It may be left out where the file's own names settle it."""
-        names = [name for name in _speakers(self.turns_of(recording)) if name != REMOVED]
-        # A lone speaker with a name of their own may well be the interviewer.
-        if not speaker and len(names) == 1 and _NOT_THE_INTERVIEWER.fullmatch(name_key(names[0])):
-            return names[0]
-        for key in (name_key, look_alike):  # a speaker's name is often an id
-            if len(found := [name for name in names if key(name) == key(speaker or "participant")]) == 1:
-                return found[0]
-        if names == [""]:
-            raise TccError(f"{self.name} does not say who speaks, so it has no turns of “{speaker}”.")
-        fault = f"has no turns of “{speaker}”" if speaker else "does not say who the participant is"
-        raise TccError(f"{self.name} {fault}: name one of {', '.join(filter(None, names))}", option="--speaker")
+    def _origin_s(self, recording: str) -> float:
+        """ELAN counts from a point in each linked recording, which is not its start once they were synchronised."""
+        origins = {_file_name(url): origin_s for url, origin_s in self._reading.origins_s.items()}
+        own = _file_name(recording)
+        if own in origins:
+            return origins[own]
+        namesakes = {origin_s for name, origin_s in origins.items() if _place(name)[0] == _place(own)[0]}
+        if len(possible := namesakes or set(origins.values())) > 1:
+            raise TccError(
+                f"{self.name} gives {listed(origins)} different offsets, and none is clearly {recording}: "
+                "give the recording the name that it has in ELAN."
+            )
+        return possible.pop() if possible else 0.0
 
-    def turns_for(self, recording: str, speaker: str | None) -> Turns:
-        """With each speaker's name spelled in one way."""
+    def _casting(self, recording: str) -> Casting:
         lines = self.turns_of(recording)
-        spelling = {name_key(name): name for name in _speakers(lines)}
-        turns = [Turn(line.start_s, line.end_s, spelling[name_key(line.speaker)]) for line in lines]
-        return Turns(turns=turns, participant=self.participant(speaker, recording), source_sha256=self.sha256)
+        if origin_s := self._origin_s(recording):
+            moved = (
+                line._replace(start_s=max(line.start_s + origin_s, 0), end_s=line.end_s + origin_s) for line in lines
+            )
+            lines = [line for line in moved if line.end_s > 0]
+        return Casting(self.name, lines, self._reading)
+
+    def others(self, recording: str, speaker: str | None) -> list[str]:
+        """The tiers or labels that could be named as interviewers."""
+        return self._casting(recording).others(speaker)
+
+    def cast(self, recording: str, speaker: str | None, interviewers: Sequence[str] | None = None) -> Cast:
+        """As far as it can be told without asking."""
+        cast = self._casting(recording).cast(speaker, interviewers)
+        if origin_s := self._origin_s(recording):
+            cast.remarks.add("recording(s) have an offset in ELAN, which was added", examples=[f"{origin_s:g} s"])
+        return cast
+
+    def as_turns(self, cast: Cast) -> Turns:
+        return Turns(turns=cast.turns, participant=cast.participant, source_sha256=self.sha256)
+
+    def read(
+        self, recording: str, speaker: str | None, interviewers: Sequence[str] | None = None
+    ) -> tuple[Turns, list[str]]:
+        """A recording's turns, and warnings of all that was left out or assumed. Raises Question if a tier is open."""
+        cast = self.cast(recording, speaker, interviewers)
+        if cast.open:
+            raise question(self.name, cast.others, cast.open)
+        cast.remarks.include(self.remarks)
+        return self.as_turns(cast), [*self.mismatch(recording), *cast.remarks.sentences(self.name)]
+
+    def turns_for(self, recording: str, speaker: str | None, interviewers: Sequence[str] | None = None) -> Turns:
+        return self.read(recording, speaker, interviewers)[0]

@@ -5,11 +5,13 @@ import dataclasses
 import streamlit as st
 from streamlit.runtime.uploaded_file_manager import UploadedFile
 
+from tcc_core.errors import TccError
 from tcc_core.inference.results import Result
 from tcc_core.records.recordings import VOWEL
 from tcc_core.turns import formats
 from tcc_core.turns.file import TurnsFile
-from tcc_ui import background, frame
+from tcc_core.turns.speakers import doubt
+from tcc_ui import background, frame, show
 from tcc_ui.analyze.shelf import Selection, Shelf, Take
 from tcc_ui.text import plain
 
@@ -22,6 +24,29 @@ def scored_part(result: Result) -> str:
         speaker += " (proposed here, and confirmed)"
     channel = f"channel {result.channel}" if result.channel else "all channels"
     return f"{speaker}, {channel}, sound track {result.track}"
+
+
+def _interviewers(take: Take, turns: TurnsFile, speaker: str | None) -> tuple[str, ...] | None:
+    """None while the file settles it, and the user agrees."""
+    try:
+        names, proposal = turns.others(take.name, speaker), turns.cast(take.name, speaker)
+    except TccError:  # the participant has yet to be chosen, or scoring will say what is wrong
+        return None
+    if not names:
+        return None
+    now = take.selection
+    stated = now.interviewers if now.turns is turns and now.speaker == speaker else None
+    if proposal.open and stated is None:
+        show.warnings([f"{doubt(turns.name, proposal.open)}. Check who else speaks."])
+    chosen = st.multiselect(
+        "Others who speak",
+        names,
+        [name for name in names if name in (proposal.others if stated is None else stated)],
+        key=f"interviewers-{take.number}-{turns.sha256}-{speaker}",
+        placeholder="Nobody else",
+        help="Time in which they overlap the participant is left out. The other tiers are not used.",
+    )
+    return tuple(chosen) if proposal.open or set(chosen) != set(proposal.others) else None
 
 
 def _selection(take: Take) -> Selection:
@@ -40,6 +65,7 @@ def _selection(take: Take) -> Selection:
     if turns and (names := turns.speakers()) != [""]:
         chosen = names.index(now.speaker) if now.speaker in names else None
         speaker = st.selectbox("The participant is", names, chosen, key=f"speaker-{key}")
+    interviewers = _interviewers(take, turns, speaker) if turns else None
     channel = st.selectbox(
         "Channel",
         range(len(CHANNELS)),
@@ -53,7 +79,8 @@ def _selection(take: Take) -> Selection:
         track = st.selectbox(
             "Sound track", range(tracks + 1), now.track or 0, lambda n: str(n or "the default"), key=f"track-{key}"
         )
-    return Selection(turns, speaker, channel or None, track or None, now.task, None if turns else now.confirmed)
+    confirmed = None if turns else now.confirmed
+    return Selection(turns, speaker, channel or None, track or None, now.task, confirmed, interviewers=interviewers)
 
 
 def interviewer(shelf: Shelf, take: Take) -> None:

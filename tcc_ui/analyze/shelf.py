@@ -43,9 +43,11 @@ class Selection:
     """Turns that the workbench proposed, in place of a file's."""
     is_one_voice: bool = False
     """The user has said so."""
+    interviewers: tuple[str, ...] | None = None
+    """The other tiers of `turns` that are people speaking, if the user has named them."""
 
     def turns_for(self, name: str) -> Turns | None:
-        return self.turns.turns_for(name, self.speaker) if self.turns else self.confirmed
+        return self.turns.turns_for(name, self.speaker, self.interviewers) if self.turns else self.confirmed
 
 
 @dataclass(frozen=True)
@@ -100,7 +102,14 @@ class Take:
     def open(self) -> Recording:
         part = self.selection
         recording = open_recording(
-            self.content(), self.name, part.turns or part.confirmed, part.speaker, part.channel, part.track, part.task
+            self.content(),
+            self.name,
+            part.turns or part.confirmed,
+            part.speaker,
+            part.channel,
+            part.track,
+            part.task,
+            interviewers=part.interviewers,
         )
         if recording.has_two_voices and part.is_one_voice:
             recording.warnings.remove(speakers.TWO_VOICES)

@@ -16,6 +16,7 @@ from tcc_core.records.recordings import REMOVED, TASKS, AudioFile, Turns
 from tcc_core.records.visits import Visit
 from tcc_core.turns import formats
 from tcc_core.turns.file import TurnsFile
+from tcc_core.turns.speakers import doubt
 from tcc_ui import background, frame, show, stored
 from tcc_ui.cohorts.upkeep import done
 from tcc_ui.text import plain
@@ -80,13 +81,32 @@ def _filled(key: str, value: float | None) -> str:
     return key
 
 
+def _uploaded_turns(file: TurnsFile, recording: str, speaker: str, key: str) -> Turns:
+    interviewers = None
+    if names := file.others(recording, speaker):
+        proposal = file.cast(recording, speaker)
+        if proposal.open:
+            show.warnings([f"{doubt(file.name, proposal.open)}. Check who else speaks."])
+        interviewers = st.multiselect(
+            "Others who speak",
+            names,
+            [name for name in names if name in proposal.others],
+            key=f"interviewers-{key}-{file.sha256}-{speaker}",
+            placeholder="Nobody else",
+            help="Time in which they overlap the participant is left out. The other tiers are not used.",
+        )
+    turns, warnings = file.read(recording, speaker, interviewers)
+    show.warnings(warnings)
+    return turns
+
+
 def _new_turns(file: AudioFile, key: str) -> Turns | None:
     """From another file, or the same turns with another speaker as the participant."""
     upload = st.file_uploader(f"Other turns: {formats.FORMAT_NAMES}", key=f"turns-{key}", max_upload_size=200)
     if isinstance(upload, UploadedFile):
-        turns = TurnsFile((upload.name, upload.getvalue()))
+        turns = background.latest("turns", upload.file_id, lambda _: TurnsFile((upload.name, upload.getvalue())))
         speaker = st.selectbox("The participant is", turns.speakers(), None, key=f"speaker-{key}")
-        return turns.turns_for(file.name, speaker) if speaker is not None else None
+        return _uploaded_turns(turns, file.name, speaker, key) if speaker is not None else None
     own = file.turns_in_use
     if own and len(speakers := sorted({own.participant, *(turn.speaker for turn in own.turns)} - {REMOVED})) > 1:
         speaker = st.selectbox("The participant is", speakers, speakers.index(own.participant), key=f"own-{key}")

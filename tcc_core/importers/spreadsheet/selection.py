@@ -1,6 +1,7 @@
 """Which part of each of a table's recordings is the participant: their turns, their channel, or all of it."""
 
 import functools
+from collections.abc import Collection
 from pathlib import Path
 
 from tcc_core.audio.folders import on_disk
@@ -12,6 +13,8 @@ from tcc_core.records.importing import ImportOptions
 from tcc_core.records.recordings import VOWEL, AudioFile, Turns
 from tcc_core.tables import cells
 from tcc_core.turns.file import ONLY_TURNS, Neighbours, TurnsFile
+from tcc_core.turns.remarks import Remarks, listed
+from tcc_core.turns.speakers import Cast, question
 
 _SIDES = {"left": 1, "l": 1, "right": 2, "r": 2}
 
@@ -25,12 +28,50 @@ def _counted(text: str, what: str) -> int | None:
     return int(number)
 
 
+class _Findings:
+    """What a study's turns files leave open or leave out, to be said once for them all."""
+
+    def __init__(self) -> None:
+        self.remarks = Remarks()
+        self.files_by_remark: dict[str, dict[Path, None]] = {}
+        self.speakers: dict[str, None] = {}
+        self.open_tiers: dict[str, None] = {}
+        self.open_files: dict[Path, None] = {}
+
+    def add_remarks(self, source: Path, remarks: Remarks) -> None:
+        self.remarks.include(remarks)
+        for remark in remarks.counts:
+            self.files_by_remark.setdefault(remark, {})[source] = None
+
+    def add(self, source: Path, cast: Cast) -> None:
+        self.add_remarks(source, cast.remarks)
+        self.speakers.update(dict.fromkeys(cast.others))
+        if cast.open:
+            self.open_tiers.update(dict.fromkeys(cast.open))
+            self.open_files[source] = None
+
+    def ask(self) -> None:
+        """The proposal has every file's speakers, so that one answer serves them all."""
+        if self.open_files:
+            speakers = list(self.speakers)
+            raise question(_where(self.open_files), speakers, list(self.open_tiers))
+
+    def notes(self) -> list[str]:
+        return [self.remarks.sentence(remark, _where(files)) for remark, files in self.files_by_remark.items()]
+
+
+def _where(files: Collection[Path]) -> str:
+    names = [file.name for file in files]
+    return names[0] if len(names) == 1 else f"{len(names)} turns files ({listed(names)})"
+
+
 class Selector:
     def __init__(self, draft: Draft, options: ImportOptions, audio: Folder, beside_table: Folder) -> None:
         self.draft, self.options, self.audio, self.beside_table = draft, options, audio, beside_table
         self.neighbours = Neighbours(audio.paths)
         self.read_turns = functools.cache(TurnsFile)
         self.first_use: dict[Path, str] = {}
+        self.findings = _Findings()
 
     def _turns_file(self, path: str, task: str, typed: str, speaker: str | None) -> Path | None:
         if typed:
@@ -48,11 +89,15 @@ class Selector:
 
     def _turns(self, path: str, source: Path, speaker: str | None) -> Turns:
         file = self.read_turns(source)
-        if file.describes_one_recording and (first := self.first_use.setdefault(source, path)) != path:
+        if source not in self.first_use:
+            self.findings.add_remarks(source, file.remarks)
+        if (first := self.first_use.setdefault(source, path)) != path and file.describes_one_recording:
             self.draft.note(f"{source.name} describes one recording, and is used for {first} and {path}.")
         for warning in file.mismatch(path):
             self.draft.note(warning)
-        return file.turns_for(path, speaker).but(source=self.draft.relative(source))
+        cast = file.cast(path, speaker, self.options.interviewers)
+        self.findings.add(source, cast)
+        return file.as_turns(cast).but(source=self.draft.relative(source))
 
     def file(self, path: str, task: str, given: dict[str, str]) -> AudioFile:
         """`given` has its row's cells for turns, speaker, channel and track."""
@@ -67,6 +112,10 @@ class Selector:
         )
 
     def sum_up(self) -> None:
+        """Call this after the last file. It raises Question if some tier may or may not be a speaker."""
+        self.findings.ask()
+        for note in self.findings.notes():
+            self.draft.note(note)
         files = [file for visit in self.draft.visits for file in visit.speech().files]
         whole = [file.path for file in files if file.turns is None and file.channel is None]
         if len(whole) == len(files):

@@ -1,0 +1,216 @@
+"""From one recording's lines to its turns: who the participant is, who else speaks, and what is left out."""
+
+import itertools
+import re
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from tcc_core import limits
+from tcc_core.errors import Choice, Question, TccError
+from tcc_core.names import look_alike, name_key
+from tcc_core.records.recordings import REMOVED, Turn
+from tcc_core.turns import labels, tiers
+from tcc_core.turns.lines import Line, Reading
+from tcc_core.turns.remarks import Remarks, listed
+from tcc_core.turns.tiers import Tier
+
+NOBODY = "none"
+_MOST_NAMES = 30
+_LEFT_OUT = "were not taken for speakers"
+_NOT_THE_INTERVIEWER = re.compile(r"(patient|subject|speech|speaker|spk)?\d*")
+
+
+class Cast(NamedTuple):
+    """The speakers of one recording. While any tier is `open`, they are only a proposal."""
+
+    participant: str
+    others: list[str]
+    """The other tiers or labels that were taken for speakers."""
+    open: list[str]
+    turns: list[Turn]
+    remarks: Remarks
+
+
+def as_interviewers(names: str | Sequence[str] | None) -> list[str] | None:
+    """From what a user typed. None is "not stated", and the name "none" is the empty list."""
+    if names is None:
+        return None
+    given = [name.strip() for name in ([names] if isinstance(names, str) else names)]
+    if [name.casefold() for name in given] == [NOBODY]:
+        return []
+    if any(name.casefold() in (NOBODY, "") for name in given):
+        raise TccError(f"Give either the other speakers' names, or “{NOBODY}” alone", option="--interviewer")
+    return given
+
+
+def doubt(where: str, open_tiers: Sequence[str]) -> str:
+    return f"In {where}, {listed(open_tiers)} could be someone speaking, or could mark something else"
+
+
+def question(where: str, speakers: Sequence[str], open_tiers: Sequence[str]) -> Question:
+    """The proposal is that only `speakers` are people."""
+    unsettled = [name for name in open_tiers if name not in speakers]
+    answers = [list(speakers), *([*speakers, name] for name in unsettled[: tiers.MOST_SPEAKERS])]
+    answers += [[*speakers, *unsettled], []]
+    choices = [
+        Choice(" and ".join(names) or "Nobody else", {"interviewers": list(names)})
+        for names in dict.fromkeys(map(tuple, answers))
+    ]
+    proposal = f"probably {listed(speakers)}" if speakers else f"or “{NOBODY}”"
+    return Question(
+        f"{doubt(where, open_tiers)}: name everyone who speaks beside the participant, {proposal}",
+        "--interviewer",
+        choices,
+    )
+
+
+def _named(name: str, among: list[Tier]) -> Tier | None:
+    """By its own name, by its owner's as in "Ann - words", or by the person whom the file says that it is about."""
+    for key in (name_key, look_alike):  # a speaker's name is often an id
+        if len(found := [tier for tier in among if key(tier.name) == key(name)]) == 1:
+            return found[0]
+        found = [tier for tier in among if key(tier.owner) == key(name)]
+        if len({name_key(tier.owner) for tier in found}) == 1:
+            return min(found, key=lambda tier: tier.level)
+    theirs = [tier for tier in among if tier.person and name_key(tier.person) == name_key(name)]
+    theirs = [tier for tier in theirs if not tier.is_dependent and not labels.suggests_markers(tier.name)]
+    return theirs[0] if len(theirs) == 1 else None
+
+
+class _View(NamedTuple):
+    """A recording's lines under the names that could be speakers'."""
+
+    lines: list[Line]
+    tiers: list[Tier]
+    noun: str
+    """What the user knows those names as."""
+    unused_tiers: list[str]
+
+
+def _remark_on_participant(own: Tier, others: list[Tier], remarks: Remarks) -> None:
+    if not own.name:
+        remarks.add("turn(s) name no speaker, and were all taken for the participant's", len(own.lines))
+    if not others and tiers.SILENCE in remarks.counts:
+        remarks.add("gap(s) between turns count as no pause, since nobody else's turns are known", len(own.times) - 1)
+
+
+def _remark_on_full_tier(own: Tier, remarks: Remarks) -> None:
+    """Two or three labels that alternate without a gap may be speech and silence, in words that are not known."""
+    has_no_gap = all(first[1] == second[0] for first, second in itertools.pairwise(own.times))
+    if has_no_gap and 1 < len(own.texts) <= 3 and not own.has_sentences:
+        remarks.add_each("label(s) fill the participant's tier, and all count as speech", sorted(own.texts))
+
+
+class Casting:
+    """One recording's lines."""
+
+    def __init__(self, name: str, lines: list[Line], reading: Reading) -> None:
+        self.name, self.lines, self.names_speakers = name, lines, reading.names_speakers
+        self.tiers = tiers.group(lines, reading)
+        self.has_tiers = not self.names_speakers and any(line.text for line in lines)
+        if self.has_tiers:
+            limits.check_tiers(name, len(self.tiers))
+
+    def _tiers_of_names(self, speaker: str | None) -> list[Tier]:
+        """Either each speaker has a tier, or the labels of these tiers say who speaks."""
+        wanted = speaker or "participant"
+        of_roles = [tier for tier in self.tiers if tiers.has_roles_as_labels(tier, len(self.tiers) == 1)]
+        by_title = [tier for tier in self.tiers if labels.holds_names(tier.name)]
+        with_speaker = [tier for tier in self.tiers if look_alike(wanted) in map(look_alike, tiers.names_on(tier))]
+        if likely := [tier for tier in with_speaker if tier in of_roles or tier in by_title]:
+            return of_roles if likely[0] in of_roles else likely[:1]
+        if _named(wanted, self.tiers):
+            return []
+        if speaker and with_speaker:
+            return with_speaker[:1]
+        return of_roles or [tier for tier in by_title if len(tier.texts) <= 3 or not tier.has_sentences][:1]
+
+    def _view(self, speaker: str | None) -> _View:
+        of_names = self._tiers_of_names(speaker) if self.has_tiers else []
+        if not of_names:
+            return _View(self.lines, self.tiers, "tier" if self.has_tiers else "label", [])
+        lines = [Line(line.start_s, line.end_s, line.text) for tier in of_names for line in tier.lines]
+        return _View(lines, tiers.group(lines), "label", [tier.name for tier in self.tiers if tier not in of_names])
+
+    def _names(self, view: _View) -> list[str]:
+        choices = [tier for tier in view.tiers if tier.name != REMOVED]
+        likely = [tier for tier in choices if tier.name and not labels.is_silence(tier.name)]
+        likely = [tier for tier in likely if not tier.is_dependent and not labels.is_transcription(tier.name)]
+        return sorted({tier.owner if view.noun == "tier" else tier.name for tier in likely or choices})
+
+    def names(self) -> list[str]:
+        """Those who could be the participant."""
+        return self._names(self._view(None))
+
+    def _participant(self, speaker: str | None, view: _View) -> Tier:
+        """The name may be left out where the file's own names settle it."""
+        names, wanted = self._names(view), speaker or "participant"
+        # A lone speaker with a name of their own may well be the interviewer.
+        if not speaker and len(names) == 1 and _NOT_THE_INTERVIEWER.fullmatch(name_key(names[0])):
+            wanted = names[0]
+        if found := _named(wanted, [tier for tier in view.tiers if tier.name != REMOVED]):
+            return found
+        if names in ([""], []):
+            raise TccError(f"{self.name} does not say who speaks, so it has no turns of “{wanted}”.")
+        fault = f"has no turns of “{speaker}”" if speaker else "does not say who the participant is"
+        more = f" and {len(names) - _MOST_NAMES} more" if len(names) > _MOST_NAMES else ""
+        raise TccError(f"{self.name} {fault}: name one of {', '.join(names[:_MOST_NAMES])}{more}", option="--speaker")
+
+    def others(self, speaker: str | None) -> list[str]:
+        """The tiers or labels that could be named as interviewers. There are none where the format says who speaks."""
+        if self.names_speakers:
+            return []
+        view = self._view(speaker)
+        own = self._participant(speaker, view)
+        return sorted({tier.owner for tier in view.tiers} - {own.owner, "", REMOVED})
+
+    def _sort(
+        self, own: Tier, rest: list[Tier], interviewers: Sequence[str] | None, noun: str, remarks: Remarks
+    ) -> tiers.Sorted:
+        if self.names_speakers:
+            return tiers.Sorted(rest, [])
+        stated = [tier for name in interviewers or [] if (tier := _named(name, rest))]
+        if stated or (interviewers is not None and not interviewers):
+            return tiers.Sorted(stated, [])
+        spoken = [tiers.without_silence(tier, Remarks()) for tier in rest]
+        found = tiers.sort(own, [tier for tier in spoken if tier.lines], noun, remarks)
+        if interviewers:  # the answer is for a whole study, and this visit had another interviewer or none
+            remarks.add("recording(s) have none of the interviewers that were named", examples=interviewers)
+            return tiers.Sorted(found.speakers, [])
+        return found
+
+    def cast(self, speaker: str | None, interviewers: Sequence[str] | None) -> Cast:
+        remarks, view = Remarks(), self._view(speaker)
+        participant = self._participant(speaker, view)
+        own = tiers.without_silence(participant, remarks)
+        if not own.lines:
+            raise TccError(f"In {self.name}, all of “{own.name}” is labelled as silence or noise.")
+        nobodys, rest = [], []
+        is_silence = labels.is_silence if self.names_speakers or view.noun == "tier" else labels.says_nothing
+        for tier in view.tiers:
+            if tier is participant:
+                continue
+            if tier.name in ("", REMOVED):
+                nobodys.append(tier)
+                remarks.add("stretch(es) name no speaker, and were left out", 0 if tier.name else len(tier.lines))
+            elif is_silence(tier.name) and tier.name not in (interviewers or []):
+                remarks.add(tiers.SILENCE, len(tier.lines), [tier.name])
+            else:
+                rest.append(tier)
+
+        found = self._sort(own, rest, interviewers, view.noun, remarks)
+        taken = {tier.name for tier in found.speakers}
+        others = [tiers.without_silence(tier, remarks) for tier in rest if tier.name in taken]
+        remarks.add_each(f"{view.noun}(s) {_LEFT_OUT}", [tier.name for tier in rest if tier.name not in taken])
+        remarks.add_each(f"tier(s) {_LEFT_OUT}", view.unused_tiers)
+        _remark_on_participant(own, others, remarks)
+        if view.noun == "tier" and len(own.lines) == len(participant.lines):
+            _remark_on_full_tier(own, remarks)
+
+        own_name = own.owner if view.noun == "tier" and name_key(own.name) != name_key(speaker or "") else own.name
+        speakers = {line: tier.name for tier in others for line in tier.lines} | dict.fromkeys(own.lines, own_name)
+        speakers |= {line: REMOVED for tier in nobodys for line in tier.lines}
+        limits.check_table_rows(self.name, len(speakers))
+        turns = [Turn(line.start_s, line.end_s, speakers[line]) for line in view.lines if line in speakers]
+        other_names = [] if self.names_speakers else [tier.owner for tier in others]
+        return Cast(own_name, other_names, [tier.owner for tier in found.open], turns, remarks)

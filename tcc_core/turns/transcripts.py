@@ -1,0 +1,80 @@
+"""The JSON of speech recognisers: WhisperX and Amazon Transcribe."""
+
+import itertools
+import json
+from typing import Any
+
+from tcc_core.errors import TccError
+from tcc_core.records.recordings import REMOVED
+from tcc_core.turns import foreign
+from tcc_core.turns.lines import Line, Reading
+
+_SPEAKER_KEYS = ("speaker", "speaker_label", "speaker_id", "speaker_name")
+
+
+def _speaker(entry: dict[str, Any]) -> str:
+    return next((str(entry[key]).strip() for key in _SPEAKER_KEYS if entry.get(key) is not None), "")
+
+
+def _line(entry: dict[str, Any], start: str = "start", end: str = "end") -> Line | None:
+    """None without times. WhisperX cannot align numbers, so such words are ordinary."""
+    if entry.get(start) is None or entry.get(end) is None:
+        return None
+    return Line(float(entry[start]), float(entry[end]), _speaker(entry), text=str(entry.get("text", "")).strip())
+
+
+def _by_word(words: list[dict[str, Any]], reading: Reading) -> None:
+    """Each run of one speaker's words is a turn. A word between two runs that lacks times or a speaker is nobody's."""
+    placed = [(place, line) for place, word in enumerate(words) if (line := _line(word)) and line.speaker]
+    used, last_place = 0, -1
+    for speaker, group in itertools.groupby(placed, lambda each: each[1].speaker):
+        places, lines = zip(*group, strict=True)
+        start_s, end_s = lines[0].start_s, lines[-1].end_s
+        if used and places[0] > last_place + 1 and reading.lines[-1].end_s < start_s:
+            reading.lines.append(Line(reading.lines[-1].end_s, start_s, REMOVED))
+        reading.lines.append(Line(start_s, end_s, speaker))
+        used, last_place = used + places[-1] - places[0] + 1, places[-1]
+    reading.remarks.add("word(s) beside a change of speaker lack times or a name, and were left out", len(words) - used)
+
+
+def _whisperx(segments: list[dict[str, Any]]) -> Reading:
+    """A segment's speaker is only the one who says most of it, so its words' speakers come first."""
+    reading = Reading([])
+    for segment in segments:
+        words = segment.get("words") or []
+        voices = {_speaker(word) for word in words} - {""}
+        line = _line(segment)
+        if line and len(voices | ({line.speaker} - {""})) <= 1:
+            reading.lines.append(line._replace(speaker=line.speaker or "".join(voices)))
+        elif any(_speaker(word) and _line(word) for word in words):
+            _by_word(words, reading)
+        else:
+            reading.remarks.add("segment(s) lack the times of their speakers, and were left out")
+    return reading
+
+
+def _amazon(name: str, results: dict[str, Any]) -> Reading:
+    if not results.get("speaker_labels"):
+        raise TccError(f"{name} is Amazon Transcribe JSON without speakers: transcribe with speaker partitioning.")
+    lines = [_line(segment, "start_time", "end_time") for segment in results["speaker_labels"]["segments"]]
+    reading = Reading([line for line in lines if line])
+    reading.remarks.add("segment(s) lack the times of their speakers, and were left out", lines.count(None))
+    return reading
+
+
+def read(name: str, text: str) -> Reading:
+    try:
+        document = json.loads(text)
+    except json.JSONDecodeError as error:
+        raise TccError(f"{name} is not valid JSON at line {error.lineno}: export it again.") from error
+    except RecursionError:
+        raise TccError(f"{name} is nested more deeply than a transcript can be.") from None
+    segments = document
+    if isinstance(document, dict):
+        results = document.get("results")
+        if isinstance(results, dict) and results.keys() & {"speaker_labels", "transcripts"}:
+            return _amazon(name, results)
+        segments = document.get("segments") or document.get("word_segments")
+    if isinstance(segments, list) and any(isinstance(each, dict) and "start" in each for each in segments):
+        return _whisperx(segments)
+    raise foreign.refusal(name, foreign.kind_of_json(document))
