@@ -16,6 +16,7 @@ TURN_FILES = {
         "Interview 3\n" + "".join(f'"{a}";"{b}";"{who}."\n'.replace(".", ",", 2) for a, b, who in rows)
     ),
     "table": lambda rows: text([["Start", "End", "Speaker"], *rows]),
+    "spaced": lambda rows: "start, end, speaker\n" + "".join(f"{a:g}, {b:g}, {who}\n" for a, b, who in rows),
     "german": lambda rows: text(
         [["speaker", "start (s)", "duration"], *([w, a, b - a] for a, b, w in rows)], ";"
     ).replace(".", ","),
