@@ -5,7 +5,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from benchmarks import attention, dam, harness, measures, memory, speakers, speed, study
+from benchmarks import attention, dam, harness, measures, memory, speakers, speed, study, turns
 
 
 def _load(scratch: Path) -> None:
@@ -24,6 +24,7 @@ def _preview(scratch: Path) -> None:
 BENCHMARKS = {
     "scoring-memory": memory.scoring,
     "training-memory": memory.training,
+    "turns": turns.run,
     "speakers": speakers.run,
     "dam": dam.run,
     "speed": speed.run,
