@@ -110,13 +110,14 @@ def _is_named_as_a_person(tier: Tier, participant: Tier) -> bool:
 
 def _verdict_by_labels(tier: Tier, participant: Tier, share_alone: float, is_only_other: bool) -> Verdict:
     """For a tier that takes turns, under a name that says nothing. A speaker's is labelled as the participant's is."""
-    has_same_marks = tier.texts <= participant.texts and tier.texts != {""}
-    if has_same_marks or (tier.has_sentences and participant.has_sentences):
-        return "assumed" if is_only_other or share_alone > 0.75 else "open"
     if is_only_other:
         return "assumed" if tier.has_sentences or not participant.has_sentences else "open"
-    has_turns = len(tier.lines) > 1 and _seconds(tier.times) / len(tier.lines) >= _USUAL_TURN_S
-    return "assumed" if tier.texts == {""} and has_turns and share_alone > 0.99 else "open"
+    if _seconds(tier.times) / len(tier.lines) < _USUAL_TURN_S:
+        return "open"
+    if tier.texts == {""}:  # a bare label
+        return "assumed" if len(tier.lines) > 1 and share_alone > 0.99 else "open"
+    is_alike = tier.texts <= participant.texts or (tier.has_sentences and participant.has_sentences)
+    return "assumed" if is_alike and share_alone > 0.75 else "open"
 
 
 def _verdict(tier: Tier, participant: Tier, speakers: list[Tier], is_only_other: bool) -> Verdict:
@@ -129,7 +130,7 @@ def _verdict(tier: Tier, participant: Tier, speakers: list[Tier], is_only_other:
         return "speaker"
     if _is_named_as_a_person(tier, participant):  # a rater's tier may also hold ratings
         return "open" if share_alone < 0.1 and overlaps and (covers_participant or speakers) else "speaker"
-    if _seconds(tier.times) - tier.seconds_within(others) <= _SAME_S and not overlaps:
+    if _seconds(tier.times) - tier.seconds_within(others) <= _SAME_S and speakers:
         return "annotation"  # it lies within other speakers' turns, and cannot change the result
     if tier.person and tier.person == participant.person and speakers and tier.share_within(participant.times) > 0.9:
         return "annotation"
