@@ -20,6 +20,12 @@ def _preview(scratch: Path) -> None:
     importing.run(scratch)
 
 
+def _oracle(scratch: Path) -> None:
+    from benchmarks import importing
+
+    importing.oracle(scratch)
+
+
 # Those that read peak memory come first: a child process starts from its parent's peak.
 BENCHMARKS = {
     "scoring-memory": memory.scoring,
@@ -31,6 +37,7 @@ BENCHMARKS = {
     "measures": measures.run,
     "attention": attention.run,
     "preview": _preview,
+    "oracle": _oracle,
     "study": study.run,
     "load": _load,
 }

@@ -1,6 +1,6 @@
 """The one exception that users are meant to see."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 
@@ -33,6 +33,11 @@ class Question(TccError):
     def __init__(self, sentence: str = "", option: str | None = None, choices: Sequence[Choice] = ()) -> None:
         super().__init__(sentence, option)
         self.choices = list(choices)
+
+
+def with_options(assumed: Mapping[str, str]) -> list[str]:
+    """Each sentence with the option that would overrule it, as a command prints them."""
+    return [f"{sentence.removesuffix('.')} ({option})." for sentence, option in assumed.items()]
 
 
 class NewerFormatError(TccError):

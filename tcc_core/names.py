@@ -52,6 +52,7 @@ def column_key(name: str) -> str:
     return f"{name_key(name)} {vocabulary(name)}"
 
 
+@functools.lru_cache(2**16)
 def vocabulary(text: str) -> str:
     """Its letters and digits, to look up in a list of usual words. That suggests a meaning, and joins no two names."""
     return re.sub(r"[\W_]+", "", _folded(text))

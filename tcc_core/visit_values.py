@@ -11,9 +11,10 @@ import pandas as pd
 
 from tcc_core import names
 from tcc_core.cohorts.tasks import task_name
-from tcc_core.cohorts.visit_order import sign_of, time_point
+from tcc_core.cohorts.visit_words import sign_of, time_point
 from tcc_core.errors import TccError
 from tcc_core.importers.spreadsheet import columns as roles_of
+from tcc_core.importers.spreadsheet.people import participant_column
 from tcc_core.records.cohorts import Cohort
 from tcc_core.records.recordings import VOWEL, AudioFile
 from tcc_core.records.visits import Visit
@@ -146,7 +147,7 @@ def read(source: TableSource, known: Collection[str]) -> Table:
 def match_rows(source: TableSource, cohort: Cohort, task: str | None, known: Collection[str] = ()) -> MatchedRows:
     """Rows name a participant and visit, or a file. Vowels, other tasks and excluded files are passed over."""
     table = read(source, known)
-    roles, finder = roles_of.recognise(table, {}), _Finder(cohort)
+    roles, finder = roles_of.recognise(table, {"participant": participant_column(table) or ""}), _Finder(cohort)
     names_people = "participant" in roles and ("visit" in roles or "path" not in roles)
     if not names_people and "path" not in roles:
         raise TccError(f"{table.name} needs a column named participant, or one named file.")

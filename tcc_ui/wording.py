@@ -11,6 +11,7 @@ _CONTROLS = {
     "--scale": "Other scales",
     "--items": "Other scales",
     "--items-from": "Code of the lowest answer",
+    "--instruments": "Table of your own instruments",
     "--reverse": "Reversed items",
     "--dates": "Order in dates",
     "--sheet": "Sheet",

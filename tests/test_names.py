@@ -169,7 +169,7 @@ def test_a_files_sign_must_be_its_visits(tmp_path):
         ("id,PHQ09,PHQ9\nP1,1,13", {"scales": {"PHQ-9": "PHQ9"}}, [{"PHQ-9": 13}]),
         ("id,dose 2.5,dose 25\nP1,1,13", {"scales": {"PHQ-9": "dose 25"}}, [{"PHQ-9": 13}]),
         ("id,phq9_week6,gad7_week-6\nP1,13,4", {}, [{"PHQ-9": 13, "GAD-7": 4}]),
-        ("id,phq9.0,phq9.6\nP1,13,4", {}, [{}]),
+        ("id,phq9.0,phq9.6\nP1,13,4", {}, [{"PHQ-9": 13}, {"PHQ-9": 4}]),
     ],
 )
 def test_a_header_is_known_by_its_letters_and_digits(table, options, scores, tmp_path):

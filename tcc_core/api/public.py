@@ -242,6 +242,7 @@ def import_cohort(
     format: str | None = None,
     audio: str | Path | None = None,
     sheet: str | None = None,
+    wide: Sequence[str] | None = None,
     columns: Mapping[str, str] | None = None,
     positive: str | None = None,
     negative: str | None = None,
@@ -250,12 +251,21 @@ def import_cohort(
     scales: Mapping[str, str] | None = None,
     items: Mapping[str, Sequence[str]] | None = None,
     ranges: Mapping[str, Sequence[float]] | None = None,
+    instruments: str | Path | None = None,
+    main_scale: str | None = None,
+    omitted_items: Mapping[str, Sequence[int]] | None = None,
+    answers: Mapping[str, float | None] | None = None,
     reverse: Mapping[str, Sequence[int]] | None = None,
     items_from: Literal[0, 1] | None = None,
     missing_items: int = 1,
     keep_unfinished: bool = False,
     dates: str | None = None,
+    repeats: Literal["together", "apart"] | None = None,
+    visit_order: Sequence[str] = (),
+    baseline: str | None = None,
+    words: Mapping[str, str] | None = None,
     speaker: str | None = None,
+    interviewers: Sequence[str] | None = None,
     channel: int | None = None,
     track: int | None = None,
     task: str | None = None,
@@ -265,24 +275,34 @@ def import_cohort(
     add, replace: add to the cohort of this `name`, with the options that it was imported with, or replace it.
     accept_proposals: confirm the visits proposed for doubtful files. readmit: erased ids that may come back.
     format, audio, sheet: the corpus, the folder of recordings, and the workbook's sheet, if they are not recognised.
+    wide: the endings of a wide table's columns that name visits, as ["vorher", "nachher"].
     columns: a column for a role, as {"participant": "MRN"}. positive, negative: the class column's two values.
     cutoff, highest: the lowest positive total, and the highest total, of the scale that gives the label.
     scales, items: a scale's column, as {"MADRS": "total"}, or its items' columns, as {"PHQ-9": ["q1", ...]}.
     ranges: the lowest total, highest total and optional cut-off of a scale that is not known, as {"Mine": (0, 30, 13)}.
+    instruments: a table that defines your own. main_scale: the study's main one, if the table has several.
+    omitted_items: those that the study did not ask, as {"BDI-II": [9]}.
+    answers: what unknown answers are worth, as {"A1": 0, "PHQ-9:Nunca": 0, "phq9_3:9": None}. None is no answer.
     reverse: the items that have yet to be reversed, as {"CES-D": [4, 8, 12, 16]}.
     items_from, missing_items: the code of the lowest answer, and how many items may be missing.
     keep_unfinished: use the totals of forms that are marked incomplete. dates: "dmy", "mdy" or "ymd".
-    speaker, channel, track: as for `score`. task: that of the recordings that name none.
+    repeats: whether repeating forms that share an instance number and have no dates are one visit.
+    visit_order, baseline: the visits in time, and the one before treatment.
+    words: what words in the files' names mean, as {"rainbow": "task:reading", "T2": "visit:Week 6", "x": "ignore"}.
+    speaker, interviewers, channel, track: as for `score`. task: that of the recordings that name none.
 
-    Returns the cohort. Read its `notes` and `excluded` to see what was understood and what was left out.
+    Returns the cohort. Read its `notes`, `assumed` and `excluded`. Where the table has rival readings, the
+    TccError names the option that settles them.
     """
     from tcc_core.importers import importing
+    from tcc_core.importers.own_instruments import read_instruments
     from tcc_core.importers.previews import ImportRequest, import_mode
 
     options = ImportOptions(
         format=format,
         audio=str(audio) if audio else None,
         sheet=sheet,
+        wide=wide,
         columns=dict(columns or {}),
         positive=positive,
         negative=negative,
@@ -291,12 +311,21 @@ def import_cohort(
         scales=dict(scales or {}),
         items={scale: list(names) for scale, names in (items or {}).items()},
         ranges=[Scale.from_range(scale, numbers) for scale, numbers in (ranges or {}).items()],
+        instruments=read_instruments(Path(instruments)) if instruments else [],
+        main_scale=main_scale,
+        omitted_items=omitted_items or {},
+        answers=answers or {},
         reverse={scale: list(numbers) for scale, numbers in (reverse or {}).items()},
         items_from=items_from,
         missing_items=missing_items,
         keep_unfinished=keep_unfinished,
         dates=dates,
+        repeats=repeats,
+        visit_order=visit_order,
+        baseline=baseline,
+        words=words or {},
         speaker=speaker,
+        interviewers=as_interviewers(interviewers),
         channel=channel,
         track=track,
         task=task,

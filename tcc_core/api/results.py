@@ -7,7 +7,7 @@ from typing import Any
 
 import pandas as pd
 
-from tcc_core.cohorts.summary import beside, visit_table
+from tcc_core.cohorts.summary import beside, import_document, visit_table
 from tcc_core.display import notebook_html
 from tcc_core.evaluation.seeds import run_metrics
 from tcc_core.evaluation.summary import run_summary
@@ -25,6 +25,8 @@ class Cohort:
         self._record = record
         self.name = record.name
         self.notes = list(record.notes)
+        self.assumed = list(record.assumed)
+        """Those of the notes that rest on a convention, and are worth checking."""
 
     @cached_property
     def visits(self) -> pd.DataFrame:
@@ -42,7 +44,7 @@ class Cohort:
 
     def to_dict(self) -> dict[str, Any]:
         """As `tcc import --json` prints it."""
-        return self._record.summary() | {"mapping": self._record.mapping()}
+        return import_document(self._record)
 
     def __repr__(self) -> str:
         record = self._record

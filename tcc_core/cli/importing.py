@@ -1,15 +1,15 @@
 """The command that makes a cohort, or adds to one."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Literal
 
 from typer import Argument, Option
 
 from tcc_core import outputs
 from tcc_core.audio.folders import storable
 from tcc_core.cli import terminal
-from tcc_core.cli.arguments import Channel, Json, Speaker, Track
-from tcc_core.errors import TccError
+from tcc_core.cli.arguments import Channel, Interviewer, Json, Speaker, Track, interviewers_of
+from tcc_core.errors import TccError, with_options
 
 if TYPE_CHECKING:
     from tcc_core.importers.previews import Preview
@@ -18,6 +18,7 @@ if TYPE_CHECKING:
 
 Pairs = list[str] | None
 _CHANGES_SHOWN = 200
+_WORDS_SHOWN = 20
 
 
 def _pairs(texts: Pairs, flag: str, form: str) -> dict[str, str]:
@@ -37,13 +38,30 @@ def _ranges(texts: Pairs) -> list["Scale"]:
         raise TccError(f"Write each --range as {form}.") from None
 
 
-def _reversed_items(texts: Pairs) -> dict[str, list[int]]:
+def _item_numbers(texts: Pairs, flag: str) -> dict[str, list[int]]:
     form = "NAME=4,8,12 or NAME=none"
     try:
-        pairs = _pairs(texts, "--reverse", form).items()
+        pairs = _pairs(texts, flag, form).items()
         return {name: [] if text == "none" else [int(number) for number in text.split(",")] for name, text in pairs}
     except ValueError:
-        raise TccError(f"Write each --reverse as {form}.") from None
+        raise TccError(f"Write each {flag} as {form}.") from None
+
+
+def _answers(texts: Pairs) -> dict[str, float | None]:
+    """An answer may itself hold an equals sign."""
+    try:
+        pairs = dict(text.rsplit("=", 1) for text in texts or [])
+        return {
+            answer: None if value.strip().casefold() == "missing" else int(value) for answer, value in pairs.items()
+        }
+    except ValueError:
+        raise TccError("Write each --answer as ANSWER=WHOLE_NUMBER or ANSWER=missing.") from None
+
+
+def _names(texts: Pairs) -> list[str]:
+    """Commas part them. Names that hold a comma are given with one flag each."""
+    names = texts[0].split(",") if texts and len(texts) == 1 else texts or []
+    return [name.strip() for name in names if name.strip() and name != "none"]
 
 
 def _changes(preview: "Preview") -> list[str]:
@@ -66,8 +84,29 @@ def _show_preview(preview: "Preview") -> None:
     terminal.say("")
 
 
+def _remarks(cohort: "Cohort", preview: "Preview") -> list[str]:
+    from tcc_core.cohorts.visit_order import MOST_COMPARED, baseline_of, visit_names
+
+    lines = [note for note in cohort.notes if note not in cohort.assumed]
+    if 1 < len(order := visit_names(cohort)) <= MOST_COMPARED and any(
+        each.visit != each.date for each in cohort.visits
+    ):
+        lines.append(f"The visits in order: {', '.join(order)}. The baseline is {baseline_of(cohort)}.")
+    lines += [f"Excluded {each.item}: {each.reason}" for each in cohort.excluded]
+    lines += [f"Assumed: {sentence}" for sentence in with_options(cohort.assumed)]
+    for word in preview.unknown_words[:_WORDS_SHOWN]:
+        ignoring = "ignore, if the number after it is an id" if word.is_before_a_number else "ignore"
+        lines.append(
+            f"What does “{word.word}” mean, in {len(word.files)} doubtful file(s) such as {word.files[0]}? "
+            f'Give --word "{word.word}=MEANING": task:NAME, visit:NAME, leave-out or {ignoring}.'
+        )
+    return lines
+
+
 def _show_cohort(cohort: "Cohort", preview: "Preview", as_json: bool) -> None:
-    terminal.warn(*cohort.notes, *(f"Excluded {each.item}: {each.reason}" for each in cohort.excluded))
+    from tcc_core.cohorts.summary import import_document
+
+    terminal.warn(*_remarks(cohort, preview))
     terminal.warn(*(f"{visit.name}: {warning}" for visit in cohort.visits for warning in visit.warnings()))
     if proposals := preview.proposals():
         terminal.warn(
@@ -81,9 +120,10 @@ def _show_cohort(cohort: "Cohort", preview: "Preview", as_json: bool) -> None:
             for match in preview.doubtful
         ]
         changes = [{"kind": each.kind, "item": each.item, "detail": each.detail} for each in preview.changes]
+        words = [{"word": each.word, "files": each.files} for each in preview.unknown_words]
         terminal.emit(
-            cohort.summary()
-            | {"mapping": cohort.mapping(), "doubtful": doubtful, "columns": preview.column_uses, "changes": changes}
+            import_document(cohort)
+            | {"doubtful": doubtful, "unknown_words": words, "columns": preview.column_uses, "changes": changes}
         )
     else:
         terminal.say(terminal.cohort_line(cohort))
@@ -109,15 +149,24 @@ def import_(
     format_: Annotated[str | None, Option("--format", help="table, daic-woz, e-daic, modma, eatd or androids.")] = None,
     audio: Annotated[Path | None, Option(help="The folder of recordings, if not the table's.")] = None,
     sheet: Annotated[str | None, Option(help="A workbook's sheet, or all if each is a visit.")] = None,
+    wide: Annotated[
+        Pairs, Option(help="VISIT,VISIT,...: the endings of a wide table's columns that name visits, or none.")
+    ] = None,
     column: Annotated[Pairs, Option(help="ROLE=NAME, such as participant=MRN. May be repeated.")] = None,
     positive: Annotated[str | None, Option(help="The class column's positive value.")] = None,
     negative: Annotated[str | None, Option(help="Its negative value.")] = None,
     cutoff: Annotated[float | None, Option(help="The lowest positive total of the scale that gives the label.")] = None,
     highest: Annotated[float | None, Option(help="Its highest total, if it is not a known scale.")] = None,
-    scale: Annotated[Pairs, Option(help="NAME=COLUMN, for a scale's total. May be repeated.")] = None,
+    scale: Annotated[Pairs, Option(help="NAME=COLUMN for a scale's total, or NAME= not to read it.")] = None,
     items: Annotated[Pairs, Option(help="NAME=COLUMN,COLUMN,... for a scale's items. May be repeated.")] = None,
     range_: Annotated[
         Pairs, Option("--range", help="NAME=LOWEST:HIGHEST[:CUTOFF], for a scale that is not known.")
+    ] = None,
+    instruments: Annotated[Path | None, Option(help="A table that defines your own instruments.")] = None,
+    main_scale: Annotated[str | None, Option(help="The study's main scale, if the table has several.")] = None,
+    omitted_items: Annotated[Pairs, Option(help="NAME=9 for items that the study did not ask.")] = None,
+    answer: Annotated[
+        Pairs, Option(help="[SCALE: or COLUMN:]ANSWER=VALUE, or =missing, for an item's answer. May be repeated.")
     ] = None,
     reverse: Annotated[Pairs, Option(help="NAME=4,8,12 for items that have yet to be reversed, or NAME=none.")] = None,
     items_from: Annotated[int | None, Option(min=0, max=1, help="The code of an item's lowest answer: 0 or 1.")] = None,
@@ -126,7 +175,16 @@ def import_(
         bool, Option("--keep-unfinished", help="Use totals of forms marked incomplete.")
     ] = False,
     dates: Annotated[str | None, Option(help="The order in dates: dmy, mdy or ymd.")] = None,
+    repeats: Annotated[
+        Literal["together", "apart"] | None, Option(help="Of repeating forms that share a number, and have no dates.")
+    ] = None,
+    visit_order: Annotated[Pairs, Option(help="FIRST,SECOND,...: the visits in time.")] = None,
+    baseline: Annotated[str | None, Option(help="The visit before treatment.")] = None,
+    word: Annotated[
+        Pairs, Option(help="WORD=task:NAME, visit:NAME, ignore or leave-out, for a word in the files' names.")
+    ] = None,
     speaker: Speaker = None,
+    interviewer: Interviewer = None,
     channel: Channel = None,
     track: Track = None,
     task: Annotated[
@@ -138,6 +196,7 @@ def import_(
     from tcc_core.hardware import reuse_memory
     from tcc_core.importers import previews
     from tcc_core.importers.importing import import_cohort
+    from tcc_core.importers.own_instruments import read_instruments
     from tcc_core.importers.plain_table import plain_table
     from tcc_core.importers.previews import ImportRequest
     from tcc_core.records.importing import ImportOptions
@@ -148,6 +207,7 @@ def import_(
         format=format_,
         audio=storable(str(audio)) if audio else None,
         sheet=sheet,
+        wide=_names(wide) if wide else None,
         columns=_pairs(column, "--column", "ROLE=NAME, such as participant=MRN"),
         positive=positive,
         negative=negative,
@@ -156,12 +216,21 @@ def import_(
         scales=_pairs(scale, "--scale", "NAME=COLUMN"),
         items={name: text.split(",") for name, text in _pairs(items, "--items", "NAME=COLUMN,COLUMN").items()},
         ranges=_ranges(range_),
-        reverse=_reversed_items(reverse),
+        instruments=read_instruments(instruments) if instruments else [],
+        main_scale=main_scale,
+        omitted_items=_item_numbers(omitted_items, "--omitted-items"),
+        answers=_answers(answer),
+        reverse=_item_numbers(reverse, "--reverse"),
         items_from=items_from,
         missing_items=missing_items,
         keep_unfinished=keep_unfinished,
         dates=dates,
+        repeats=repeats,
+        visit_order=_names(visit_order),
+        baseline=baseline,
+        words=_pairs(word, "--word", "WORD=MEANING, such as rainbow=task:reading"),
         speaker=speaker,
+        interviewers=interviewers_of(interviewer),
         channel=channel,
         track=track,
         task=task,
@@ -191,6 +260,7 @@ def import_(
 
 def example(as_json: Json = False) -> None:
     """Make the example study: an invented trial of 24 synthetic voices."""
+    from tcc_core.cohorts.summary import import_document
     from tcc_core.importers.example import make_example
     from tcc_core.records.models import NOTICES
 
@@ -198,6 +268,6 @@ def example(as_json: Json = False) -> None:
         cohort = make_example(progress)
     terminal.warn(NOTICES["invented"], f"Its spreadsheet, which is a template for your own, is {cohort.source}.")
     if as_json:
-        terminal.emit(cohort.summary() | {"mapping": cohort.mapping()})
+        terminal.emit(import_document(cohort))
     else:
         terminal.say(terminal.cohort_line(cohort))

@@ -70,6 +70,11 @@ def bar() -> Iterator["progress.Progress"]:
 def cohort_line(cohort: "Cohort") -> str:
     summary = cohort.summary()
     positives = f" ({summary['positive_visits']} “{summary['positive_label']}”)" if cohort.labels else ""
+    if not summary["visits"]:
+        return (
+            f"{cohort.name}: {summary['all_participants']} participants, {summary['all_visits']} visits, "
+            f"none yet with {'a recording and a label' if cohort.labels else 'a recording'}."
+        )
     return (
         f"{cohort.name}: {summary['participants']} participants, {summary['visits']} visits{positives}, "
         f"{summary['files']} files, {len(cohort.excluded)} exclusions."

@@ -3,10 +3,10 @@
 import datetime
 import hashlib
 
-from tcc_core import workspace
+from tcc_core import names, workspace
 from tcc_core.audio.decode import suffix
 from tcc_core.cohorts import door, leftovers, merging
-from tcc_core.cohorts.lookup import respelled, scale_named
+from tcc_core.cohorts.lookup import respelled, scale_named, typed_visit
 from tcc_core.cohorts.screening import Screening, same_speech
 from tcc_core.errors import TccError
 from tcc_core.records.cohorts import Cohort
@@ -35,7 +35,9 @@ def _checked(cohort: Cohort, visit: Visit) -> Visit:
             f"{visit.date} cannot be the date of a recording: give one from {EARLIEST_DATE.year} up to today."
         )
     scores = {scale_named(cohort, name).name: total for name, total in visit.scores.items()}
-    return respelled(cohort, [visit.but(scores=scores)])[0]
+    known = dict.fromkeys(each.visit for each in cohort.visits)
+    name = visit.visit if names.find(visit.visit, known) else typed_visit(known, visit.visit)
+    return respelled(cohort, [visit.but(visit=name, scores=scores)])[0]
 
 
 def _holding(cohort: Cohort, file: AudioFile) -> Visit:

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from tcc_core.cohorts import corrections, door, leftovers
-from tcc_core.cohorts.lookup import find_task, scale_named, visit_named
+from tcc_core.cohorts.lookup import find_task, scale_named, typed_visit
 from tcc_core.cohorts.merging import check_spelling
 from tcc_core.cohorts.tasks import task_name
 from tcc_core.cohorts.visit_order import with_visits
@@ -52,7 +52,7 @@ def _checked(cohort: Cohort, correction: Correction) -> Correction:
         raise TccError(f"Cohort {cohort.name} has changed meanwhile, and no longer has that visit or recording.")
     if correction.new_visit and not correction.only_respells:
         staying = [each.visit for each in cohort.visits if correction.file or each is not visit]
-        typed, correction = correction.new_visit, correction.but(new_visit=visit_named(staying, correction.new_visit))
+        typed, correction = correction.new_visit, correction.but(new_visit=typed_visit(staying, correction.new_visit))
         if correction.destination == visit.id and typed != visit.visit:
             raise TccError(f"“{typed}” is the visit that this cohort spells “{visit.visit}”, so nothing was changed.")
 

@@ -55,6 +55,8 @@ def _names(entry: Entry, participant: str, own_visits: set[str]) -> bool:
         return participant in (entry.old["participant"], entry.old.get("new_participant"))
     if entry.field == "visit_order" and entry.participant is None:
         return not own_visits.isdisjoint(entry.old + entry.new)
+    if entry.field == "baseline" and entry.participant is None:
+        return not own_visits.isdisjoint([entry.old, entry.new])
     if entry.field == "source" and entry.participant is None:  # a table may be named after its person
         tables = " ".join(PurePath(path).name for path in (entry.old, entry.new) if path)
         return mentions(tables, {person_hash(participant)})

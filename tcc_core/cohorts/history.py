@@ -29,7 +29,7 @@ def _of_move(correction: Correction) -> list[Entry]:
 
 def _of_whole_cohort(before: Cohort, after: Cohort) -> list[Entry]:
     entries = []
-    for name in ("source", "root", "visit_order", "protocol", "plan"):
+    for name in ("source", "root", "visit_order", "baseline", "protocol", "plan"):
         if getattr(before, name) != getattr(after, name):
             entries.append(Entry(field=name, old=getattr(before, name), new=getattr(after, name)))
     return entries

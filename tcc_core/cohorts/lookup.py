@@ -4,9 +4,9 @@ from collections import Counter
 from collections.abc import Collection
 
 from tcc_core import names
-from tcc_core.cohorts.known_scales import find_known
+from tcc_core.cohorts.known_scales import USUAL
 from tcc_core.cohorts.tasks import task_name
-from tcc_core.cohorts.visit_order import sign_of
+from tcc_core.cohorts.visit_words import find_visit, sign_of
 from tcc_core.errors import TccError
 from tcc_core.records.cohorts import Cohort
 from tcc_core.records.importing import Correction
@@ -18,8 +18,8 @@ from tcc_core.records.visits import Visit
 
 def find_scale_name(name: str, known: Collection[str]) -> str | None:
     """A scale also goes by its usual other names, as HAM-D 17 does by HAM-D and HDRS."""
-    usual = find_known(name)
-    return names.find(name, known) or (names.find(usual.scale.name, known) if usual else None)
+    usual = USUAL.named(name)
+    return names.find(name, known) or (names.find(usual.name, known) if usual else None)
 
 
 def scale_named(cohort: Cohort, name: str) -> Scale:
@@ -86,6 +86,12 @@ def visit_named(known: Collection[str], name: str, beside: Collection[str] = (),
         f"Is “{name}” the cohort's visit “{found}”? The hyphen could be a minus sign. If they are one visit, use the "
         "cohort's spelling. If not, write the new one's sign after a space, as in “Day -7” or “Day +7”."
     )
+
+
+def typed_visit(known: Collection[str], typed: str) -> str:
+    """As `visit_named`, for a name that may be short for one of them, as wk6 is."""
+    distinct = dict.fromkeys(known)
+    return visit_named(distinct, typed) if names.find(typed, distinct) else find_visit(typed, distinct) or typed
 
 
 def _evidence_of_identity(visit: Visit) -> set[tuple[str, str, str]]:

@@ -90,7 +90,8 @@ def added(stored: Cohort, draft: Cohort) -> Cohort:
     scales = {scale.name: scale for scale in stored.scales}
     for scale in draft.scales:
         scales.setdefault(scale.name, scale)
-    merged = add_visits(stored, draft.visits)
+    order = {"visit_order": draft.visit_order or stored.visit_order, "baseline": draft.baseline or stored.baseline}
+    merged = add_visits(stored.but(**order), draft.visits)
     same_source = stored.source in (None, draft.source)
     excluded = draft.excluded if same_source else list(dict.fromkeys(stored.excluded + draft.excluded))
     settled = {
@@ -104,6 +105,7 @@ def added(stored: Cohort, draft: Cohort) -> Cohort:
         scales=list(scales.values()),
         labels=draft.labels,
         notes=list(dict.fromkeys(draft.notes if same_source else stored.notes + draft.notes)),
+        assumed=draft.assumed if same_source else stored.assumed | draft.assumed,
         excluded=[each for each in excluded if each.item not in settled],
         rows_found=draft.rows_found if same_source else stored.rows_found + draft.rows_found,
         visits_found=max(draft.visits_found, len(merged.visits)),
@@ -118,6 +120,7 @@ def replaced(stored: Cohort, draft: Cohort) -> Cohort:
         raise TccError(f"Cohort {stored.name} holds saved recordings with other classes: choose another name.")
     used = {name for visit in saved for name in visit.scores} - {scale.name for scale in draft.scales}
     scales = draft.scales + [scale for scale in stored.scales if scale.name in used]
-    kept = {name: getattr(stored, name) for name in ("corrections", "visit_order", "protocol", "plan")}
+    kept = {name: getattr(stored, name) for name in ("corrections", "protocol", "plan")}
+    kept["visit_order"] = draft.visit_order or stored.visit_order
     merged = add_visits(draft.but(visits=respelled(draft, saved), scales=scales, **kept), draft.visits)
     return merged.but(visits_found=max(draft.visits_found, len(merged.visits)))

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Sequence
 
 import pandas as pd
 
+from tcc_core.cohorts.visit_order import baseline_of, visit_names
 from tcc_core.records.cohorts import Cohort
 from tcc_core.records.recordings import Quality
 from tcc_core.records.visits import Visit
@@ -69,3 +70,9 @@ def visit_table(cohort: Cohort) -> pd.DataFrame:
     ]
     table = pd.DataFrame(rows, columns=["participant", "visit", "label", "recordings", "tasks", "speech_s"])
     return beside(table, details_table(cohort, cohort.visits))
+
+
+def import_document(cohort: Cohort) -> dict[str, object]:
+    """What `tcc import --json` says of the cohort itself."""
+    order = {"visit_order": visit_names(cohort), "baseline": baseline_of(cohort)}
+    return cohort.summary() | order | {"mapping": cohort.mapping()}

@@ -72,8 +72,10 @@ def _without_mentions(cohort: Cohort, people: Collection[int], erased: Collectio
             for path, whose in options.assignments.items()
             if whose.participant in present or not identity.mentions(f"{path} {whose.participant}", people)
         }
-        options = options.but(assignments=assignments)
-    return cohort.but(excluded=excluded, notes=notes, options=options)
+        words = {word: meaning for word, meaning in options.words.items() if not identity.mentions(word, people)}
+        options = options.but(assignments=assignments, words=words)
+    assumed = {note: option for note, option in cohort.assumed.items() if note in notes}
+    return cohort.but(excluded=excluded, notes=notes, assumed=assumed, options=options)
 
 
 def _earlier_ids(cohort: Cohort, participant: str) -> list[str]:

@@ -8,7 +8,9 @@ from typing import NamedTuple
 from tcc_core.audio import folders
 from tcc_core.cohorts.visit_order import with_visits
 from tcc_core.errors import Question, TccError, describe
+from tcc_core.importers.remarks import Remarks
 from tcc_core.records.cohorts import Cohort, Exclusion
+from tcc_core.records.importing import ImportOptions
 from tcc_core.records.scales import Labels, Scale
 from tcc_core.records.visits import Visit
 
@@ -25,21 +27,42 @@ class Match(NamedTuple):
     """The user has decided."""
 
 
+class UnknownWord(NamedTuple):
+    """A word that keeps files doubtful, until the user says what it means."""
+
+    word: str
+    files: list[str]
+    is_before_a_number: bool = False
+    """The number is taken for a recorder's counter. Ignoring the word lets it be an id."""
+
+
 class Draft:
-    def __init__(self, source_format: str, root: Path, labels: Labels | None, scales: Sequence[Scale] = ()) -> None:
+    def __init__(
+        self,
+        source_format: str,
+        root: Path,
+        labels: Labels | None,
+        scales: Sequence[Scale] = (),
+        remarks: Remarks | None = None,
+    ) -> None:
         self.source_format, self.root, self.labels, self.scales = source_format, root, labels, list(scales)
         self.visits: list[Visit] = []
         self.doubtful: list[Match] = []
         self.excluded: list[Exclusion] = []
-        self.notes: dict[str, None] = {}
+        self.remarks = remarks or Remarks()
+        self.unknown_words: list[UnknownWord] = []
+        self.visit_order: list[str] = []
+        self.baseline: str | None = None
+        self.awaits_recordings = self.awaits_scores = False
+        """The study has none yet, which is no fault of any one visit."""
         self.column_uses: dict[str, str] = {}
         """What became of each of a table's columns."""
         self.rows_found = self.visits_found = 0
-        self.has_codes_from_zero = False
-        """Items were read as coded from 0, which later rows of the same study need not show again."""
+        self.settled = ImportOptions()
+        """What the data showed, and later rows of the same study need not show again."""
 
     def note(self, text: str) -> None:
-        self.notes[text] = None
+        self.remarks.note(text)
 
     def exclude(self, item: str, reason: str, participant: str = "") -> None:
         self.excluded.append(Exclusion(item=item, reason=reason, participant=participant))
@@ -60,11 +83,17 @@ class Draft:
     def add(self, visit: Visit, is_explained: bool = False) -> None:
         """A visit that lacks a recording or a label is kept, and listed as one that no model can learn from."""
         self.visits.append(visit.but(info={name: text for name, text in visit.info.items() if text}))
+        if self.awaits_recordings:
+            return
         if not visit.files:
             self.exclude(
                 visit.name, "No usable recording was found for it. The visit is kept without one.", visit.participant
             )
-        elif self.labels and self.labels.classify(visit.label, visit.scores) is None and not is_explained:
+        elif (
+            self.labels
+            and self.labels.classify(visit.label, visit.scores) is None
+            and not (is_explained or self.awaits_scores)
+        ):
             self.exclude(
                 visit.name,
                 f"It has no {self.labels.scale or 'label'}. The visit is kept without one.",
@@ -82,12 +111,15 @@ class Draft:
             labels=self.labels,
             scales=self.scales,
             excluded=self.excluded,
-            notes=list(self.notes),
+            notes=list(self.remarks.notes),
+            assumed={each.sentence: each.option or "" for each in self.remarks.assumed},
+            visit_order=self.visit_order,
+            baseline=self.baseline,
             rows_found=self.rows_found,
             visits_found=self.visits_found,
         )
         cohort = with_visits(cohort, self.visits)
         classes = {cohort.label_name(visit) for visit in self.visits} - {None}
         if len(classes) == 1:
-            return cohort.but(notes=[*self.notes, f"Every visit is “{classes.pop()}”: check the label."])
+            return cohort.but(notes=[*cohort.notes, f"Every visit is “{classes.pop()}”: check the label."])
         return cohort

@@ -1,7 +1,6 @@
 """Recognising what a source is, and reading it."""
 
 import re
-from collections.abc import Sequence
 from pathlib import Path
 
 from tcc_core.audio import folders
@@ -9,8 +8,8 @@ from tcc_core.errors import TccError
 from tcc_core.importers.corpora import acted, androids, daic_woz, e_daic, eatd, modma
 from tcc_core.importers.draft import Draft
 from tcc_core.importers.spreadsheet.reader import Reader
+from tcc_core.records.cohorts import Cohort
 from tcc_core.records.importing import FORMATS, ImportOptions
-from tcc_core.records.visits import Visit
 
 TABLE_SUFFIXES = (".csv", ".tsv", ".xlsx", ".sav", ".dta")
 _CORPORA = {"daic-woz": daic_woz, "e-daic": e_daic, "modma": modma, "eatd": eatd, "androids": androids}
@@ -55,11 +54,11 @@ def own_option(corpus: str) -> str | None:
     return {"androids": "task", "modma": None, "acted": None}.get(corpus, "cutoff")
 
 
-def read_source(source: Path, options: ImportOptions, stored: Sequence[Visit] = (), apart: Sequence[str] = ()) -> Draft:
+def read_source(source: Path, options: ImportOptions, stored: Cohort | None = None, adds: bool = False) -> Draft:
     """No audio is decoded, and nothing is stored."""
     kind, path = recognise(source, options.format)
     if kind == "table":
-        return Reader(path, options, stored, apart).read()
+        return Reader(path, options, stored, adds).read()
     given = options.model_dump(exclude_defaults=True)
     if given.get("task") == "interview":  # the default that scripts may spell out
         del given["task"]

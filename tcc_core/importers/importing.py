@@ -28,7 +28,7 @@ def _screened(planned: Preview, mark: str, progress: Progress) -> Cohort:
 
     draft = planned.cohort.but(erasure_mark=mark)
     cohort = without_lost_visits(withdrawals.scrub(screen(draft, progress, planned.stored)))
-    if not cohort.complete_visits():
+    if not planned.may_store(cohort):
         raise _nothing_usable(cohort, planned)
     if planned.stored and (lost := leftovers.saved_paths(planned.stored) - leftovers.saved_paths(cohort)):
         raise TccError(

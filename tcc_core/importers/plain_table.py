@@ -7,7 +7,7 @@ import pandas as pd
 
 from tcc_core.audio import sources
 from tcc_core.importers.previews import Preview
-from tcc_core.importers.spreadsheet import classes, scales
+from tcc_core.importers.spreadsheet import classes, preview_columns, scale_names
 from tcc_core.records.cohorts import Cohort
 from tcc_core.records.recordings import AudioFile
 from tcc_core.records.visits import Visit
@@ -30,7 +30,7 @@ def _visit_cells(cohort: Cohort, visit: Visit) -> dict[str, object]:
         if cohort.labels and cohort.labels.scale == scale.name:
             scale = scale.but(cutoff=cohort.labels.cutoff)
         total = visit.scores.get(scale.name)
-        cells[scales.column_title(scale)] = None if total is None else f"{total:g}"
+        cells[scale_names.column_title(scale)] = None if total is None else f"{total:g}"
     return cells | {name: text for name, text in visit.info.items() if name not in cells}
 
 
@@ -52,11 +52,7 @@ def plain_table(preview: Preview) -> pd.DataFrame:
         cells = {"path": None} | _visit_cells(cohort, visit)
         rows += [cells | _file_cells(cohort, file) for file in visit.files] or [cells]
     doubtful: list[dict[str, object]] = [
-        {
-            "path": _full_path(preview.source_root, match.file),
-            "proposal": f"{match.participant} {match.visit}".strip(),
-            "doubt": match.doubt,
-        }
+        {"path": _full_path(preview.source_root, match.file)} | preview_columns.cells_of(match)
         for match in preview.doubtful
     ]
     columns = list(dict.fromkeys(name for row in rows + doubtful for name in row))

@@ -8,10 +8,10 @@ from typing import Literal
 from tcc_core.audio import folders
 from tcc_core.cohorts import corrections, merging, withdrawals
 from tcc_core.cohorts.changes import Change, list_changes
-from tcc_core.cohorts.lookup import corrections_respelled, respelled, visits_kept_apart, with_chosen_spellings
-from tcc_core.errors import TccError
+from tcc_core.cohorts.lookup import corrections_respelled, respelled, with_chosen_spellings
+from tcc_core.errors import Question, TccError
 from tcc_core.importers import formats
-from tcc_core.importers.draft import Draft, Match
+from tcc_core.importers.draft import Draft, Match, UnknownWord
 from tcc_core.names import name_key
 from tcc_core.records.cohorts import Cohort, Exclusion
 from tcc_core.records.importing import Assignment, ImportOptions
@@ -51,10 +51,22 @@ class Preview:
     column_uses: dict[str, str]
     erased: list[str]
     """Ids in the source that are kept out, since they were erased from the cohort."""
+    assumed: list[Question]
+    unknown_words: list[UnknownWord]
+    is_beginning: bool
+    """The source is of a study that has no recordings yet, or no scores."""
 
     @cached_property
     def changes(self) -> list[Change]:
         return list_changes(self.stored, self.cohort) if self.stored else []
+
+    def may_store(self, cohort: Cohort) -> bool:
+        """A study begins without recordings or scores. Having some, of which none can be used, is a fault."""
+        if cohort.complete_visits():
+            return True
+        loses_all = bool(self.stored and self.stored.file_names) and not cohort.file_names
+        has_files_or_none_waits = bool(cohort.file_names) or not (self.cohort.file_names or self.proposals())
+        return self.is_beginning and bool(cohort.visits) and has_files_or_none_waits and not loses_all
 
     def matches(self) -> list[Match]:
         """Every file, the doubtful ones first."""
@@ -122,7 +134,8 @@ def _options(request: ImportRequest, source: Path, stored: Cohort | None) -> Imp
 
 def _added_labels(stored: Cohort, new: Cohort, request: ImportRequest) -> Cohort:
     """New rows keep the cohort's label, unless the request asks for another."""
-    asks_for_label = request.options.cutoff is not None or {"label", "score"} & request.options.columns.keys()
+    options = request.options
+    asks_for_label = options.cutoff is not None or options.main_scale or {"label", "score"} & options.columns.keys()
     if stored.labels is None or (asks_for_label and new.labels):
         return new
     if new.labels and new.labels.scale is None and stored.labels.scale is None:
@@ -153,6 +166,8 @@ def _joined(request: ImportRequest, new: Cohort, stored: Cohort) -> tuple[Cohort
     new = corrections.apply(_with_source_values(new), stored.corrections)
     if request.mode == "replace":
         return merging.replaced(stored, new), erased
+    if request.options.main_scale and new.scales:
+        stored = stored.but(scales=sorted(stored.scales, key=lambda scale: scale.name != new.scales[0].name))
     return merging.added(stored, new).but(root=new.root, withdrawn=new.withdrawn), erased
 
 
@@ -166,6 +181,12 @@ def _still_doubtful(draft: Draft, root: str, stored: Cohort | None) -> list[Matc
     return [match for match in draft.doubtful if match.file not in known]
 
 
+def _still_unknown(words: list[UnknownWord], doubtful: list[Match]) -> list[UnknownWord]:
+    waiting = {match.file for match in doubtful if not match.is_settled}
+    own = [word._replace(files=[path for path in word.files if path in waiting]) for word in words]
+    return [word for word in own if word.files]
+
+
 def preview(request: ImportRequest) -> Preview:
     exists = bool(request.name) and cohort_store.path_of(request.name).exists()
     stored = (
@@ -174,10 +195,8 @@ def preview(request: ImportRequest) -> Preview:
     source = _source(request, stored)
     options = _options(request, source, stored)
     adding_to = stored if request.mode == "add" else None
-    without_files = [visit.with_files([]) for visit in adding_to.visits] if adding_to else []
-    draft = formats.read_source(source, options, without_files, visits_kept_apart(stored) if stored else [])
-    if draft.has_codes_from_zero:
-        options = options.but(items_from=0)
+    draft = formats.read_source(source, options, stored, adds=adding_to is not None)
+    options = draft.settled.overruled_by(options).but(visit_order=[], baseline=None)
     cohort = draft.cohort()
     root, doubtful = cohort.root, _still_doubtful(draft, cohort.root, adding_to)
     left_out = [
@@ -188,7 +207,11 @@ def preview(request: ImportRequest) -> Preview:
     )
     cohort, erased = _joined(request, cohort, stored) if stored else (_with_source_values(cohort), [])
     doubtful = [match for match in doubtful if match.participant not in erased]
-    found = Preview(cohort, stored, root, doubtful, draft.column_uses, erased)
+    is_beginning = draft.awaits_recordings or (draft.awaits_scores and bool(cohort.file_names))
+    words = _still_unknown(draft.unknown_words, doubtful)
+    found = Preview(
+        cohort, stored, root, doubtful, draft.column_uses, erased, draft.remarks.assumed, words, is_beginning
+    )
     if request.accept_proposals and found.proposals():
         accepted = request.options.overruled_by(ImportOptions(assignments=found.proposals()))
         return preview(ImportRequest(request.source, request.name, accepted, request.mode, readmit=request.readmit))

@@ -5,7 +5,7 @@ from typing import Any
 from pydantic import Field, JsonValue
 
 from tcc_core import workspace
-from tcc_core.errors import TccError
+from tcc_core.errors import TccError, with_options
 from tcc_core.records import migrations
 from tcc_core.records.base import Document, Record, Values
 from tcc_core.records.importing import Correction, ImportOptions
@@ -58,11 +58,15 @@ class Cohort(Document):
     visits: list[Visit] = []
     """By participant, and then in time."""
     visit_order: list[str] = []
-    """The visits' names in time, if the user has corrected their order."""
+    """The visits' names in time, if the user has ordered them or only the table's rows did."""
+    baseline: str | None = None
+    """The visit before treatment, if the user has set it."""
     corrections: list[Correction] = []
     excluded: list[Exclusion] = []
     notes: list[str] = []
     """Corrections and readings that the importer applied."""
+    assumed: dict[str, str] = {}
+    """Those of the notes that rest on a convention, each with the option that would overrule it."""
     withdrawn: list[Withdrawn] = []
     history: list[Entry] = []
     """It only grows, but for the entries of a person who is erased."""
@@ -159,4 +163,5 @@ class Cohort(Document):
             "invented": self.invented,
             "excluded": [exclusion.model_dump(include={"item", "reason"}) for exclusion in self.excluded],
             "notes": self.notes,
+            "assumed": with_options(self.assumed),
         }

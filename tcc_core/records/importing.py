@@ -6,6 +6,7 @@ from pydantic import Field
 
 from tcc_core.names import name_key, signed_key
 from tcc_core.records.base import Record
+from tcc_core.records.instruments import Instrument
 from tcc_core.records.recordings import Turns
 from tcc_core.records.scales import Scale
 from tcc_core.records.visits import Date
@@ -28,6 +29,8 @@ class ImportOptions(Record):
     audio: str | None = None
     """The folder of recordings, when it is not the table's."""
     sheet: str | None = None
+    wide: list[str] | None = None
+    """The parts of columns' names that name visits, besides those that plainly do."""
     columns: dict[str, str] = {}
     """Role to column name. An empty name leaves the role unused."""
     positive: str | None = None
@@ -36,11 +39,18 @@ class ImportOptions(Record):
     highest: float | None = None
     """With `cutoff`, it describes the scale that gives the label."""
     scales: dict[str, str] = {}
-    """A scale's name, and the column of its total."""
+    """A scale's name, and the column of its total. Several with commas between them are visits, and none is unread."""
     items: dict[str, list[str]] = {}
-    """A scale's name, and the columns of its items."""
+    """A scale's name, and the columns of its items. With none, its items are not read."""
     ranges: list[Scale] = []
     """Of scales that are not known by name."""
+    instruments: list[Instrument] = []
+    """The user's own."""
+    main_scale: str | None = None
+    omitted_items: dict[str, list[int]] = {}
+    """The items of a scale, counted from 1, that the study did not ask."""
+    answers: dict[str, float | None] = {}
+    """The code that an answer stands for, or None for no answer. “SCALE:” or “COLUMN:” before it limits it to those."""
     reverse: dict[str, list[int]] = {}
     """The items, counted from 1, that have yet to be reversed. An empty list says that none has."""
     items_from: Literal[0, 1] | None = None
@@ -48,6 +58,11 @@ class ImportOptions(Record):
     missing_items: int = 1
     keep_unfinished: bool = False
     dates: str | None = None
+    repeats: Literal["together", "apart"] | None = None
+    """Whether repeating forms that have no dates are one visit where they have the same instance number."""
+    visit_order: list[str] = []
+    baseline: str | None = None
+    """The cohort keeps this and the order in fields of its own, since both may be corrected later."""
     speaker: str | None = None
     interviewers: list[str] | None = None
     """The other tiers of a turns file that are people speaking. An empty list says that none is."""
@@ -55,6 +70,8 @@ class ImportOptions(Record):
     track: int | None = None
     task: str | None = None
     """Of recordings that name none. For the Androids corpus: interview (the default), reading or both."""
+    words: dict[str, str] = {}
+    """What a word in files' names means: “task:NAME”, “visit:NAME”, “ignore” or “leave-out”."""
     assignments: dict[str, Assignment] = {}
     """The files that the user has settled, by their path."""
 

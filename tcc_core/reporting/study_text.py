@@ -126,7 +126,7 @@ def about_arms(found: Arms) -> Reply:
             f"The clearest is {first.outcome.title} at {first.visit}: "
             f"“{first.arm}” minus “{trial.control}” is {difference(first)}.",
         ]
-    return Reply(sentences, [EXPLORATORY, *found.left_out])
+    return Reply(sentences, [*trial.assumed, EXPLORATORY, *found.left_out])
 
 
 def about_attribution(found: Attribution) -> Reply:

@@ -1,24 +1,26 @@
 """Whether a trial's arms differ at follow-up, given each person's baseline."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 import pandas as pd
 
 from tcc_core import names
-from tcc_core.cohorts.visit_order import visit_names
+from tcc_core.cohorts.visit_order import baseline_of, named_baselines, visit_names
+from tcc_core.cohorts.visit_words import is_unscheduled, resolve_visit
 from tcc_core.errors import Unanswerable
 from tcc_core.evaluation.correlations import Effect, check_people
+from tcc_core.importers.spreadsheet.exports import ARM_COLUMN
 from tcc_core.names import Spellings
 from tcc_core.study.answers import Finding, for_each, q_values
 from tcc_core.study.mixed import fit_mixed
 from tcc_core.study.outcomes import Outcome, Study
 
 FEWEST_IN_AN_ARM, MOST_ARMS = 3, 6
-_ARM_COLUMN = re.compile(r"((trial|study|treatment)[\W_]*)?arm|treatment([\W_]*group)?|allocation", re.IGNORECASE)
-_CONTROL = re.compile(r"placebo|control|sham|wait.?(ing.?)?list|usual|^tau$", re.IGNORECASE)
-_BASELINE = re.compile(r"base.?line|^bl$", re.IGNORECASE)
+_CONTROL = re.compile(r"placebo|pbo|controls?|sham|wait(ing)?(list)?|wlc?|usual|tau|standard")
+_ADDED_TO_CARE = re.compile(r"^(?!.*(placebo|sham)).*(\+|&|\b(plus|and|with)\b)", re.IGNORECASE)
+_SAYS_NOTHING = {"treatment", "as", "care", "of", "list", "group", "arm", "only", "alone", "matching", "condition"}
 
 
 @dataclass(frozen=True)
@@ -30,6 +32,8 @@ class Trial:
     treated: list[str]
     baseline: str
     follow_ups: list[str]
+    assumed: dict[str, str] = field(default_factory=dict)
+    """What was taken by convention, each with the option that would overrule it."""
 
 
 @dataclass(frozen=True)
@@ -53,17 +57,28 @@ def possible_arm_columns(study: Study) -> list[str]:
     return [
         name
         for name in study.cohort.own_columns
-        if _ARM_COLUMN.fullmatch(name) or 2 <= study.own_column(name).nunique() <= MOST_ARMS
+        if ARM_COLUMN.fullmatch(name) or 2 <= study.own_column(name).nunique() <= MOST_ARMS
     ]
 
 
 def usual_arm_column(study: Study) -> str | None:
-    return next(filter(_ARM_COLUMN.fullmatch, study.cohort.own_columns), None)
+    return next(filter(ARM_COLUMN.fullmatch, study.cohort.own_columns), None)
 
 
-def usual_baseline(study: Study) -> str:
-    visits = visit_names(study.cohort)
-    return next(filter(_BASELINE.search, visits), visits[0])
+def _usual_control(arms: list[str]) -> tuple[str, bool]:
+    """The likeliest, and whether it is the only arm whose whole name says so, as “Usual care” does.
+
+    “CBT plus usual care” says more, and is the treated arm.
+    """
+    other_words = {}
+    for arm in arms:
+        own = [word for word in names.words(arm) if not word.isdigit()]
+        if any(map(_CONTROL.fullmatch, own)):
+            other_words[arm] = [word for word in own if not _CONTROL.fullmatch(word) and word not in _SAYS_NOTHING]
+    if len(other_words) == 1 and len(arms) == 2 and _ADDED_TO_CARE.search(arm := min(other_words)):
+        return next(other for other in arms if other != arm), False
+    likeliest = min(other_words, key=lambda arm: len(other_words[arm]), default=arms[0])
+    return likeliest, [arm for arm, rest in other_words.items() if not rest] == [likeliest]
 
 
 def _arm_of(study: Study, column: str) -> pd.Series:
@@ -86,11 +101,24 @@ def lay_out_trial(study: Study, column: str | None, control: str | None = None, 
         raise Unanswerable(
             f"A comparison needs 2 to {MOST_ARMS} arms with people in them, and “{column}” has {len(arms)}."
         )
-    control = names.resolve(control, arms, "arm") if control else next(filter(_CONTROL.search, arms), arms[0])
-    baseline = names.resolve(baseline, visits, "visit") if baseline else usual_baseline(study)
-    if not (follow_ups := visits[visits.index(baseline) + 1 :]):
+    assumed = {}
+    if control:
+        control = names.resolve(control, arms, "arm")
+    else:
+        control, is_certain = _usual_control(arms)
+        if not is_certain:
+            assumed[f"“{control}” is taken for the control, though the arms' names do not settle that."] = (
+                "--control ARM"
+            )
+    if baseline:
+        baseline = resolve_visit(baseline, visits)
+    else:
+        baseline = baseline_of(study.cohort) or ""
+        if baseline != study.cohort.baseline and named_baselines(visits) != [baseline]:
+            assumed[f"“{baseline}” is taken for the baseline, the visit before treatment."] = "--baseline VISIT"
+    if not (follow_ups := [name for name in visits[visits.index(baseline) + 1 :] if not is_unscheduled(name)]):
         raise Unanswerable(f"There is no visit after “{baseline}”, so there is no change to compare.")
-    return Trial(column, arm_of, control, [arm for arm in arms if arm != control], baseline, follow_ups)
+    return Trial(column, arm_of, control, [arm for arm in arms if arm != control], baseline, follow_ups, assumed)
 
 
 def analysed_rows(study: Study, trial: Trial, outcome: Outcome) -> pd.DataFrame:
@@ -143,4 +171,6 @@ def compare_arms(study: Study, trial: Trial) -> Arms:
                 f"“{arm}” is not compared at {', '.join(thin)}, where it or “{trial.control}” has under "
                 f"{FEWEST_IN_AN_ARM} people."
             )
+    if unscheduled := sum(map(is_unscheduled, study.visits.visit)):
+        left_out.append(f"{unscheduled} unscheduled visit(s) fall at no common time, and are not compared.")
     return Arms(trial, differences, left_out)

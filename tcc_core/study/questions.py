@@ -6,7 +6,7 @@ from typing import Any, TypeVar
 
 from tcc_core import names
 from tcc_core.cohorts.lookup import scale_named
-from tcc_core.errors import Unanswerable
+from tcc_core.errors import Unanswerable, with_options
 from tcc_core.features.voice.cohorts import MeasuredCohort, measure_cohort
 from tcc_core.progress import Progress, silent
 from tcc_core.records.cohorts import Cohort
@@ -151,5 +151,6 @@ def study_document(answers: StudyAnswers) -> Row:
             for outcome, each in answers.reliability.found.items()
         ],
         "arms": [] if isinstance(answers.arms, str) else _arm_rows(answers.arms),
+        "assumed": [] if isinstance(answers.arms, str) else with_options(answers.arms.trial.assumed),
         "listening": [_attribution_row(each) for each in answers.attributions.values() if not isinstance(each, str)],
     }

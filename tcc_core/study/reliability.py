@@ -8,8 +8,8 @@ import numpy as np
 import pandas as pd
 from scipy.special import fdtri, stdtrit
 
-from tcc_core import names
 from tcc_core.cohorts.visit_order import visit_names
+from tcc_core.cohorts.visit_words import resolve_visit
 from tcc_core.errors import TccError, Unanswerable
 from tcc_core.evaluation.correlations import check_people, repeated, varies
 from tcc_core.evaluation.metrics import FEWEST_PEOPLE
@@ -84,7 +84,7 @@ def _halves(study: Study, halves: pd.DataFrame) -> pd.DataFrame:
 
 
 def reliabilities(study: Study, scale: Scale | None, repeats: Sequence[str] = ()) -> Reliabilities:
-    named = list(dict.fromkeys(names.resolve(name, visit_names(study.cohort), "visit") for name in repeats))
+    named = list(dict.fromkeys(resolve_visit(name, visit_names(study.cohort)) for name in repeats))
     if len(named) == 1:
         raise TccError("Repeats are two visits or more, between which nobody is expected to change.")
 

@@ -2,28 +2,44 @@
 
 import contextlib
 import datetime
+import functools
 import re
 import unicodedata
 from collections.abc import Iterable
 
 from dateutil import parser
 
-from tcc_core.errors import TccError
+from tcc_core.errors import Choice, Question, TccError
 from tcc_core.names import vocabulary
 
-DATE_ORDERS = ("dmy", "mdy", "ymd")
+DATE_ORDERS = {"dmy": "day, month, year", "mdy": "month, day, year", "ymd": "year, month, day"}
+_REDCAP_CODES = ("NI", "INV", "UNK", "NASK", "ASKU", "NAV", "NAVU", "MSK", "NA", "NP")
+_NO_ANSWER = re.compile(
+    "|".join(_REDCAP_CODES).casefold()
+    + r"|prefernotto(say|answer)|refused|(dont|donot)know|declined|skipped|not(asked|done|applicable|available)"
+    + r"|(user)?missing.*"
+)
+_YEARS_AHEAD = 20
+_ZERO_DAYS = ("1960-01-01", "1970-01-01")
+"""What SAS, Stata and Unix show for a count of no days."""
 
 
 def is_missing(text: str) -> bool:
     return vocabulary(text) in ("", "na", "nan", "null", "missing", "unknown", "unk", "nd")
 
 
-def is_missing_code(text: str) -> bool:
-    """Such as 999 or -9, which studies type where there is no answer."""
-    value = number(text)
-    return value is not None and bool(re.fullmatch(r"-?(99+|88+|77+)|-[1789]", f"{value:g}"))
+def is_no_answer(text: str) -> bool:
+    """Missing, or so marked by a data system or by the person who was asked."""
+    coded = re.fullmatch(r".*\((\w+)\)", text)  # as REDCap labels them: “Not asked (NASK)”
+    return is_missing(text) or bool(_NO_ANSWER.fullmatch(vocabulary(text))) or bool(coded and coded[1] in _REDCAP_CODES)
 
 
+def is_missing_code(value: float) -> bool:
+    """Such as 999, -9 or Castor's -95, which studies type where there is no answer."""
+    return bool(re.fullmatch(r"-?(99+|88+|77+)|-[1789]|-9[5-8]", f"{value:g}"))
+
+
+@functools.lru_cache(2**14)
 def number(text: str) -> float | None:
     """With a decimal point or comma. None for anything else, "1,234.5" and "12 kg" included."""
     text = unicodedata.normalize("NFKC", text).replace("−", "-").removeprefix("'")
@@ -75,6 +91,11 @@ def _worded_date(text: str) -> str | None:
     return None
 
 
+def _is_possible(date: str) -> bool:
+    """Data systems write dates such as 2999-01-01 and 1900-01-01 where there is none."""
+    return 1950 <= int(date[:4]) <= datetime.date.today().year + _YEARS_AHEAD and date not in _ZERO_DAYS
+
+
 def dates(texts: Iterable[str], order: str | None, where: str) -> dict[str, str | None]:
     """Each spelling as an ISO date, or None. The whole column decides between day first and month first."""
     if order not in (None, *DATE_ORDERS):
@@ -93,8 +114,10 @@ def dates(texts: Iterable[str], order: str | None, where: str) -> dict[str, str 
     for text, readings in real.items():
         if len({readings[each] for each in orders}) != 1:
             fault = "can be read in more than one way" if orders else "is among dates written in different orders"
-            raise TccError(
+            raise Question(
                 f"The date “{text}” in {where} {fault}: write dates as 2024-12-31, or give their order",
                 option="--dates dmy, mdy or ymd",
+                choices=[Choice(DATE_ORDERS[each], {"dates": each}) for each in orders or DATE_ORDERS],
             )
-    return found | {text: readings[orders[0]] if orders else None for text, readings in doubtful.items()}
+    found |= {text: readings[orders[0]] if orders else None for text, readings in doubtful.items()}
+    return {text: date if date and _is_possible(date) else None for text, date in found.items()}

@@ -5,11 +5,11 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+from tcc_core.cohorts.known_scales import USUAL
 from tcc_core.errors import TccError
 from tcc_core.evaluation.targets import Target
 from tcc_core.features.own_table import OwnTable
 from tcc_core.importers.spreadsheet import columns as roles_of
-from tcc_core.importers.spreadsheet.items import may_be_item
 from tcc_core.names import vocabulary
 from tcc_core.records.cohorts import Cohort
 from tcc_core.records.settings import Settings
@@ -34,7 +34,7 @@ def read_features(source: TableSource, cohort: Cohort, task: str | None) -> tupl
     def is_feature(column: str) -> bool:
         describes_visit = column in matched.roles.values() or vocabulary(column) in about_visits
         is_a_prediction = column.casefold().startswith(("held_out", "fold_"))
-        if describes_visit or is_a_prediction or roles_of.is_known(column) or may_be_item(column):
+        if describes_visit or is_a_prediction or roles_of.is_known(column) or USUAL.mention(column):
             return False
         return any(cells.number(row[column]) is not None for row in table.rows)
 

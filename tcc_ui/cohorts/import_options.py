@@ -1,6 +1,5 @@
 """The options of an import. Only those that the source has a use for are shown."""
 
-import contextlib
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
@@ -12,14 +11,17 @@ from tcc_core.cohorts import known_scales
 from tcc_core.errors import TccError
 from tcc_core.importers import formats
 from tcc_core.importers.corpora import androids
-from tcc_core.importers.spreadsheet.columns import recognise
-from tcc_core.importers.spreadsheet.items import scales_with_items
-from tcc_core.importers.spreadsheet.shapes import ALL_SHEETS, long_table, open_sheets
+from tcc_core.importers.own_instruments import read_instruments
+from tcc_core.importers.spreadsheet.context import Context
+from tcc_core.importers.spreadsheet.outline import Outline, outline
+from tcc_core.importers.spreadsheet.sheets import ALL_SHEETS, open_sheets
 from tcc_core.records.importing import FORMATS, ImportOptions
 from tcc_core.records.scales import Scale
+from tcc_core.tables.cells import DATE_ORDERS
 from tcc_core.tables.table import Table
 from tcc_core.turns.formats import FORMAT_NAMES
 from tcc_ui import background, browsing, stored
+from tcc_ui.files import download
 from tcc_ui.text import plain
 
 _ROLES = {
@@ -35,13 +37,13 @@ _ROLES = {
     "site": "Site",
 }
 _RARE_ROLES = {
+    "baseline": "Baseline total",
     "turns": "Turns file",
     "speaker": "Speaker in the turns",
     "channel": "Channel",
     "split": "Train/test split",
     "fold": "Fold",
 }
-_DATES = {"dmy": "day, month, year", "mdy": "month, day, year", "ymd": "year, month, day"}
 _TOTAL: dict[str, Any] = {"value": None, "step": 1.0, "format": "%g"}
 
 
@@ -60,11 +62,8 @@ class _Form:
         self.given[name] = (value.strip() or None) if isinstance(value, str) else value
 
 
-def _roles(form: _Form, table: Table) -> dict[str, str]:
+def _roles(form: _Form, table: Table, recognised: dict[str, str]) -> dict[str, str]:
     """The column of each role, whether it was chosen or recognised."""
-    recognised: dict[str, str] = {}
-    with contextlib.suppress(TccError):  # the preview says what is wrong
-        recognised = recognise(table, {})
     st.markdown("**Which column is which**")
     places, chosen = st.columns(5), {}
     shows_all = st.toggle("Show rarer roles", **form.key("rare"))
@@ -112,6 +111,18 @@ def _other_scales(form: _Form, table: Table) -> None:
     form.given |= {"scales": totals, "items": items, "ranges": ranges}
 
 
+def _own_instruments(form: _Form) -> None:
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        path = browsing.path_field(
+            "Table of your own instruments",
+            form.key("instruments")["key"],
+            formats.TABLE_SUFFIXES,
+            "A row for each group of like items, with their range, answers and rule. Start from the known ones.",
+        )
+        download("The known instruments", known_scales.TABLE.read_bytes, "instruments.csv")
+    form.given["instruments"] = read_instruments(path) if path else []
+
+
 def _item_coding(form: _Form, names: list[str]) -> None:
     with st.container(horizontal=True, vertical_alignment="bottom"):
         form.ask(
@@ -132,15 +143,22 @@ def _item_coding(form: _Form, names: list[str]) -> None:
                     f"Reversed items of the {name}", answers, None, **form.key(f"reverse-{name}")
                 ):
                     form.given["reverse"][name] = answers[answer]
-            elif not known:
+            elif not known and name in form.given["items"]:
                 numbers = range(1, len(form.given["items"][name]) + 1)
                 form.given["reverse"][name] = st.multiselect(
                     f"Reversed items of {plain(name)}", numbers, **form.key(f"reverse-{name}")
                 )
 
 
-def _table_options(form: _Form, path: Path) -> None:
-    sheets = background.latest("sheets", stored.stamp(path), lambda _: open_sheets(path, ImportOptions()))
+def _outline(path: Path, sheets: dict[str, Table], options: ImportOptions) -> Outline | None:
+    try:
+        return background.latest("table", (stored.stamp(path), repr(options)), lambda _: outline(sheets, options))
+    except TccError:  # the preview says what is wrong
+        return None
+
+
+def _table_options(form: _Form, path: Path, settled: ImportOptions) -> None:
+    sheets = background.latest("sheets", stored.stamp(path), lambda _: open_sheets(path, Context()))
     if len(sheets) > 1:
         titles = {ALL_SHEETS: "All: each is a visit"} | {title: title for title in sheets}
         form.ask(
@@ -152,13 +170,13 @@ def _table_options(form: _Form, path: Path) -> None:
             format_func=titles.get,
             placeholder="Work it out",
         )
-    try:
-        table, _ = long_table(sheets, ImportOptions(sheet=form.given.get("sheet")))
-    except TccError:  # the preview says what is wrong
+    if (found := _outline(path, sheets, settled.overruled_by(ImportOptions(sheet=form.given.get("sheet"))))) is None:
         return
-    roles = _roles(form, table)
+    table = found.table
+    roles = _roles(form, table, found.roles)
     _other_scales(form, table)
-    if with_items := list(dict.fromkeys([*scales_with_items(table), *form.given["items"]])):
+    _own_instruments(form)
+    if with_items := list(dict.fromkeys([*found.scales_with_items, *form.given["items"]])):
         _item_coding(form, with_items)
     with st.container(horizontal=True, vertical_alignment="bottom"):
         if "label" in roles:
@@ -177,9 +195,9 @@ def _table_options(form: _Form, path: Path) -> None:
                 st.selectbox,
                 "dates",
                 "Order in dates",
-                options=_DATES,
+                options=DATE_ORDERS,
                 index=None,
-                format_func=_DATES.get,
+                format_func=DATE_ORDERS.get,
                 placeholder="Work it out",
             )
     if any(word in column.casefold() for column in table.columns for word in ("complete", "finished")):
@@ -207,19 +225,22 @@ def _table_options(form: _Form, path: Path) -> None:
             form.ask(st.number_input, "track", "Sound track", min_value=1, value=None)
 
 
-def choose_options(source: Path, stored_format: str | None) -> tuple[ImportOptions, Path]:
-    """The options, and the path of the table or of the corpus's folder."""
+def choose_options(source: Path, earlier: ImportOptions, answered: ImportOptions) -> tuple[ImportOptions, Path]:
+    """The options, and the path of the table or of the corpus's folder.
+
+    `earlier` are those of the cohort that is added to. The controls overrule the questions that were `answered`.
+    """
     form = _Form(source)
     if source.is_dir():
         form.ask(st.selectbox, "format", "Format", options=FORMATS, index=None, placeholder="Recognise it")
-    chosen = form.given.get("format") or stored_format
+    chosen = form.given.get("format") or earlier.format
     kind, path = background.latest(
         "recognised", (source, chosen), lambda _: formats.recognise(source.resolve(), chosen)
     )
     if kind == "table":
-        _table_options(form, path)
+        _table_options(form, path, earlier.overruled_by(answered))
     elif formats.own_option(kind) == "task":
         form.ask(st.selectbox, "task", "Task", options=androids.TASKS)
     elif formats.own_option(kind) == "cutoff":
         form.ask(st.number_input, "cutoff", "Cut-off", placeholder="The usual one", **_TOTAL)
-    return ImportOptions(**form.given), path
+    return answered.overruled_by(ImportOptions(**form.given)), path

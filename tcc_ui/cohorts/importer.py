@@ -8,16 +8,17 @@ import pandas as pd
 import streamlit as st
 
 from tcc_core.cohorts.summary import visit_table
-from tcc_core.errors import TccError
+from tcc_core.errors import Question, TccError
 from tcc_core.importers import previews
 from tcc_core.importers.formats import TABLE_SUFFIXES
 from tcc_core.importers.importing import import_cohort
 from tcc_core.importers.previews import ImportRequest, Preview
 from tcc_core.progress import Progress
 from tcc_core.records.cohorts import Cohort
+from tcc_core.records.importing import ImportOptions
 from tcc_core.storage import cohort_store
 from tcc_ui import background, browsing, example, show, stored
-from tcc_ui.cohorts import import_options, matches, overview
+from tcc_ui.cohorts import import_options, matches, overview, questions
 from tcc_ui.text import plain
 
 _MODES: dict[previews.Mode, str] = {
@@ -26,7 +27,7 @@ _MODES: dict[previews.Mode, str] = {
     "replace": "Replace a cohort",
 }
 _BUTTONS = {"new": "Import", "add": "Add these", "replace": "Replace it"}
-_READINGS = ("recognised", "sheets", "preview")
+_READINGS = ("recognised", "sheets", "table", "preview")
 
 
 def just_imported() -> str | None:
@@ -41,6 +42,7 @@ def just_imported() -> str | None:
     background.forget(*_READINGS)
     if work.value:
         st.session_state.pop("assignments", None)
+        st.session_state.pop("import-answers", None)
     return work.value and work.value.name
 
 
@@ -77,11 +79,16 @@ def _show_changes(preview: Preview) -> None:
         overview.findings(pd.DataFrame(rows, columns=["Will be", "What", "Detail"]), "changes.csv")
 
 
-def _show_preview(preview: Preview, assignments: matches.Assignments) -> None:
+def _show_preview(preview: Preview, assignments: matches.Assignments, answers: questions.Answers) -> None:
     cohort = preview.cohort
     show.heading("What was understood", "No recording has been opened yet. Nothing is stored until you confirm below.")
     overview.counts(cohort)
-    st.markdown(show.bullets([f"Format: {cohort.source_format}.", *cohort.notes[:30]]))
+    notes = [note for note in cohort.notes if note not in cohort.assumed]
+    st.markdown(show.bullets([f"Format: {cohort.source_format}.", *notes[:30]]))
+    if cohort.source_format == "table":
+        questions.show_visits(cohort, answers)
+    questions.show_assumed(preview.assumed, answers)
+    questions.show_words(preview.unknown_words, cohort, answers)
     matches.show_matches(preview, assignments)
     doubtful = {match.file for match in preview.doubtful}
     others = [each for each in cohort.excluded if each.item not in doubtful]
@@ -113,7 +120,7 @@ def _submit(request: ImportRequest, preview: Preview, source: Path) -> None:
         name = request.name
         if request.mode == "new":
             name = st.text_input("Name for the cohort", re.sub(r"[\W_]+", "-", source.stem)[:40].strip("-")).strip()
-        is_possible = bool(preview.cohort.complete_visits())
+        is_possible = preview.may_store(preview.cohort)
         asked = st.form_submit_button(_BUTTONS[request.mode], type="primary", disabled=not is_possible)
     if asked:
         cohort_store.check_free(name, request.mode != "new")
@@ -129,6 +136,13 @@ def _submit(request: ImportRequest, preview: Preview, source: Path) -> None:
         st.rerun()
     if error := st.session_state.pop("import-error", None):
         raise TccError(error)
+
+
+def _preview_or_question(request: ImportRequest) -> Preview | Question:
+    try:
+        return previews.preview(request)
+    except Question as question:
+        return question.with_traceback(None)
 
 
 def show_import() -> None:
@@ -151,18 +165,26 @@ def show_import() -> None:
         return
     assignments = st.session_state.setdefault("assignments", {}).setdefault((source, mode, name), {})
     readmit = st.session_state.get("readmit", [])
+    answers = st.session_state.setdefault("import-answers", {}).setdefault((source, mode, name), {})
     problem = st.container()
+    with st.container():
+        questions.show_answers(answers)
     try:
         with st.expander("Options", icon=":material/tune:"):
             stored_options = stored.cohort(name).options if mode == "add" else None
-            options, path = import_options.choose_options(source, stored_options.format if stored_options else None)
+            answered = questions.as_options(answers)
+            options, path = import_options.choose_options(source, stored_options or ImportOptions(), answered)
         options = options.but(assignments=dict(assignments))
         request = ImportRequest(source, name, options, mode, readmit=tuple(readmit))
         inputs = stored.stamp(path) if path.is_file() else path, name and stored.cohort_stamp(name), repr(request)
-        preview = background.latest("preview", inputs, lambda _: previews.preview(request))
+        preview = background.latest("preview", inputs, lambda _: _preview_or_question(request))
     except TccError as error:
         problem.error(plain(error.sentence), icon=":material/error:")
         return
-    _show_preview(preview, assignments)
+    if isinstance(preview, Question):
+        with problem:
+            questions.ask(preview, answers)
+        return
+    _show_preview(preview, assignments, answers)
     _readmitted(preview, readmit)
     _submit(request, preview, source)

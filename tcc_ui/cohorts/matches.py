@@ -47,7 +47,10 @@ def show_matches(preview: Preview, assignments: Assignments) -> None:
     """Edits go into `assignments`."""
     matches, proposals = preview.matches(), preview.proposals()
     if not matches:
-        show.warnings(["No recording was found. If they lie elsewhere, give their folder under “Options”."])
+        st.info(
+            "No recording was found. You can import the table now and add them later. "
+            "If they lie elsewhere, give their folder under “Options”."
+        )
         return
     if waiting := sum(not match.is_settled for match in preview.doubtful):
         show.warnings(

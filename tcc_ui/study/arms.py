@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from tcc_core.cohorts.visit_order import visit_names
+from tcc_core.cohorts.visit_order import baseline_of, visit_names
 from tcc_core.records.scales import Scale
 from tcc_core.reporting import study_figures, study_tables, study_text
 from tcc_core.study.arms import (
@@ -11,7 +11,6 @@ from tcc_core.study.arms import (
     lay_out_trial,
     possible_arm_columns,
     usual_arm_column,
-    usual_baseline,
 )
 from tcc_core.study.outcomes import Study
 from tcc_ui import show
@@ -33,11 +32,13 @@ def _trial(study: "Study") -> "Trial":
     )
     visits = visit_names(study.cohort)
     baseline = right.selectbox(
-        "Baseline", visits, None, placeholder=usual_baseline(study), **parts.key(study, "baseline")
+        "Baseline", visits, None, placeholder=baseline_of(study.cohort), **parts.key(study, "baseline")
     )
     usual_trial = lay_out_trial(study, column, baseline=baseline)
     arms = [usual_trial.control, *usual_trial.treated]
-    control = middle.selectbox("Compare with", arms, **parts.key(study, f"control-{usual_trial.column}"))
+    control = middle.selectbox(
+        "Compare with", arms, None, placeholder=usual_trial.control, **parts.key(study, f"control-{usual_trial.column}")
+    )
     return lay_out_trial(study, column, control, baseline)
 
 

@@ -1,7 +1,7 @@
 import pytest
 
 from tests.importers.tables import preview_of
-from tests.speech import write
+from tests.speech import CASES, write
 
 
 @pytest.fixture
@@ -14,3 +14,13 @@ def preview(tmp_path):
         return preview_of(write(tmp_path / f"table{suffix}", content), **options).cohort
 
     return preview
+
+
+@pytest.fixture
+def read(preview):
+    """A table that has no recordings yet. A name without a line break is one of the cases."""
+
+    def read(content, **options):
+        return preview(content if "\n" in content else (CASES / f"{content}.csv").read_bytes(), (), **options)
+
+    return read

@@ -32,6 +32,18 @@ def preview_of(source, **options):
     return previews.preview(previews.ImportRequest(source, options=ImportOptions(**options)))
 
 
+def one_row(**cells):
+    return text([["id", *cells], ["P1", *cells.values()]])
+
+
+def numbered(layout, values, first=1):
+    return {layout.format(number): value for number, value in enumerate(values, first)}
+
+
+def scores_of(cohort):
+    return [visit.scores for visit in cohort.visits]
+
+
 def files_of(cohort):
     return {visit.id: [file.path for file in visit.files] for visit in cohort.visits if visit.files}
 

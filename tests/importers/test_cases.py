@@ -140,13 +140,13 @@ def test_a_google_forms_export(preview):
     assert (visit.participant, visit.date, visit.scores) == ("007", "2024-03-01", {"PHQ-8": 8})
 
 
-def test_reversed_items_are_asked_about_and_only_plain_sums_are_added(preview):
+def test_reversed_items_are_asked_about_and_items_are_counted(preview):
     table = text([["id", *(f"cesd_{n}" for n in range(1, 21))], ["007", *[0] * 20]])
     with pytest.raises(TccError, match="count in reverse"):
         preview(table)
     assert preview(table, reverse={"CES-D": [4, 8, 12, 16]}).visits[0].scores == {"CES-D": 12}
     assert preview(table, reverse={"cesd": []}).visits[0].scores == {"CES-D": 0}
-    with pytest.raises(TccError, match="not a plain sum"):
+    with pytest.raises(TccError, match="has 16 items, and 2 were named"):
         preview(table, items={"QIDS-SR": ["cesd_1", "cesd_2"]})
 
 

@@ -1,8 +1,9 @@
 """A column that gives each visit's class."""
 
+import itertools
 import re
 
-from tcc_core.errors import TccError
+from tcc_core.errors import Choice, Question, TccError
 from tcc_core.names import name_key, vocabulary
 from tcc_core.records.importing import ImportOptions
 from tcc_core.records.scales import Labels
@@ -31,8 +32,14 @@ def _value(text: str) -> str:
     return name_key(text).removesuffix("+") or text
 
 
-class UnknownClassesError(TccError):
+class UnknownClassesError(Question):
     """The column's values do not say which is the positive class."""
+
+
+def _class_choices(values: list[str]) -> list[Choice]:
+    pairs = itertools.permutations(values, 2) if len(values) <= 4 else []
+    choices = [Choice(f"“{yes}” is positive, “{no}” negative", {"positive": yes, "negative": no}) for yes, no in pairs]
+    return [*choices, Choice("It is not the class", {"columns": {"label": ""}})]
 
 
 class ClassColumn:
@@ -54,7 +61,8 @@ class ClassColumn:
             raise UnknownClassesError(
                 f"Column “{column}” of {table.name} holds {', '.join(sorted(seen.values())[:8]) or 'nothing'}: choose "
                 "another column, or say which value is the positive class and which the negative",
-                option="--positive, --negative",
+                "--positive, --negative",
+                _class_choices(sorted(seen.values())),
             )
         self.classes = dict.fromkeys(negative, 0) | dict.fromkeys(positive, 1)
 
@@ -89,6 +97,8 @@ def find_classes(table: Table, column: str | None, options: ImportOptions) -> Cl
     is_chosen = bool(options.columns.get("label"))
     if column is None or options.cutoff is not None or (options.columns.get("score") and not is_chosen):
         return None
+    if all(map(cells.is_missing, table.texts(column))):  # nobody has been assessed yet
+        return None
     try:
         return ClassColumn(table, column, options)
     except UnknownClassesError:
@@ -101,8 +111,12 @@ def check_is_meant(classes: ClassColumn, options: ImportOptions, cutoff: float) 
     """Beside a questionnaire, a yes or no may be a trial's arm or a line of the medical history."""
     is_vague = vocabulary(classes.column) in _ANY_GROUPING + _MAY_BE_HISTORY and classes.classes.keys() <= {*_YES, *_NO}
     if is_vague and not (options.columns.get("label") or options.positive):
-        raise TccError(
+        raise Question(
             f"In {classes.table.name}, both “{classes.column}” and the questionnaire could give the label: "
             "name that column as the class label, or give the questionnaire's cut-off",
-            option=f"--column label={classes.column} or --cutoff {cutoff:g}",
+            f"--column label={classes.column} or --cutoff {cutoff:g}",
+            [
+                Choice(f"The questionnaire, from {cutoff:g}", {"columns": {"label": ""}}),
+                Choice(f"“{classes.column}”", {"columns": {"label": classes.column}}),
+            ],
         )

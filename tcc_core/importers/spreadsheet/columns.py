@@ -1,10 +1,13 @@
 """Which column of a clinic's table plays which role."""
 
 import re
+from collections import defaultdict
 
+from tcc_core.cohorts.known_scales import USUAL, Catalogue, without_group
+from tcc_core.cohorts.visit_words import is_visit_name
 from tcc_core.errors import TccError
 from tcc_core.importers.spreadsheet import classes
-from tcc_core.importers.spreadsheet.scales import is_scale_column
+from tcc_core.importers.spreadsheet.scale_names import is_scale_column
 from tcc_core.names import vocabulary
 from tcc_core.tables.table import Table
 
@@ -15,10 +18,11 @@ _NAMES = {
     "path": "path filepath file filename audio audiofile audiopath recording recordingfile wav wavfile",
     "label": "label class diagnosis depressed depression mdd phq8binary phq9binary phqbinary group status",
     "score": "",
-    "visit": "visit visitid visitnumber visitname session sessionid timepoint redcapeventname eventname event",
-    "date": (
-        "date visitdate recordingdate recorded recordeddate assessmentdate interviewdate sessiondate acqtime timestamp"
-    ),
+    "baseline": "",
+    "visit": "visit visitid visitnumber visitname session sessionid timepoint redcapeventname eventname event "
+    "avisit visitnum",
+    "date": "date visitdate recordingdate recorded recordeddate assessmentdate interviewdate sessiondate acqtime "
+    "timestamp",
     "task": "task speechtask taskname",
     "sex": "sex gender",
     "age": "age ageyears",
@@ -31,58 +35,70 @@ _NAMES = {
     "track": "soundtrack audiotrack",
 }
 ROLES = {role: names.split() for role, names in _NAMES.items()}
+ROLES["date"] += ["qsdtc", "rsdtc", "adt"]  # CDISC's
 _USUAL = {name for names in ROLES.values() for name in names}
-_PERSON = re.compile(r"(speaker|subject|participant|patient|person)(id|code|name|no|nr|number)?|mrn|name")
-_ASKS_FOR_ID = re.compile(r"(study|participant|subject|patient)(id|code|number)")
 _UPLOAD_PLACEHOLDER = "[document]"
 """REDCap writes this in place of an uploaded file's name."""
 
 
-def is_known(column: str) -> bool:
-    return vocabulary(column) in _USUAL or is_scale_column(column)
+def is_role_name(column: str) -> bool:
+    return vocabulary(without_group(column)) in _USUAL
 
 
-def _refuse_row_numbers(table: Table, roles: dict[str, str]) -> None:
-    """Taking a row's number for its person would let one person be both trained on and tested."""
-    taken = roles["participant"]
-    ids = {row[taken] for row in table.rows}
-    if vocabulary(taken) not in ("id", "record", "recordid") or len(ids) < len(table.rows):
-        return
-    for column in filter(lambda column: _PERSON.fullmatch(vocabulary(column)), table.columns):
-        people = [row[column] for row in table.rows if row[column]]
-        names_turns = column == roles.get("speaker") and "turns" in roles
-        if 1 < len(set(people)) < len(people) and not names_turns:
-            raise TccError(
-                f"In {table.name}, “{taken}” differs on every row while “{column}” repeats: say which names the person",
-                option="--column participant=NAME",
-            )
+def is_known(column: str, catalogue: Catalogue = USUAL) -> bool:
+    return is_role_name(column) or is_scale_column(column, catalogue)
 
 
-def _asking_for_id(table: Table) -> str | None:
-    """A form names its columns by its questions, such as "What is your study code?"."""
-    found = [column for column in table.columns if _ASKS_FOR_ID.search(vocabulary(table.wording.get(column, column)))]
-    return found[0] if len(found) == 1 else None
+def named_for(table: Table, role: str) -> list[str]:
+    """The columns that have one of its usual names, the likeliest first."""
+    wanted, found = ROLES[role], defaultdict(list)
+    for column in table.columns:
+        if (key := vocabulary(without_group(column))) in wanted:
+            found[key].append(column)
+    return [column for key in wanted for column in found[key]]
+
+
+def has_visit_column(table: Table, chosen: dict[str, str]) -> bool:
+    return bool(chosen.get("visit") or named_for(table, "visit"))
+
+
+def instance_column(table: Table) -> str | None:
+    """REDCap numbers the rows of a repeating form in it."""
+    return table.find("redcap_repeat_instance", "repeat instance")
+
+
+def _visit_column(table: Table, named: list[str], roles: dict[str, str]) -> str | None:
+    """A key that differs on every row, as a visit_id may, gives way to a column whose names recur."""
+    recurring = [column for column in named if len(set(table.texts(column))) < len(table.texts(column))]
+    if named:
+        return (recurring or named)[0]
+    people = table.texts(roles.get("participant"))
+    if "date" in roles or instance_column(table) or len(set(people)) == len(people):
+        return None
+    for column in table.columns:  # people have several rows, and a column under another name may tell them apart
+        values = set(table.texts(column))
+        is_a_unit = is_visit_name(f"{column} 1") and all(re.fullmatch(r"-?\d+", value) for value in values)
+        if len(values) > 1 and column not in roles.values() and (is_a_unit or all(map(is_visit_name, values))):
+            return column
+    return None
 
 
 def recognise(table: Table, chosen: dict[str, str]) -> dict[str, str]:
-    """Role to column. `chosen` overrules what the names suggest."""
+    """Role to column. `chosen` overrules what the names suggest. `people.py` settles the participant's."""
     if unknown := sorted(chosen.keys() - ROLES.keys()):
         raise TccError(f"“{unknown[0]}” is not a role of a column: choose from {', '.join(ROLES)}.")
     roles = {role: table.need(name) for role, name in chosen.items() if name}
-    taken = {vocabulary(column) for column in roles.values()}
-    if table.wording and table.find("ResponseId"):
-        taken.add("status")  # Qualtrics' kind of response
+    taken = set(roles.values())
+    if table.find("ResponseId"):
+        taken.add(table.find("Status") or "")  # Qualtrics' kind of response
     if "label" not in chosen and (described := next(filter(classes.DESCRIBED.fullmatch, table.columns), None)):
         roles["label"] = described
-    for role, names in ROLES.items():
-        if role not in chosen and role not in roles and (found := table.find(*(n for n in names if n not in taken))):
-            roles[role] = found
-    if "participant" not in roles and "speaker" in roles and "turns" not in roles:
-        roles["participant"] = roles.pop("speaker")
-    if "participant" not in roles and (asking := _asking_for_id(table)):
-        roles["participant"] = asking
-    if "participant" in roles and "participant" not in chosen:
-        _refuse_row_numbers(table, roles)
+    for role in sorted(ROLES.keys() - chosen.keys() - roles.keys(), key=lambda role: (role == "visit", role)):
+        named = [column for column in named_for(table, role) if column not in taken]
+        if role == "visit":
+            named = list(filter(None, [_visit_column(table, named, roles)]))
+        if named:
+            roles[role] = named[0] if role == "participant" else table.need(vocabulary(named[0]))
     if "path" in roles and {row[roles["path"]] for row in table.rows} <= {"", _UPLOAD_PLACEHOLDER}:
         del roles["path"]
     return roles

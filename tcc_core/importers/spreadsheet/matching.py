@@ -1,45 +1,36 @@
 """Giving files to visits by their names. A file joins one only if every word of its name is explained."""
 
-import datetime
 import re
 from collections import defaultdict
-from collections.abc import Callable, Container, Iterable
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from tcc_core.cohorts.tasks import TASK_WORDS
-from tcc_core.cohorts.visit_order import VISIT_WORDS, order_visits, sign_of, time_point, times_in, without_arm
-from tcc_core.importers.draft import Match
+from tcc_core.cohorts.visit_order import order_visits
+from tcc_core.cohorts.visit_words import VISIT_WORDS, sign_of, time_point, times_in, without_arm
+from tcc_core.importers.draft import Match, UnknownWord
+from tcc_core.importers.spreadsheet import file_words
+from tcc_core.importers.spreadsheet.file_names import ID_WORDS, TAKES, FileNames, Words, date_words
+from tcc_core.importers.spreadsheet.file_words import Meaning
 from tcc_core.names import look_alike, vocabulary, words
 from tcc_core.records.visits import Visit
 
-_MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*"
-_DATE = re.compile(
-    rf"(?<!\d)(\d{{4}}[-_.]\d\d[-_.]\d\d|\d\d?[-_.]\d\d?[-_.]\d{{4}}|(?:19|20)\d\d[01]\d[0-3]\d"
-    rf"|(?<![a-z])\d\d?[-_. ]?{_MONTH}[-_. ]?\d{{4}}|{_MONTH} \d\d?,? \d{{4}})"
-    r"(?:[ _T-]\d\d[-_.:]?\d\d[-_.:]?\d\d)?(?!\d)",
-    re.IGNORECASE,
-)
-_DATE_LAYOUTS = ("%Y-%m-%d", "%Y%m%d", "%d-%m-%Y", "%m-%d-%Y", "%d %b %Y", "%d %B %Y", "%b %d %Y", "%B %d %Y")
-_TAKES = {"take", "part", "task", "trial", "run", "clip"}
-_COUNTED = VISIT_WORDS | _TAKES
-_PLAIN = {"/", "p", "s", "id", "pt", "sub", "subj", "subject", "participant", "patient", "record", "rec", "recording"}
-_PLAIN |= {"recordings", "audio", "wav", "voice", "speech", "beh", "data", "documents"}
-_COUNTS_RECORDINGS = {"new", "memo"}
-"""As in "New Recording 3", which is never participant 3."""
+_COUNTED = VISIT_WORDS | TAKES
+_PLAIN = ID_WORDS | {
+    "/",
+    "rec",
+    "recording",
+    "recordings",
+    "audio",
+    "wav",
+    "voice",
+    "speech",
+    "beh",
+    "data",
+    "documents",
+}
 _LONGEST_PHRASE = 8
-Words = list[str]
-"""A date is one word that starts with @, and a folder ends with the word /."""
-
-
-def _words_of(path: str, ids: Container[str]) -> Words:
-    found = []
-    for part in path.rpartition(".")[0].split("/"):
-        for place, piece in enumerate(_DATE.split(part)):
-            is_date = place % 2 and look_alike(piece) not in ids
-            found += [f"@{look_alike(piece)}"] if is_date else words(piece)
-        found.append("/")
-    return found
 
 
 def _phrases(name: Words) -> list[tuple[int, int]]:
@@ -61,18 +52,20 @@ def _without(name: Words, fits: Callable[[Words], object]) -> tuple[Words, list[
     return rest, [found[first] for first in sorted(found)]
 
 
-def _date_words(date: str | None) -> set[str]:
-    if not date:
-        return set()
-    day = datetime.date.fromisoformat(date)
-    return {f"@{look_alike(day.strftime(layout))}" for layout in _DATE_LAYOUTS} | {look_alike(day.strftime("%y%m%d"))}
-
-
 @dataclass(frozen=True)
 class _Reading:
     match: Match
-    unexplained: int
+    unexplained: Words = field(default_factory=list)
     dates: frozenset[str] = frozenset()
+
+
+class _Name(NamedTuple):
+    """A file's name as one participant's, without the words whose meaning the user has given."""
+
+    path: str
+    words: Words
+    task: str
+    visits: set[str]
 
 
 class _Fit(NamedTuple):
@@ -92,10 +85,16 @@ class _Fit(NamedTuple):
 
 class Matcher:
     def __init__(
-        self, visits: list[Visit], names_visits: bool, tasks: Iterable[str], class_words: dict[int | None, str]
+        self,
+        visits: list[Visit],
+        names_visits: bool,
+        tasks: Iterable[str],
+        class_words: dict[int | None, str],
+        stated_words: Mapping[str, str],
     ) -> None:
         """`names_visits` is whether the table has a visit column. `tasks` are its own words for tasks."""
         self._names_visits, self._class_words = names_visits, class_words
+        self._meanings = file_words.meanings(stated_words, dict.fromkeys(visit.visit for visit in visits))
         self._tasks = TASK_WORDS | {vocabulary(task): task for task in tasks if task}
         self._order = order_visits(visits)
         self._visits: dict[str, list[Visit]] = defaultdict(list)
@@ -106,7 +105,15 @@ class Matcher:
                 self._signs[time.unsigned].add(time.sign == "plus")
             self._visits[visit.participant].append(visit)
             self._ids[look_alike(visit.participant)].add(visit.participant)
+        self._without_counters = FileNames([], self._ids, ())
         self._shared: set[str] = set()
+        self.passed_over: set[str] = set()
+        """The words that nothing explains but that every file has them."""
+        self.unknown_words: list[UnknownWord] = []
+        self._own_words = {word for visit in visits for word in words(f"{visit.visit} {visit.cell('site')}")}
+        phrases = [*("".join(words(visit.visit)) for visit in visits), *self._meanings]
+        self._numbered_names = {phrase for phrase in phrases if not phrase.isdigit()}
+        self._own_words |= {*self._tasks, *(word for name in class_words.values() for word in words(name))}
 
     def _spelled_in(self, path: str, phrase: Words) -> set[str]:
         """Those with this id. Where the table has both 7 and 007, the name's own spelling decides."""
@@ -117,20 +124,35 @@ class Matcher:
             each for each in spellings if re.search(rf"(?<![^\W_]){re.escape(each)}(?![^\W_])", path, re.I)
         } or spellings
 
+    def _within_names(self, name: Words) -> set[int]:
+        """The places of the numbers that belong to a visit's name, or to a word that the user has explained."""
+        pairs = [(place, "".join(name[place : place + 2])) for place in range(len(name) - 1)]
+        known = [
+            place for place, text in pairs if text in self._numbered_names and not set(name[place : place + 2]) & {"/"}
+        ]
+        return {place + offset for place in known for offset in (0, 1) if name[place + offset].isdigit()}
+
     def _people(self, path: str, name: Words) -> dict[str, Words]:
         """Each participant whose id is in the name, and the name with the word "id" in its place."""
-        found: dict[str, Words] = {}
+        places: dict[str, list[tuple[int, int]]] = defaultdict(list)
+        within_names = self._within_names(name)
         for first, last in _phrases(name):
-            if name[first].isdigit() and (name[first - 1] in _COUNTED or name[last] in ("weeks", "months", "days")):
+            counts = name[first - 1] in _COUNTED or name[last] in ("weeks", "months", "days")
+            if name[first].isdigit() and (counts or (last - first == 1 and first in within_names)):
                 continue  # it counts visits or takes
             for participant in self._spelled_in(path, name[first:last]):
-                marked = found.setdefault(participant, list(name))
-                for place in range(first, last):
-                    marked[place] = "id" if place == last - 1 else "/"
+                places[participant].append((first, last))
+        found = {}
+        for participant, own in places.items():
+            # In “woche4/004”, the number that follows no word is the id.
+            clear = [(first, last) for first, last in own if not name[first].isdigit() or name[first - 1] in _PLAIN]
+            marked = found[participant] = list(name)
+            for first, last in clear or own:
+                marked[first:last] = ["/"] * (last - first - 1) + ["id"]
         return found
 
     def _task(self, name: Words) -> tuple[Words, str]:
-        rest, _ = _without(name, lambda phrase: len(phrase) == 2 and phrase[0] in _TAKES and phrase[1].isdigit())
+        rest, _ = _without(name, lambda phrase: len(phrase) == 2 and phrase[0] in TAKES and phrase[1].isdigit())
         rest, named = _without(
             rest,
             lambda phrase: (
@@ -142,7 +164,7 @@ class Matcher:
         word = "".join(named[-1]).removeprefix("task")
         return rest, self._tasks.get(word, word)
 
-    def _is_explained(self, word: str, visit: Visit, follows_id: bool) -> bool:
+    def _is_explained(self, word: str, visit: Visit, follows_id: bool, is_named: bool) -> bool:
         has_visits = self._names_visits or len(self._visits[visit.participant]) > 1
         if word.startswith("@"):
             return False
@@ -150,15 +172,21 @@ class Matcher:
             return not has_visits  # without visits, it can only number a person's takes
         if len(word) == 1 and word.isalpha() and follows_id and not has_visits:
             return True  # a take too
-        if word in _COUNTS_RECORDINGS or (word in VISIT_WORDS and has_visits):
+        if word.startswith("#"):
+            return word != "#" and (is_named or not has_visits)  # a copy may be another take, or the same one
+        if word in VISIT_WORDS and has_visits:
             return False
-        if word in _PLAIN or word in self._shared:
-            return True
         site_and_class = words(f"{visit.info.get('site', '')} {self._class_words.get(visit.label, '')}")
-        return word in site_and_class or word.removesuffix("s") in site_and_class
+        if word in _PLAIN or word in site_and_class or word.removesuffix("s") in site_and_class:
+            return True
+        if word in self._shared and not is_named:
+            self.passed_over.add(word)
+        return word in self._shared
 
     def _proposed_visit(self, own: list[Visit], unexplained: Words) -> str:
         """Words that may name another visit get a visit of their own, so that they never take this one's score."""
+        if any(word.startswith("#") for word in unexplained):  # a counter is no visit's name
+            return own[0].visit if len(own) == 1 else ""
         key = time_point(unexplained)
         if self._names_visits and (numbered := re.fullmatch(r"#(\d+)", key)):
             by_number = [visit.visit for visit in own if time_point(words(visit.visit)) == key]
@@ -182,57 +210,85 @@ class Matcher:
             return time.unsigned in [own.unsigned for own in times_in(visit.visit)]
         return {time.sign, own_sign} != {"minus", "plus"}
 
-    def _fit(self, path: str, name: Words, visit: Visit) -> _Fit:
-        key, own_dates = time_point(words(without_arm(visit.visit))), _date_words(visit.date)
+    def _with_meanings(self, path: str, name: Words) -> tuple[_Name, list[Meaning]]:
+        rest, phrases = (
+            _without(name, lambda phrase: "".join(phrase) in self._meanings) if self._meanings else (name, [])
+        )
+        said = [self._meanings["".join(phrase)] for phrase in phrases]
+        tasks = [meaning.name for meaning in said if meaning.kind == "task"]
+        visits = {meaning.name for meaning in said if meaning.kind == "visit"}
+        return _Name(path, rest, tasks[-1] if tasks else "", visits), said
+
+    def _fit(self, name: _Name, visit: Visit) -> _Fit:
+        key, own_dates = time_point(words(without_arm(visit.visit))), date_words(visit.date)
 
         def is_its_name(phrase: Words) -> bool:
             is_bare_number = len(phrase) == 1 and phrase[0].isdigit()  # which may as well be a take
             is_alike = self._names_visits and not is_bare_number and time_point(phrase) == key
-            return is_alike and self._has_sign_of(visit, path, phrase)
+            return is_alike and self._has_sign_of(visit, name.path, phrase)
 
-        rest, named = _without(name, is_its_name)
+        rest, named = _without(name.words, is_its_name)
+        is_named = bool(named) or visit.visit in name.visits
         is_dated = bool(own_dates & set(rest))
         rest, task = self._task([word for word in rest if word not in own_dates])
-        may_be_any_date = not visit.date and (named or not self._names_visits)
+        may_be_any_date = not visit.date and (is_named or not self._names_visits)
         dates = frozenset(word for word in rest if word.startswith("@") and may_be_any_date)
         unexplained = [
             word
             for place, word in enumerate(rest)
-            if word not in dates and not self._is_explained(word, visit, follows_id="id" in rest[:place])
+            if word not in dates and not self._is_explained(word, visit, "id" in rest[:place], is_named or is_dated)
         ]
-        return _Fit(visit, bool(named) or is_dated, unexplained, task, dates)
+        return _Fit(visit, is_named or is_dated, unexplained, name.task or task, dates)
 
-    def _read(self, path: str, participant: str, name: Words) -> _Reading:
-        own = self._visits[participant]
-        best, *others = sorted((self._fit(path, name, visit) for visit in own), key=lambda fit: fit.rank)
+    def _read(self, path: str, participant: str, marked: Words) -> _Reading:
+        own, (name, _) = self._visits[participant], self._with_meanings(path, marked)
+        possible = [visit for visit in own if {visit.visit} >= name.visits]
+        if not possible:
+            doubt = f"Its name means the visit “{min(name.visits)}”, which {participant} does not have in the table."
+            return _Reading(Match(path, participant, min(name.visits), name.task or self._task(name.words)[1], doubt))
+        best, *others = sorted((self._fit(name, visit) for visit in possible), key=lambda fit: fit.rank)
         is_unique = not others or (best.is_named and others[0].rank != best.rank)
         if is_unique and not best.unexplained:
-            return _Reading(Match(path, participant, best.visit.visit, best.task), 0, best.dates)
-        if best.unexplained:
-            doubt = f"Its name has “{' '.join(best.unexplained).replace('@', '')}”, which the table does not explain."
+            return _Reading(Match(path, participant, best.visit.visit, best.task), [], best.dates)
+        if shown := " ".join(word.lstrip("@") for word in best.unexplained if not word.startswith("#")):
+            doubt = f"Its name has “{shown}”, which the table does not explain."
+        elif "#" in best.unexplained:
+            doubt = "Its name marks it as a copy, or as a second file of the same name."
         else:
             doubt = f"Its name fits no single visit of {participant} ({', '.join(each.visit for each in own[:6])})."
         proposal = best.visit.visit if is_unique and best.is_named else self._proposed_visit(own, best.unexplained)
-        return _Reading(Match(path, participant, proposal, best.task, doubt), len(best.unexplained))
+        return _Reading(Match(path, participant, proposal, best.task, doubt), best.unexplained)
 
-    def _best(self, path: str, people: dict[str, Words]) -> _Reading:
-        readings = sorted((self._read(path, *each) for each in people.items()), key=lambda reading: reading.unexplained)
+    def _best(self, path: str, name: Words, people: dict[str, Words]) -> _Reading:
+        _, said = self._with_meanings(path, next(iter(people.values()), name))
+        if any(meaning.kind == "leave-out" for meaning in said):
+            return _Reading(Match(path, doubt="A word in its name says to leave it out.", is_settled=True))
+        readings = [self._read(path, *each) for each in people.items()]
         if not readings:
-            return _Reading(Match(path, doubt="Its name and folder hold no id from the table."), 0)
-        rivals = [reading.match.participant for reading in readings if reading.unexplained == readings[0].unexplained]
-        if len(rivals) > 1:
-            return _Reading(Match(path, doubt=f"Its name fits several participants ({', '.join(sorted(rivals))})."), 0)
-        return readings[0]
+            if counters := [word for word in name if word.startswith("#") and word != "#"]:
+                doubt = "The number in its name may be a recorder's counter, so it is not taken for an id."
+                return _Reading(Match(path, doubt=doubt), counters)
+            return _Reading(Match(path, doubt="Its name and folder hold no id from the table."))
+        fewest = min(len(reading.unexplained) for reading in readings)
+        best = [reading for reading in readings if len(reading.unexplained) == fewest]
+        if len(best) > 1:
+            rivals = sorted(reading.match.participant for reading in best)
+            return _Reading(Match(path, doubt=f"Its name fits several participants ({', '.join(rivals)})."))
+        return best[0]
 
     def task_of(self, path: str) -> str:
-        return self._task(_words_of(path, self._ids))[1]
+        name, _ = self._with_meanings(path, self._without_counters.words(path))
+        return name.task or self._task(name.words)[1]
 
     def match(self, paths: list[str]) -> list[Match]:
-        names = {path: _words_of(path, self._ids) for path in paths}
+        file_names = FileNames(paths, self._ids, {*self._meanings, *self._own_words})
+        names = {path: file_names.words(path) for path in paths}
         people = {path: self._people(path, name) for path, name in names.items()}
         with_ids = [set(names[path]) for path in paths if people[path]]
         self._shared = set.intersection(*with_ids) if len(with_ids) > 1 else set()
-        readings = [self._best(path, people[path]) for path in paths]
+        readings = [self._best(path, names[path], people[path]) for path in paths]
+        unexplained = {reading.match.file: reading.unexplained for reading in readings if reading.unexplained}
+        self.unknown_words = file_words.unknown_words(unexplained, file_names.counting)
         dates: dict[tuple[str, str], set[str]] = defaultdict(set)
         for reading in readings:
             dates[reading.match.participant, reading.match.visit] |= reading.dates

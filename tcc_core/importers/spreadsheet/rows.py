@@ -2,21 +2,22 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Collection
 from dataclasses import dataclass, field
 
+from tcc_core.cohorts.visit_words import abbreviation_key, is_unscheduled, is_visit_name
 from tcc_core.errors import TccError
 from tcc_core.importers.draft import Draft
 from tcc_core.importers.spreadsheet.classes import ClassColumn
+from tcc_core.importers.spreadsheet.repeats import Repeats
 from tcc_core.importers.spreadsheet.totals import Rating, ScaleColumns
 from tcc_core.names import Spellings, id_key, look_alike, signed_key, vocabulary
+from tcc_core.records.importing import ImportOptions
 from tcc_core.records.visits import Visit
 from tcc_core.tables import cells
 from tcc_core.tables.table import Row, Table
 
 _SPLITS = {"training": "train", "testing": "test"} | dict.fromkeys(["validation", "valid", "val", "development"], "dev")
-_SUMMARY = re.compile(r"((grand )?totals?|sum|mean|average|median):?", re.IGNORECASE)
-
 _TRAITS = ("sex", "age", "site")
 _OLDEST = 120
 
@@ -46,37 +47,39 @@ class VisitRows:
         roles: dict[str, str],
         scales: list[ScaleColumns],
         classes: ClassColumn | None,
-        date_order: str | None,
+        options: ImportOptions,
         draft: Draft,
-        stored_visits: Iterable[str] = (),
+        stored_visits: Collection[str] = (),
     ) -> None:
         """A visit that is among `stored_visits` takes that spelling."""
         self.table, self.roles, self.scales, self.classes, self.draft = table, roles, scales, classes, draft
-        instance = table.find("redcap_repeat_instance", "repeat instance")
-        self.instance = None if instance == roles.get("visit") else instance
-        self._date_columns = [roles["date"]] if "date" in roles else []
-        if self.instance:  # each repeating form has a date of its own
-            named = (column for column in table.columns if re.search(r"date$|^date", vocabulary(column)))
-            self._date_columns += [column for column in named if "birth" not in vocabulary(column)]
-        self.dates = cells.dates(map(self.typed_date, table.rows), date_order, table.name)
+        self.repeats = Repeats(table, roles, scales)
+        self.instance, self.typed_date = self.repeats.instance, self.repeats.typed_date
+        self.dates = cells.dates(map(self.typed_date, table.sound_rows), options.dates, table.name)
+        self._pairs_by_number = self.repeats.pairs_by_number(options.repeats, self._date)
         self._spellings: dict[str, Spellings] = defaultdict(Spellings)
         self._spellings["participant"] = Spellings(key=id_key)
         self._spellings["visit"] = Spellings(stored_visits, signed_key)  # “Day-7” and “Day 7” are taken at their word
         self._traits: dict[tuple[str, str], set[str]] = defaultdict(set)
         self._unread: dict[str, set[str]] = defaultdict(set)
         self._about_person: dict[str, dict[str, str]] = defaultdict(dict)
-        read = {*roles.values(), *(column for source in scales for column in source.columns)}
-        read |= {source.only_where[0] for source in scales if source.only_where}
-        self.own_columns = [column for column in table.columns if column not in read]
+        read = {column for role, column in roles.items() if role != "baseline"}
+        read |= {column for source in scales for column in source.columns}
+        self.own_columns = {column for column in table.columns if column not in read}
+        self._in_full = self._abbreviations(stored_visits)
         self.visits = self._without_forms(self._group())
 
     @property
     def names_visits(self) -> bool:
         return "visit" in self.roles or any(row[self.instance] for row in self.table.rows)
 
-    def typed_date(self, row: Row) -> str:
-        columns = self._date_columns if row[self.instance] else self._date_columns[:1]
-        return next((row[column] for column in columns if row[column]), "")
+    @property
+    def events(self) -> set[str]:
+        """The names that the visit column gives. Other visits are named by a date or an instance number."""
+        return {self._event(row) for row in self.table.sound_rows} - {""}
+
+    def _date(self, row: Row) -> str | None:
+        return self.dates[self.typed_date(row)]
 
     def cell(self, row: Row, role: str) -> str:
         return row[self.roles.get(role)]
@@ -92,13 +95,24 @@ class VisitRows:
         who = f" (participant {participant})" if participant else ""
         self.draft.exclude(f"{self.table.name}, {row.place}{who}", reason, participant)
 
-    def _fault(self, row: Row) -> str | None:
-        participant = self.spelled(row, "participant")
-        if re.fullmatch(r"\d[.,]\d+e\+\d+", participant, re.IGNORECASE):
-            return "A spreadsheet has rounded its id: format the column as text."
-        if _SUMMARY.fullmatch(participant):
-            return "It sums up the other rows, and is no participant."
-        return row.fault or ("It has no participant id." if cells.is_missing(participant) else None)
+    def _abbreviations(self, stored: Collection[str]) -> dict[str, str]:
+        """wk6 is “Week 6”, unless someone has both."""
+        people = defaultdict(set)
+        for row in self.table.sound_rows:
+            people[self.spelled(row, "visit")].add(self.spelled(row, "participant"))
+        alike = defaultdict(list)
+        for name in filter(is_visit_name, dict.fromkeys([*stored, *people])):
+            alike[abbreviation_key(name)].append(name)
+        in_full = {}
+        for first, *others in alike.values():
+            for name in (name for name in others if name not in stored and not people[name] & people[first]):
+                in_full[name] = first
+                self.draft.note(f"“{name}” was read as the visit “{first}”.")
+        return in_full
+
+    def _event(self, row: Row) -> str:
+        name = self.spelled(row, "visit")
+        return self._in_full.get(name, name)
 
     def _is_blank(self, row: Row) -> bool:
         return all(source.is_blank(row) for source in self.scales) and (not self.classes or self.classes.is_blank(row))
@@ -118,43 +132,61 @@ class VisitRows:
                 self.exclude(row, str(error))
                 visit.is_explained = True
 
+    def _add(self, row: Row, name: str, visits: dict[tuple[str, str], TableVisit]) -> TableVisit:
+        participant, date = self.spelled(row, "participant"), self._date(row)
+        there = visits.get((participant, name))
+        if there and date and there.date not in (None, date) and is_unscheduled(name):
+            name = f"{name} {date}"  # a person may have several
+        visit = visits.setdefault((participant, name), TableVisit(participant, name, date))
+        visit.rows.append(row)
+        visit.date = visit.date or date
+        self._read_ratings(row, visit)
+        return visit
+
     def _group(self) -> dict[tuple[str, str], TableVisit]:
         visits: dict[tuple[str, str], TableVisit] = {}
         by_event: dict[tuple[str, str], dict[str, TableVisit]] = defaultdict(dict)
-        recordings = []
+        with_instances = {
+            self.spelled(row, "participant")
+            for row in self.table.sound_rows
+            if row[self.instance] == "2" and not self._is_blank(row)
+        }
+        followers = []
         for row in self.table.rows:
-            if fault := self._fault(row):
-                self.exclude(row, fault)
+            if row.fault:
+                self.exclude(row, row.fault)
                 continue
-            participant, event = self.spelled(row, "participant"), self.spelled(row, "visit")
+            participant, event = self.spelled(row, "participant"), self._event(row)
             for role in _TRAITS:
                 self._traits[participant, role] |= {self.spelled(row, role)} - {""}
-            if row[self.instance] and self._is_blank(row):
-                recordings.append(row)
+            if row[self.instance] and (self._is_blank(row) or self.repeats.follows_another(row)):
+                followers.append(row)
                 continue
-            date = self.dates[self.typed_date(row)]
-            name = " ".join(filter(None, [event, row[self.instance]])) or date or self.typed_date(row) or "1"
-            visit = visits.setdefault((participant, name), TableVisit(participant, name, date))
-            visit.rows.append(row)
-            visit.date = visit.date or date
-            self._read_ratings(row, visit)
-            by_event[participant, event][name] = visit
-        for row in recordings:
-            participant, event = self.spelled(row, "participant"), self.spelled(row, "visit")
-            date = self.dates[self.typed_date(row)]
-            name = " ".join(filter(None, [event, date or f"form {row[self.instance]}"]))
-            partner = self._partner(date, list(by_event[participant, event].values()))
-            (partner or visits.setdefault((participant, name), TableVisit(participant, name, date))).rows.append(row)
+            name = " ".join(filter(None, [event, row[self.instance]])) or self._date(row) or self.typed_date(row)
+            if not name and participant in with_instances and any(not each.is_blank(row) for each in self.scales):
+                name = "once"  # it is no more the first instance's visit than the last one's
+            visit = self._add(row, name or "1", visits)
+            by_event[participant, event][visit.name] = visit
+        for row in sorted(followers, key=self._is_blank):
+            of_event = by_event[self.spelled(row, "participant"), self._event(row)]
+            visit = self._add(row, self._name_of_follower(row, list(of_event.values())), visits)
+            of_event[visit.name] = visit
         return visits
 
-    def _partner(self, date: str | None, of_event: list[TableVisit]) -> TableVisit | None:
-        """The visit that a row of a repeating form belongs to. Two forms' instance numbers say nothing."""
+    def _name_of_follower(self, row: Row, of_event: list[TableVisit]) -> str:
+        """The visit that a row of a repeating form belongs to, which may be one of its own."""
+        date, event, is_rating = self._date(row), self._event(row), not self._is_blank(row)
         rated = [visit for visit in of_event if visit.is_rated]
         if len(same_day := [visit for visit in rated if date and visit.date == date]) == 1:
-            return same_day[0]
+            return same_day[0].name
+        numbered = [visit for visit in rated if visit.rows[0][self.instance] == row[self.instance]]
+        if is_rating and self._pairs_by_number and numbered and not (date and numbered[0].date):
+            return numbered[0].name
         once = [visit for visit in rated or of_event if not visit.rows[0][self.instance]]
-        is_only = len(once) == 1 and len(rated) <= 1
-        return once[0] if is_only and not (date and once[0].date) else None
+        if not is_rating and len(once) == 1 and len(rated) <= 1 and not (date and once[0].date):
+            return once[0].name
+        form = row[self.repeats.form] if is_rating else "form"
+        return " ".join(filter(None, [event, date or f"{form} {row[self.instance]}"]))
 
     def _without_forms(self, visits: dict[tuple[str, str], TableVisit]) -> list[TableVisit]:
         """An event at which nobody is rated or recorded, such as enrolment, only describes the person."""
@@ -182,7 +214,12 @@ class VisitRows:
 
     def _own_cells(self, visit: TableVisit) -> dict[str, str]:
         rows = reversed(visit.rows)
-        found = {column: self.table.in_words(row, column) for row in rows for column in self.own_columns if row[column]}
+        found = {
+            column: self.table.in_words(row, column) if column in self.table.code_words else text
+            for row in rows
+            for column, text in row.cells.items()
+            if text and column in self.own_columns
+        }
         return {
             f"{column} (own)" if column in (*_TRAITS, "split", "fold") else column: text
             for column, text in found.items()
@@ -203,7 +240,7 @@ class VisitRows:
             self._unread["age"].add(info["age"])
             age = None
         info["age"] = "" if age is None else f"{age:g}"
-        if not visit.date and not cells.is_missing(typed := self.typed_date(visit.rows[0])):
+        if not visit.date and not cells.is_no_answer(typed := self.typed_date(visit.rows[0])):
             self._unread["date"].add(typed)
         info = self._about_person[visit.participant] | self._own_cells(visit) | info
         return {name: text for name, text in info.items() if text}

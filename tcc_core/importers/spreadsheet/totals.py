@@ -1,18 +1,19 @@
-"""Reading one scale's total from a row: as given, or as the sum of its items."""
+"""Reading one scale's total from a row: as given, or from its items by the instrument's rule."""
 
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from tcc_core.errors import TccError
-from tcc_core.importers.spreadsheet import items
+from tcc_core.importers.spreadsheet.answers import Answer, read_answer
 from tcc_core.names import vocabulary
+from tcc_core.records.instruments import Instrument
 from tcc_core.records.scales import Scale
 from tcc_core.tables import cells
 from tcc_core.tables.table import Row, Table
 
 
 def checked_total(text: str, what: str, scale: Scale) -> float:
-    if cells.is_missing(text):
+    if cells.is_no_answer(text):
         raise TccError(f"It has no {what}.")
     if (total := cells.number(text)) is None or not scale.lowest <= total <= scale.highest:
         raise TccError(f"Its {what} is “{text}”, which is not a number from {scale.lowest:g} to {scale.highest:g}.")
@@ -37,82 +38,149 @@ class Rating(NamedTuple):
 class ScaleColumns:
     table: Table
     scale: Scale
+    instrument: Instrument | None = None
+    """It is there whenever `items` are."""
     total: str | None = None
-    items: list[str] = field(default_factory=list)
-    item_range: tuple[float, float] = (0, 3)
+    items: list[list[str]] = field(default_factory=list)
+    """For each item its column, or one for each of its parts, or none if the study left it out."""
+    stated: dict[str, dict[str, float | None]] = field(default_factory=dict)
+    """By column, the codes that the user has given to answers."""
     code_offset: int = 0
     """What is taken off each item's code."""
+    trusts_words: bool = False
+    """The codes beside the words are a survey's own, and not the instrument's."""
     reverse: list[int] = field(default_factory=list)
     may_miss: int = 1
     status: str | None = None
     """The column that says whether the form was finished."""
-    only_where: tuple[str, str] | None = None
-    """In a table with a row for each instrument: that column, and this scale's name in it as a key."""
+    _answers: dict[tuple[str, str], Answer] = field(default_factory=dict)
+
+    @property
+    def form(self) -> Instrument:
+        assert self.instrument
+        return self.instrument
+
+    @property
+    def item_columns(self) -> list[tuple[int, str]]:
+        """Each with its item's place, from 0."""
+        return [(place, column) for place, parts in enumerate(self.items) for column in parts]
 
     @property
     def columns(self) -> list[str]:
-        return [self.total, *self.items] if self.total else self.items
+        return [*filter(None, [self.total]), *(column for parts in self.items for column in parts)]
 
     def is_blank(self, row: Row) -> bool:
-        if self.only_where and vocabulary(row[self.only_where[0]]) != self.only_where[1]:
-            return True
-        return all(cells.is_missing(row[column]) for column in self.columns)
+        return all(cells.is_no_answer(row[column]) for column in self.columns)
 
-    def is_in_words(self, row: Row, item: str) -> bool:
-        return items.answer_in_words(self.table.in_words(row, item)) is not None
+    def answer(self, row: Row, place: int, column: str) -> Answer:
+        key = column, row[column]
+        if key not in self._answers:
+            label, stated = self.table.in_words(row, column), self.stated.get(column, {})
+            self._answers[key] = read_answer(row[column], label, self.form.items[place], stated)
+        return self._answers[key]
 
-    def code(self, row: Row, item: str) -> float | None:
-        """An item's answer, before any shift or reversal."""
-        return items.answer(self.table.in_words(row, item) if self.is_in_words(row, item) else row[item])
+    def is_coded(self, answer: Answer) -> bool:
+        """Whether its value comes from a code, which may need shifting or reversing."""
+        return answer.code is not None and not (self.trusts_words and answer.worth is not None)
 
-    def answers(self, row: Row) -> dict[int, float]:
-        """As scored, by the item's number. Those that are missing are left out."""
-        (lowest, highest), found = self.item_range, {}
-        for number, item in enumerate(self.items, 1):
-            try:
-                if (value := self.code(row, item)) is None:
-                    continue
-                if not self.is_in_words(row, item):
-                    value -= self.code_offset
-                if not lowest <= value <= highest or value % 1:
-                    raise TccError
-            except TccError:
-                codes = f"{lowest + self.code_offset:g} to {highest + self.code_offset:g}"
-                raise TccError(
-                    f"Its item “{item}” is “{row[item]}”, which is not a whole number from {codes}."
-                ) from None
-            found[number] = lowest + highest - value if number in self.reverse else value
+    def _value(self, row: Row, place: int, column: str) -> float | None:
+        item, answer = self.form.items[place], self.answer(row, place, column)
+        if not self.is_coded(answer) and not answer.is_unknown:
+            return answer.worth
+        offset = 0 if answer.is_stated else self.code_offset
+        value = None if answer.code is None else answer.code - offset
+        if value in item.not_assessed:
+            return item.lowest
+        if value is None or not item.lowest <= value <= item.highest or value % 1:
+            codes = f"{item.lowest + offset:g} to {item.highest + offset:g}"
+            raise TccError(f"Its item “{column}” is “{row[column]}”, which is not a whole number from {codes}.")
+        return item.mirrored(value) if place + 1 in self.reverse else value
+
+    def values(self, row: Row) -> list[float | None]:
+        """Each item as it is scored."""
+        found = []
+        for place, parts in enumerate(self.items):
+            scored = parts[-1:] if self.form.items[place].rule == "last part" else parts
+            values = [value for column in scored if (value := self._value(row, place, column)) is not None]
+            found.append(max(values, default=None))
         return found
+
+    def terms(self, values: list[float | None]) -> list[float | None]:
+        """What the total adds up."""
+        answered = ([value for place in term if (value := values[place]) is not None] for term in self.form.terms)
+        return [max(own, default=None) for own in answered]
+
+    def sum_of_codes(self, row: Row) -> float:
+        """What a spreadsheet's SUM makes of the items, whatever the rule."""
+        return sum(self.answer(row, place, column).code or 0 for place, column in self.item_columns)
+
+    def agreement(self) -> float:
+        """The share of the rows with a total and all items in which the two agree."""
+        agree = []
+        for row in self.table.sound_rows:
+            if (total := cells.number(row[self.total])) is not None and not cells.is_missing_code(total):
+                try:
+                    terms = self.terms(self.values(row))
+                except TccError:
+                    agree.append(False)
+                    continue
+                if None not in terms:
+                    agree.append(sum(filter(None, terms)) == total)
+        return sum(agree) / len(agree) if agree else 0
+
+    def is_contradicted(self, row: Row) -> bool:
+        """Whether it has all its items, and they give another total than its own."""
+        try:
+            terms, total = self.terms(self.values(row)), self._given_total(row)
+        except TccError:
+            return False
+        return None not in terms and total not in (None, sum(filter(None, terms)))
 
     def _is_unfinished(self, row: Row) -> bool:
         return vocabulary(row[self.status]) in ("incomplete", "false") or cells.number(row[self.status]) == 0
 
+    def _given_total(self, row: Row) -> float | None:
+        """None where there is none, or where it is only the sum of the codes, which the items improve on."""
+        if cells.is_no_answer(row[self.total]) or cells.number(row[self.total]) == self.sum_of_codes(row) > 0:
+            return None
+        return checked_total(row[self.total], f"“{self.total}”", self.scale)
+
     def read(self, row: Row) -> Rating:
         """Of a row that is not blank."""
-        answers = self.answers(row)
-        missing, added = len(self.items) - len(answers), sum(answers.values())
-        if self._is_unfinished(row) and (missing or not self.items):
+        values = self.values(row)
+        terms = self.terms(values) if self.items else []
+        answered = [term for term in terms if term is not None]
+        gaps = [self.form.terms[at][0] for at, term in enumerate(terms) if term is None]
+        unanswered = [place for place in gaps if self.items[place]]
+        if self._is_unfinished(row) and (unanswered or not self.items):
             raise TccError(f"Its “{self.status}” says that the {self.scale.name} was not finished.")
-        total = added
-        if not self.items or not cells.is_missing(row[self.total]):
-            total = checked_total(row[self.total], f"“{self.total}”", self.scale)
-        if self.items and not added <= total <= added + self.item_range[1] * missing:
+        if not self.items:
+            return Rating(checked_total(row[self.total], f"“{self.total}”", self.scale), [], False)
+        added, total = sum(answered), self._given_total(row)
+        room = [self.form.items[place].highest for place in gaps]
+        if total is not None and not added <= total <= added + sum(room):
             raise TccError(f"Its {self.scale.name} total is {total:g}, but its items add up to {added:g}.")
-        is_prorated = missing > 0 and total == added  # there is no total, or a spreadsheet took the blanks for zeros
+        is_prorated = bool(gaps) and total in (None, added)  # a spreadsheet's sum takes the blanks for zeros
         if is_prorated:
-            if missing > self.may_miss or len(answers) <= len(self.items) / 2:
-                raise TccError(f"It has only {len(answers)} of the {len(self.items)} items of the {self.scale.name}.")
-            total = round(added * len(self.items) / len(answers), 2)
-        return Rating(self.scale.check(total), [answers.get(n + 1) for n in range(len(self.items))], is_prorated)
+            if len(unanswered) > self.may_miss or len(answered) <= len(terms) / 2:
+                what = "items" if len(terms) == len(values) else "domains"
+                raise TccError(f"It has only {len(answered)} of the {len(terms)} {what} of the {self.scale.name}.")
+            total = round(added + sum(min(added / len(answered), highest) for highest in room), 2)
+        return Rating(self.scale.check(added if total is None else total), values, is_prorated)
 
     def describe(self) -> str:
         scale = self.scale
         origins = [f"column “{self.total}”"] if self.total else []
         if self.items:
-            origins.append(f"the sum of its {len(self.items)} items")
+            is_sum, count = len(self.form.terms) == len(self.items), len(self.items)
+            origins.append(f"the sum of its {count} items" if is_sum else f"its {count} items, by its own rule")
         text = f"{scale.name} ({scale.lowest:g} to {scale.highest:g}) comes from {', or else '.join(origins)}."
+        if self.code_offset:
+            text += " Its codes start at 1, and 1 is taken off each."
         if self.reverse:
             text += f" Items {', '.join(map(str, self.reverse))} are reversed first."
+        if omitted := [str(number) for number, parts in enumerate(self.items, 1) if not parts]:
+            text += f" Item(s) {', '.join(omitted)} were not asked, so every total is prorated."
         if self.items:
             text += f" Up to {self.may_miss} missing item(s) are replaced by the mean of the others."
         return text

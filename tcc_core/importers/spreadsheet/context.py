@@ -1,0 +1,35 @@
+"""What every step of reading a table is given."""
+
+from dataclasses import dataclass, field
+from functools import cached_property
+
+from tcc_core.cohorts.known_scales import Catalogue
+from tcc_core.importers.remarks import Remarks
+from tcc_core.names import vocabulary
+from tcc_core.records.importing import ImportOptions
+
+
+@dataclass
+class Context:
+    options: ImportOptions = field(default_factory=ImportOptions)
+    """A step that renames or settles a column says so here, for the later ones."""
+    remarks: Remarks = field(default_factory=Remarks)
+
+    @cached_property
+    def catalogue(self) -> Catalogue:
+        return Catalogue(self.options.instruments)
+
+    def set_role(self, role: str, column: str) -> None:
+        self.options = self.options.but(columns=self.options.columns | {role: column})
+
+    def rename_columns(self, new_names: dict[str, str]) -> None:
+        by_key = {vocabulary(old): new for old, new in new_names.items()}
+
+        def renamed(column: str) -> str:
+            return by_key.get(vocabulary(column), column)
+
+        self.options = self.options.but(
+            columns={role: renamed(column) for role, column in self.options.columns.items()},
+            scales={name: renamed(column) for name, column in self.options.scales.items()},
+            items={name: list(map(renamed, own)) for name, own in self.options.items.items()},
+        )

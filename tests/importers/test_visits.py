@@ -1,0 +1,233 @@
+"""People, visits and arms: who is who, what comes first, and what is compared with what."""
+
+import pytest
+
+import tcc_core
+from tcc_core.cohorts import editing
+from tcc_core.cohorts.visit_order import baseline_of, visit_names
+from tcc_core.errors import Question
+from tcc_core.records.importing import Correction
+from tcc_core.storage import cohort_store
+from tcc_core.study.arms import _usual_control
+from tests.importers.tables import files_of, reasons, scores_of, text
+from tests.speech import CASES, voice, write
+from tests.tools import tcc
+
+
+@pytest.mark.parametrize(
+    ("table", "people"),
+    [
+        ("cdisc-studyid", ["DEP01-001", "DEP01-002", "DEP01-003"]),
+        ("kobo-row-id", ["k1", "k2"]),
+        ("STUDYID,SUBJID,USUBJID,madrs\nD,1,D-1-1,30\nD,1,D-2-1,20\n", ["D-1-1", "D-2-1"]),
+        ("id,_id,phq9\nk1,71,3\nk2,72,4\n", ["k1", "k2"]),
+        ("id,submitdate,participant_code,phq9\n1,,k1,3\n2,,k2,4\n", ["k1", "k2"]),
+        ("id,participant,visit,phq9\n1,a,pre,3\n2,a,post,4\n3,b,pre,5\n", ["a", "b"]),
+        ("id,patient,phq9\nA,1,13\nB,0,4\nC,1,15\n", ["A", "B", "C"]),
+        ("study_id,visit,phq9\n101,pre,13\n101,post,4\n", ["101"]),
+        ("record_id,event,participant_id,phq9\n1,pre,K1,13\n1,post,,4\n2,pre,K2,5\n2,post,,3\n", ["K1", "K2"]),
+    ],
+)
+def test_the_person_is_found_beside_a_study_or_a_row_number(table, people, read):
+    cohort = read(table)
+    assert cohort.participants == people
+    assert "no participant id" not in reasons(cohort)
+
+
+@pytest.mark.parametrize(
+    "table",
+    [
+        "STUDYID,code,date,madrs\nD,a,2025-01-13,30\nD,b,2025-01-14,25\n",
+        "_id,code,phq9\n9001,a,3\n9002,b,4\n",
+        "id,code,visit,phq9\n1,X1,pre,3\n2,X2,pre,4\n3,X1,post,5\n4,X2,post,5\n",
+        "id,Proband,visit,phq9\n1,7,pre,3\n2,8,pre,4\n3,7,post,5\n4,8,post,5\n",
+        "study_id,record_id,date,phq9\nA,1,2025-01-13,3\nA,2,2025-01-14,4\nB,3,2025-01-15,5\n",
+    ],
+)
+def test_a_rival_for_the_person_is_a_question(table, read):
+    with pytest.raises(Question, match="--column participant=NAME"):
+        read(table)
+
+
+def test_the_files_show_which_of_two_codes_the_study_uses(preview):
+    cohort = preview("id,subject_code,phq9\n1,K7,3\n2,K1,14\n", ["K7.wav", "K1.wav"])
+    assert files_of(cohort) == {("K7", "1"): ["K7.wav"], ("K1", "1"): ["K1.wav"]}
+
+
+def visits_table(*orders):
+    return text([["id", "visit", "phq9"], *([f"P{n}", name, 5] for n, own in enumerate(orders) for name in own)])
+
+
+@pytest.mark.parametrize(
+    ("order", "baseline"),
+    [
+        ("Week 0|Week 4|End of Study", "Week 0"),
+        ("Day -7|Day 1|Day 8", "Day 1"),
+        ("Day -14|Day -1|Day 1|Day 7", "Day -1"),
+        ("Day-7|Day 0|Day 7", "Day 0"),
+        ("Screening|Baseline|40 min|2h|24 hours|Day 3|Week 2|3 month follow-up", "Baseline"),
+        ("Cycle 1 Day 1|Cycle 1 Day 8|Cycle 2 Day 1", "Cycle 1 Day 1"),
+        ("Visit 1 (Screening)|Visit 2 (Baseline)|Visit 3 (Week 2)|Visit 10", "Visit 2 (Baseline)"),
+        ("2 weeks before|Pre|Post|Follow-up", "Pre"),
+        ("-1|0|0.5|2|10", "0"),
+        ("Baseline|Week 2|Week 10|Unscheduled", "Baseline"),
+    ],
+)
+@pytest.mark.parametrize("arranged", [list, sorted, reversed])
+def test_names_give_the_order_however_the_rows_are_sorted(order, baseline, arranged, read):
+    names = order.split("|")
+    cohort = read(visits_table(list(arranged(names)), list(arranged(names))))
+    assert (visit_names(cohort), baseline_of(cohort)) == (names, baseline)
+
+
+@pytest.mark.parametrize(
+    "orders",
+    [
+        [["Run A", "Baseline", "Week 4"]],
+        [["Abschluss", "Aufnahme", "Katamnese"]],
+        [["well", "ill"], ["ill", "well"]],
+        [["Baseline", "Follow-up 1", "Week 12", "Post"], ["Baseline", "Follow-up 1", "Week 12", "Post"]],
+    ],
+)
+def test_an_order_that_nothing_settles_is_asked_once(orders, tmp_path):
+    table = write(tmp_path / "t.csv", visits_table(*orders))
+    assert "--visit-order" in tcc("import", table, "--name", "c", status=1).err
+    order = orders[0][::-1]
+    first = tcc("import", table, "--name", "c", "--visit-order", ",".join(order), "--baseline", order[0], "--json").json
+    for mode in ("--add", "--replace"):
+        again = tcc("import", table, "--name", "c", mode, "--json").json
+        assert (
+            (again["visit_order"], again["baseline"]) == (first["visit_order"], first["baseline"]) == (order, order[0])
+        )
+
+
+def test_dates_settle_it_and_a_later_visit_finds_its_place(tmp_path):
+    table = write(
+        tmp_path / "t.csv", "id,visit,date,phq9\n1,Zwei,2024-03-01,3\n1,Eins,2024-01-01,9\n1,Drei,2024-05-01,1\n"
+    )
+    assert tcc("import", table, "--name", "d", "--json").json["visit_order"] == ["Eins", "Zwei", "Drei"]
+    tcc("import", write(table, visits_table(["Baseline", "Week 8"])), "--name", "c", "--visit-order", "BL,wk8")
+    added = tcc("import", write(table, visits_table(["Week 2"])), "--name", "c", "--add", "--json").json
+    assert added["visit_order"] == ["Baseline", "Week 2", "Week 8"]
+
+
+def test_an_abbreviation_is_the_same_visit_in_a_table_and_when_typed(tmp_path):
+    tcc("import", write(tmp_path / "t.csv", visits_table(["Week 6"], ["wk6"], ["Day 42"])), "--name", "c")
+    cohort = editing.correct("c", [Correction(participant="P2", visit="Day 42", new_visit="6 wks")])
+    assert [visit.visit for visit in cohort.visits] == ["Week 6"] * 3
+
+
+def test_each_unscheduled_visit_is_kept(read):
+    rows = "1,Unscheduled,2024-01-05,9\n1,Week 4,2024-02-01,3\n1,Unscheduled,2024-02-09,8\n1,Week 0,2024-01-01,12\n"
+    cohort = read(f"id,visit,date,phq9\n{rows}")
+    assert ([each["PHQ-9"] for each in scores_of(cohort)], baseline_of(cohort)) == ([12, 9, 3, 8], "Week 0")
+
+
+@pytest.mark.parametrize(
+    ("case", "control", "baseline", "visits"),
+    [
+        ("end-of-study-as-baseline", "Placebo", "Week 0", ["Week 4", "End of Study"]),
+        ("negative-visit-days", "Placebo", "Day 1", ["Day 8"]),
+        ("control-is-the-treated-arm", "Usual care", "Baseline", ["Week 8"]),
+        ("baseline-in-own-column", "Placebo", "baseline", ["week 1", "week 2"]),
+        ("table-without-recordings", "Placebo", "Baseline", ["Week 4"]),
+    ],
+)
+def test_a_drug_that_helps_by_about_8_points_is_found_to(case, control, baseline, visits, tmp_path):
+    table = write(tmp_path / "t.csv", (CASES / f"{case}.csv").read_text().replace("one.wav", ""))
+    tcc("import", table, "--name", "c")
+    arms = tcc("study", "c", "--json").json["arms"]
+    assert [(row["control"], row["baseline"], row["visit"]) for row in arms] == [
+        (control, baseline, name) for name in visits
+    ]
+    assert all(-10 < row["difference"] < -7 for row in arms)
+
+
+@pytest.mark.parametrize(
+    ("arms", "control", "is_certain"),
+    [
+        (["CBT + TAU", "TAU"], "TAU", True),
+        (["Anger control training", "Waiting list"], "Waiting list", True),
+        (["Exercise plus usual care", "Nothing"], "Nothing", False),
+        (["Ketamine + sertraline", "Placebo + sertraline"], "Placebo + sertraline", False),
+        (["Control", "Placebo", "Drug"], "Control", False),
+        (["1", "2"], "1", False),
+    ],
+)
+def test_the_control_is_the_arm_whose_whole_name_says_so(arms, control, is_certain):
+    assert _usual_control(arms) == (control, is_certain)
+
+
+def test_redcaps_arms_are_one_visit_also_when_the_second_comes_later(read, tmp_path):
+    header, first = "record_id,redcap_event_name,phq9\n", "1,baseline_arm_1,15\n1,week_6_arm_1,4\n"
+    second = "2,baseline_arm_2,14\n2,week_6_arm_2,9\n"
+    found = [(visit.visit, visit.cell("arm")) for visit in read(header + first + second).visits]
+    assert found == [(name, arm) for arm in ("arm 1", "arm 2") for name in ("baseline", "week_6")]
+    tcc("import", write(tmp_path / "s/t.csv", header + first), "--name", "c")
+    added = tcc("import", write(tmp_path / "s/t.csv", header + first + second), "--name", "c", "--add", "--json").json
+    assert (len(added["visit_order"]), added["all_visits"]) == (2, 4)
+    assert [visit.cell("arm") for visit in cohort_store.load("c").visits] == ["arm 1", "arm 1", "arm 2", "arm 2"]
+
+
+def test_two_repeating_scales_are_paired_by_date_and_never_by_number(read):
+    header = "record_id,redcap_repeat_instrument,redcap_repeat_instance,phq_date,phq9,madrs_date,madrs\n"
+    rows = "1,phq,1,{0},18,,\n1,phq,2,{1},12,,\n1,phq,3,{2},4,,\n1,madrs,1,,,{0},30\n1,madrs,2,,,{2},9\n"
+    dated = read(header + rows.format("2024-01-08", "2024-02-05", "2024-03-04"))
+    assert scores_of(dated) == [{"PHQ-9": 18, "MADRS": 30}, {"PHQ-9": 12}, {"PHQ-9": 4, "MADRS": 9}]
+    with pytest.raises(Question, match="--repeats"):
+        read(header + rows.format("", "", ""))
+    assert len(read(header + rows.format("", "", ""), repeats="apart").visits) == 5
+    assert len(read(header + rows.format("", "", ""), repeats="together").visits) == 3
+
+
+@pytest.mark.parametrize(
+    ("table", "visits"),
+    [
+        ("wide-session-columns", {"s0": 31, "s1": 25, "s2": 19, "fu1": 9}),
+        ("id,bdi_1,bdi_2,bdi_3\na,31,25,19\n", {"1": 31, "2": 25, "3": 19}),
+        ("id,madrs_0_total,madrs_4_total\na,31,25\n", {"0": 31, "4": 25}),
+        ("id,phq9_day-7,phq9_day7\na,20,5\n", {"day-7": 20, "day7": 5}),
+        ("id,phq9_3months,phq9_baseline,phq9_change\na,5,20,-15\n", {"baseline": 20, "3months": 5}),
+        ("id,HAM-D 17 pre,HAM-D 17 post\na,20,5\n", {"pre": 20, "post": 5}),
+        ("id,week,phq9\na,0,20\na,12,5\n", {"0": 20, "12": 5}),
+        ("id,visit_id,timepoint,phq9\na,1,pre,20\na,2,post,5\nb,3,pre,7\n", {"pre": 20, "post": 5}),
+        ("id,visit,phq9_bl,phq9_fu\na,pre,20,\na,post,,5\n", {"pre": 20, "post": 5}),
+        ("id,visit,madrs,madrs_baseline\na,week 1,20,30\na,week 2,5,30\n", {"baseline": 30, "week 1": 20, "week 2": 5}),
+        ("id,visit,madrs,BASE\na,v1,33,30\na,v2,30,30\na,v3,5,30\n", {"v1": 33, "v2": 30, "v3": 5}),
+        ("USUBJID,AVISIT,PARAMCD,AVAL,DTYPE\na,Baseline,MADRSTOT,30,\na,Week 2,MADRSTOT,30,LOCF\n", {"Baseline": 30}),
+    ],
+)
+def test_each_shape_gives_its_visits(table, visits, read):
+    own = [visit for visit in read(table).visits if visit.participant == "a"]
+    assert [(visit.visit, *visit.scores.values()) for visit in own] == list(visits.items())
+
+
+def test_endings_that_may_be_raters_are_asked_about(read):
+    table = "id,madrs_vorher,date_vorher,madrs_nachher\na,30,2024-01-01,12\n"
+    with pytest.raises(Question, match="--wide") as asked:
+        read(table)
+    visits = read(table, **asked.value.choices[0].options).visits
+    assert [(each.visit, each.date, each.scores["MADRS"]) for each in visits] == [
+        ("vorher", "2024-01-01", 30),
+        ("nachher", None, 12),
+    ]
+
+
+def test_placeholder_dates_and_qualtrics_previews_are_left_out(read):
+    cohort = read("castor-missing-date")
+    assert [(visit.visit, visit.date) for visit in cohort.visits[2:]] == [("Baseline", None), ("Week 4", "2025-02-14")]
+    assert "not a possible date: 01-01-2999" in " ".join(cohort.notes)
+    cohort = read("Status,ResponseId,participant,phq9\n0,R1,a,3\n1,R2,a,27\nSpam,R3,b,9\n16,R4,c,4\n")
+    assert (scores_of(cohort), reasons(cohort).count("a preview, a test or spam")) == ([{"PHQ-9": 3}, {"PHQ-9": 4}], 2)
+
+
+def test_a_study_begins_with_neither_scores_nor_recordings(tmp_path):
+    table = write(tmp_path / "s/t.csv", "id,visit,diagnosis,phq9\n1,baseline,,\n2,baseline,,\n")
+    begun = tcc_core.import_cohort(table, name="c")
+    assert (len(begun.visits), len(begun.excluded), len(tcc_core.export("c"))) == (2, 0, 2)
+    write(tmp_path / "s/1_baseline.wav", voice(1, 6))
+    assert tcc("import", "--name", "c", "--add", "--json").json["mapping"][0]["participant"] == "1"
+    write(table, "id,visit,diagnosis,phq9\n1,baseline,,14\n2,baseline,,3\n")
+    assert tcc("import", "--name", "c", "--add", "--json").json["positive_visits"] == 1
+    (tmp_path / "s/1_baseline.wav").rename(tmp_path / "away.wav")
+    assert "No visit is usable" in tcc("import", table, "--name", "c", "--replace", status=1).err
