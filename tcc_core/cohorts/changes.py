@@ -5,6 +5,7 @@ from typing import Any, Literal, NamedTuple
 
 from pydantic import JsonValue
 
+from tcc_core.cohorts.visit_order import MOST_COMPARED, baseline_of, visit_names
 from tcc_core.records.cohorts import Cohort, Entry
 from tcc_core.records.recordings import AudioFile
 from tcc_core.records.visits import Visit
@@ -88,6 +89,23 @@ def _of_visit(before: Cohort, old: Visit, after: Cohort, new: Visit) -> Iterator
 
 def _whole_visit(cohort: Cohort, visit: Visit) -> dict[str, Any]:
     return _ratings(cohort, visit) | {"recordings": [file.name for file in visit.files]}
+
+
+def changes_of_order(before: Cohort, after: Cohort) -> list[Change]:
+    """Of the visits that both have. These may follow from other changes, so only a preview lists them."""
+    old, new = visit_names(before), visit_names(after)
+    both = set(old) & set(new)
+    if len(both) > MOST_COMPARED or all(visit.visit == visit.date for visit in before.visits):
+        return []
+    pairs = {
+        "the order of the visits": [", ".join(name for name in names if name in both) for names in (old, new)],
+        "the baseline": [baseline_of(before), baseline_of(after)],
+    }
+    return [
+        Change("changed", item, f"{was} becomes {now}", Entry(field=item, old=was, new=now))
+        for item, (was, now) in pairs.items()
+        if was != now and len(both) > 1
+    ]
 
 
 def list_changes(before: Cohort, after: Cohort) -> list[Change]:

@@ -7,7 +7,7 @@ from typing import Literal
 
 from tcc_core.audio import folders
 from tcc_core.cohorts import corrections, merging, withdrawals
-from tcc_core.cohorts.changes import Change, list_changes
+from tcc_core.cohorts.changes import Change, changes_of_order, list_changes
 from tcc_core.cohorts.lookup import corrections_respelled, respelled, with_chosen_spellings
 from tcc_core.errors import Question, TccError
 from tcc_core.importers import formats
@@ -58,7 +58,9 @@ class Preview:
 
     @cached_property
     def changes(self) -> list[Change]:
-        return list_changes(self.stored, self.cohort) if self.stored else []
+        return (
+            changes_of_order(self.stored, self.cohort) + list_changes(self.stored, self.cohort) if self.stored else []
+        )
 
     def may_store(self, cohort: Cohort) -> bool:
         """A study begins without recordings or scores. Having some, of which none can be used, is a fault."""

@@ -166,9 +166,9 @@ def show_import() -> None:
     assignments = st.session_state.setdefault("assignments", {}).setdefault((source, mode, name), {})
     readmit = st.session_state.get("readmit", [])
     answers = st.session_state.setdefault("import-answers", {}).setdefault((source, mode, name), {})
-    problem = st.container()
-    with st.container():
+    with st.container():  # above the next question, which so moves from under a double click
         questions.show_answers(answers)
+    problem = st.container()
     try:
         with st.expander("Options", icon=":material/tune:"):
             stored_options = stored.cohort(name).options if mode == "add" else None

@@ -86,7 +86,7 @@ def _choose(question: Question) -> Choice | None:
 
 def ask(question: Question, answers: Answers) -> None:
     with st.container(border=True):
-        show.heading("One question first", "Nothing is guessed. The cohort remembers your answer when you add to it.")
+        show.heading("One question first", "The cohort remembers your answer, so adding to it will not ask again.")
         st.markdown(plain(question.sentence))
         choice = _choose(question)
         st.button(

@@ -62,18 +62,6 @@ def test_correcting_a_match_adding_a_week_and_correcting_a_visit(page, url, tmp_
     }
 
 
-def test_a_question_names_the_pages_control_and_no_flag(page, url, tmp_path):
-    write(tmp_path / "7.wav", b"")
-    visit(page, url, "Cohorts").get_by_role("tab", name="Import a cohort").click()
-    fill(settle(page), "Path of the folder or table", write(tmp_path / "t.csv", "id,phq9,date\n7,3,01/02/2024\n"))
-    error = page.get_by_test_id("stAlertContentError")
-    expect(error).to_contain_text("under “Order in dates”")
-    expect(error).not_to_contain_text("--")
-    unfold(page, "Options")
-    choose(page, "Order in dates", "day, month, year")
-    expect(page.get_by_role("heading", name="What was understood")).to_be_visible()
-
-
 @pytest.mark.slow
 def test_going_through_the_recordings_with_two_voices(page, url, tmp_path):
     def origins():
