@@ -1,6 +1,7 @@
 """Opening a recording that is in no cohort, cut to the participant's turns."""
 
 import dataclasses
+import functools
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -10,7 +11,18 @@ from tcc_core.audio.recording import Recording, detect_speech
 from tcc_core.errors import TccError
 from tcc_core.progress import Progress, silent
 from tcc_core.records.recordings import Turns
-from tcc_core.turns.file import Neighbours, TurnsFile
+from tcc_core.turns import neighbours
+from tcc_core.turns.file import TurnsFile
+from tcc_core.turns.remarks import Remarks
+
+
+def _turns_beside(recording: Path) -> TurnsFile | None:
+    if not (beside := neighbours.Neighbours(recording.parent.iterdir()).of(recording)):
+        return None
+    read, passed_over = functools.cache(TurnsFile), Remarks()
+    turns = read(neighbours.choose(beside, read, passed_over))
+    turns.remarks.include(passed_over)
+    return turns
 
 
 def open_recording(
@@ -26,8 +38,7 @@ def open_recording(
 ) -> Recording:
     """Without turns, it is checked for a second voice."""
     if speaker and turns is None and isinstance(source, Path) and source.is_file():
-        beside = Neighbours(source.parent.iterdir()).of(source)
-        turns = TurnsFile(beside) if beside else None
+        turns = _turns_beside(source)
     if speaker and turns is None:
         raise TccError(f"A speaker is named for {name}, but no turns file says when they speak.")
     if interviewers and turns is None:

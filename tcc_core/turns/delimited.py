@@ -1,12 +1,16 @@
 """Turns as the rows of a table with a header, which includes Praat's and ELAN's tables."""
 
+import dataclasses
 import re
 
 from tcc_core.errors import TccError
 from tcc_core.names import vocabulary
 from tcc_core.tables import reading
-from tcc_core.tables.table import Table
+from tcc_core.tables.table import Row, Table
+from tcc_core.turns import kinds, timelines
 from tcc_core.turns.lines import Line, Reading, time_span
+from tcc_core.turns.remarks import Remarks
+from tcc_core.turns.tiers import MOST_SPEAKERS
 
 _START = ("start", "starttime", "begin", "begintime", "onset", "from", "tmin")
 _END = ("end", "endtime", "stop", "stoptime", "offset", "to", "tmax")
@@ -48,16 +52,41 @@ def _timed_rows(table: Table) -> list[tuple[float, float]]:
     return spans
 
 
+def _speech_by_recording(table: Table, lines: list[Line], rows: list[Row], used: list[str | None]) -> Reading:
+    """A line for each of `rows`. The columns that are not `used` may tell what a row is, and of which recording."""
+    remarks, recording = Remarks(), table.find(*_RECORDING)
+    unused = [name for name in table.columns if name not in (*used, recording)]
+    columns = {name: [row[name] for row in rows] for name in unused if vocabulary(name) not in _SECONDS_PER_UNIT}
+    of_kinds = {name: columns.pop(name) for name, cells in list(columns.items()) if kinds.tells_kinds(name, cells)}
+    telling = kinds.likely_speech(len(lines), of_kinds)
+    lines = timelines.with_recordings(lines, [row[recording] for row in rows], columns, telling, remarks)
+    speech = kinds.only_speech(table.name, lines, of_kinds, remarks)
+    if speech and timelines.overlap_themselves([[line] for line in speech]):
+        remarks.add("table(s) have a speaker who overlaps themself, as if they held several recordings or tiers")
+    return Reading(speech, remarks)
+
+
+def _tier_column(table: Table) -> str | None:
+    """Where the tier only says that a row is speech, a label of a few names says whose."""
+    tier, label = table.find(*_TIER), table.find(*_TIER[1:])
+    if tier == label or not label or not kinds.has_speech(table.texts(tier)):
+        return tier
+    names = {row[label] for row in table.rows if kinds.has_speech([row[tier]])}
+    are_names = all(name[:1].isupper() and len(name.split()) <= 3 for name in names)
+    return label if 1 < len(names) <= MOST_SPEAKERS and are_names else tier
+
+
 def _read_table(table: Table) -> Reading:
     timed = list(zip(_timed_rows(table), table.rows, strict=True))
     speaker, recording = table.find(*_SPEAKER), table.find(*_RECORDING)
-    tier = None if speaker else table.find(*_TIER)
+    tier = None if speaker else _tier_column(table)
     text = next((column for column in table.columns if vocabulary(column) in _TEXT), None)
     if table.find("tmin") and text and not speaker and vocabulary(tier or "tier") == "tier":
         # Praat's intervals fill the whole tier, and its tables write "?" for an empty one.
         labelled = [(span, row) for span, row in timed if row[text] not in ("", "?")]
         lines = [Line(*span, row[tier] or "speakers", text=row[text]) for span, row in labelled]
-        return Reading(lines, names_speakers=False)
+        found = _speech_by_recording(table, lines, [row for _, row in labelled], [tier, text])
+        return dataclasses.replace(found, names_speakers=False)
     if not (speaker or tier) and any(map(_ELAN_TIME.fullmatch, table.columns)):
         others = [column for column in table.columns if not _ELAN_TIME.fullmatch(column)]
         if tiers := [column for column in others if vocabulary(column) not in (*_RECORDING, "filepath")]:
@@ -70,8 +99,9 @@ def _read_table(table: Table) -> Reading:
             return Reading(lines, names_speakers=False)
     if not (speaker or tier) and len(table.columns) > (3 if recording else 2):
         table.need(*_SPEAKER)  # another column may well say who speaks
-    lines = [Line(*span, row[speaker or tier], row[recording], row[text]) for span, row in timed]
-    return Reading(lines, names_speakers=not tier)
+    lines = [Line(*span, row[speaker or tier], text=row[text]) for span, row in timed]
+    found = _speech_by_recording(table, lines, table.rows, [speaker, tier, text])
+    return dataclasses.replace(found, names_speakers=not tier)
 
 
 def read(name: str, data: bytes, is_tabbed: bool) -> Reading:

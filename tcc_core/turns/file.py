@@ -2,8 +2,8 @@
 
 import hashlib
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
-from pathlib import Path, PurePosixPath
+from collections.abc import Sequence
+from pathlib import PurePosixPath
 
 from tcc_core.audio.folders import AUDIO_SUFFIXES
 from tcc_core.errors import TccError
@@ -14,22 +14,7 @@ from tcc_core.tables.reading import TableSource
 from tcc_core.turns.formats import parse_turns
 from tcc_core.turns.lines import Line
 from tcc_core.turns.remarks import listed
-from tcc_core.turns.speakers import Cast, Casting, question
-
-ONLY_TURNS = (".rttm", ".textgrid", ".eaf", ".cha", ".vtt", ".srt", ".lab")
-_BESIDE = (".rttm", ".txt", ".tsv", ".csv", *ONLY_TURNS[1:], ".transcript.vtt", ".json")
-"""The endings that are looked for beside a recording, the preferred first."""
-
-
-class Neighbours:
-    """Finds the turns file that lies beside a recording, under the same name."""
-
-    def __init__(self, paths: Iterable[Path]) -> None:
-        self._paths = {str(path).casefold(): path for path in paths}
-
-    def of(self, recording: Path) -> Path | None:
-        names = (f"{stem}{ending}".casefold() for ending in _BESIDE for stem in (recording.with_suffix(""), recording))
-        return next((self._paths[name] for name in names if name in self._paths), None)
+from tcc_core.turns.speakers import Cast, Casting, allows_nobody, question
 
 
 def _place(path: str) -> tuple[str, ...]:
@@ -65,6 +50,10 @@ class TurnsFile:
     def describes_one_recording(self) -> bool:
         return len(self._by_place) < 2
 
+    @property
+    def names_anyone(self) -> bool:
+        return any(turn.speaker for turn in self._turns)
+
     def speakers(self) -> list[str]:
         """Those who could be the participant."""
         return Casting(self.name, self._turns, self._reading).names()
@@ -90,8 +79,12 @@ class TurnsFile:
         own = _place(recording)
         endings = (own[:length] for length in range(len(own), 0, -1))
         closest = next((self._by_ending[ending] for ending in endings if ending in self._by_ending), [])
+        closest = closest or [place for place in self._by_place if name_key(place[0]) == name_key(own[0])]
         if len(closest) != 1:
-            raise TccError(f"{self.name} holds the turns of several recordings, and none is clearly {recording}.")
+            names = listed(dict.fromkeys(turn.recording for turn in self._turns))
+            raise TccError(
+                f"{self.name} holds the turns of several recordings, and none is clearly {recording}: it has {names}."
+            )
         return self._by_place[closest[0]]
 
     def _origin_s(self, recording: str) -> float:
@@ -136,8 +129,8 @@ class TurnsFile:
     ) -> tuple[Turns, list[str]]:
         """A recording's turns, and warnings of all that was left out or assumed. Raises Question if a tier is open."""
         cast = self.cast(recording, speaker, interviewers)
-        if cast.open:
-            raise question(self.name, cast.others, cast.open)
+        if cast.open and not allows_nobody(interviewers):
+            raise question(self.name, cast.others, cast.open, cast.missing)
         cast.remarks.include(self.remarks)
         return self.as_turns(cast), [*self.mismatch(recording), *cast.remarks.sentences(self.name)]
 

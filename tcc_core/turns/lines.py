@@ -37,8 +37,12 @@ class Reading:
     """For each linked recording, the time in it from which the lines count."""
 
 
+class UnreadableTime(TccError):
+    """The file is laid out as turns, and one of its times is damaged."""
+
+
 def time_span(where: str, start: str, end: str) -> tuple[float, float]:
     first, last = cells.seconds(start), cells.seconds(end)
     if first is None or last is None:
-        raise TccError(f"{where}: “{start if first is None else end}” is not a time in seconds.")
+        raise UnreadableTime(f"{where}: “{start if first is None else end}” is not a time in seconds.")
     return first, last

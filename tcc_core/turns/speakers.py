@@ -1,6 +1,5 @@
 """From one recording's lines to its turns: who the participant is, who else speaks, and what is left out."""
 
-import itertools
 import re
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -9,12 +8,13 @@ from tcc_core import limits
 from tcc_core.errors import Choice, Question, TccError
 from tcc_core.names import look_alike, name_key
 from tcc_core.records.recordings import REMOVED, Turn
-from tcc_core.turns import labels, tiers
+from tcc_core.turns import labels, silence, tiers
 from tcc_core.turns.lines import Line, Reading
 from tcc_core.turns.remarks import Remarks, listed
 from tcc_core.turns.tiers import Tier
 
 NOBODY = "none"
+MISSING = "name(s) given for interviewers were not found"
 _MOST_NAMES = 30
 _LEFT_OUT = "were not taken for speakers"
 _NOT_THE_INTERVIEWER = re.compile(r"(patient|subject|speech|speaker|spk)?\d*")
@@ -29,36 +29,55 @@ class Cast(NamedTuple):
     open: list[str]
     turns: list[Turn]
     remarks: Remarks
+    missing: list[str]
+    """The names that were given for interviewers, and are not in this recording."""
+    left_out: list[str]
+    """The tiers or labels that were not taken for speakers."""
 
 
 def as_interviewers(names: str | Sequence[str] | None) -> list[str] | None:
-    """From what a user typed. None is "not stated", and the name "none" is the empty list."""
+    """From what a user typed. None is "not stated", and the name "none" is the empty list.
+
+    Beside names, "none" says that a recording with none of them has no interviewer.
+    """
     if names is None:
         return None
     given = [name.strip() for name in ([names] if isinstance(names, str) else names)]
     if [name.casefold() for name in given] == [NOBODY]:
         return []
-    if any(name.casefold() in (NOBODY, "") for name in given):
-        raise TccError(f"Give either the other speakers' names, or “{NOBODY}” alone", option="--interviewer")
+    if "" in given:
+        raise TccError(f"Give the other speakers' names, or “{NOBODY}”", option="--interviewer")
     return given
+
+
+def allows_nobody(interviewers: Sequence[str] | None) -> bool:
+    return any(name.casefold() == NOBODY for name in interviewers or [])
 
 
 def doubt(where: str, open_tiers: Sequence[str]) -> str:
     return f"In {where}, {listed(open_tiers)} could be someone speaking, or could mark something else"
 
 
-def question(where: str, speakers: Sequence[str], open_tiers: Sequence[str]) -> Question:
-    """The proposal is that only `speakers` are people."""
+def question(
+    where: str, speakers: Sequence[str], open_tiers: Sequence[str], missing: Sequence[str] = (), or_nobody: bool = False
+) -> Question:
+    """The proposal is that only `speakers` are people. With `or_nobody`, some recordings have none of them."""
     unsettled = [name for name in open_tiers if name not in speakers]
     answers = [list(speakers), *([*speakers, name] for name in unsettled[: tiers.MOST_SPEAKERS])]
     answers += [[*speakers, *unsettled], []]
     choices = [
-        Choice(" and ".join(names) or "Nobody else", {"interviewers": list(names)})
+        Choice(
+            " and ".join(names) or "Nobody else",
+            {"interviewers": [*names, NOBODY] if names and or_nobody else list(names)},
+        )
         for names in dict.fromkeys(map(tuple, answers))
     ]
     proposal = f"probably {listed(speakers)}" if speakers else f"or “{NOBODY}”"
+    if speakers and or_nobody:
+        proposal += f", and also “{NOBODY}” if some recordings have nobody else"
+    not_found = f", and there is no {listed(missing)}" if missing else ""
     return Question(
-        f"{doubt(where, open_tiers)}: name everyone who speaks beside the participant, {proposal}",
+        f"{doubt(where, open_tiers)}{not_found}: name everyone who speaks beside the participant, {proposal}",
         "--interviewer",
         choices,
     )
@@ -77,6 +96,10 @@ def _named(name: str, among: list[Tier]) -> Tier | None:
     return theirs[0] if len(theirs) == 1 else None
 
 
+def _missing(interviewers: Sequence[str] | None, among: list[Tier]) -> list[str]:
+    return [name for name in interviewers or [] if name.casefold() != NOBODY and not _named(name, among)]
+
+
 class _View(NamedTuple):
     """A recording's lines under the names that could be speakers'."""
 
@@ -90,15 +113,8 @@ class _View(NamedTuple):
 def _remark_on_participant(own: Tier, others: list[Tier], remarks: Remarks) -> None:
     if not own.name:
         remarks.add("turn(s) name no speaker, and were all taken for the participant's", len(own.lines))
-    if not others and tiers.SILENCE in remarks.counts:
+    if not others and silence.SILENCE in remarks.counts:
         remarks.add("gap(s) between turns count as no pause, since nobody else's turns are known", len(own.times) - 1)
-
-
-def _remark_on_full_tier(own: Tier, remarks: Remarks) -> None:
-    """Two or three labels that alternate without a gap may be speech and silence, in words that are not known."""
-    has_no_gap = all(first[1] == second[0] for first, second in itertools.pairwise(own.times))
-    if has_no_gap and 1 < len(own.texts) <= 3 and not own.has_sentences:
-        remarks.add_each("label(s) fill the participant's tier, and all count as speech", sorted(own.texts))
 
 
 class Casting:
@@ -169,20 +185,27 @@ class Casting:
     ) -> tiers.Sorted:
         if self.names_speakers:
             return tiers.Sorted(rest, [])
-        stated = [tier for name in interviewers or [] if (tier := _named(name, rest))]
-        if stated or (interviewers is not None and not interviewers):
+        if interviewers is not None and not interviewers:
+            return tiers.Sorted([], [])
+        names = [name for name in interviewers or [] if name.casefold() != NOBODY]
+        stated = [tier for name in names if (tier := _named(name, rest))]
+        missing = _missing(interviewers, rest)
+        if stated and not missing:
             return tiers.Sorted(stated, [])
-        spoken = [tiers.without_silence(tier, Remarks()) for tier in rest]
-        found = tiers.sort(own, [tier for tier in spoken if tier.lines], noun, remarks)
-        if interviewers:  # the answer is for a whole study, and this visit had another interviewer or none
-            remarks.add("recording(s) have none of the interviewers that were named", examples=interviewers)
-            return tiers.Sorted(found.speakers, [])
+        spoken = [silence.without_silence(tier, Remarks()) for tier in rest]
+        found = tiers.sort(own, [tier for tier in spoken if tier.lines], noun, Remarks() if stated else remarks)
+        if stated:  # the missing name may be one of the others, misspelt
+            owners = {tier.owner for tier in stated}
+            unnamed = [tier for tier in found.speakers + found.open if tier.owner not in owners]
+            found = tiers.Sorted(stated, [tier for tier in unnamed if not labels.suggests_markers(tier.name)])
+        remarks.add_each(MISSING, missing)
         return found
 
     def cast(self, speaker: str | None, interviewers: Sequence[str] | None) -> Cast:
         remarks, view = Remarks(), self._view(speaker)
         participant = self._participant(speaker, view)
-        own = tiers.without_silence(participant, remarks)
+        alone, other_voices = silence.without_other_voices(participant, remarks)
+        own = silence.without_silence(alone, remarks)
         if not own.lines:
             raise TccError(f"In {self.name}, all of “{own.name}” is labelled as silence or noise.")
         nobodys, rest = [], []
@@ -194,23 +217,26 @@ class Casting:
                 nobodys.append(tier)
                 remarks.add("stretch(es) name no speaker, and were left out", 0 if tier.name else len(tier.lines))
             elif is_silence(tier.name) and tier.name not in (interviewers or []):
-                remarks.add(tiers.SILENCE, len(tier.lines), [tier.name])
+                remarks.add(silence.SILENCE, len(tier.lines), [tier.name])
             else:
                 rest.append(tier)
 
         found = self._sort(own, rest, interviewers, view.noun, remarks)
         taken = {tier.name for tier in found.speakers}
-        others = [tiers.without_silence(tier, remarks) for tier in rest if tier.name in taken]
-        remarks.add_each(f"{view.noun}(s) {_LEFT_OUT}", [tier.name for tier in rest if tier.name not in taken])
+        others = [silence.without_silence(tier, remarks) for tier in rest if tier.name in taken]
+        left_out = [tier for tier in rest if tier.name not in taken]
+        remarks.add_each(f"{view.noun}(s) {_LEFT_OUT}", [tier.name for tier in left_out])
         remarks.add_each(f"tier(s) {_LEFT_OUT}", view.unused_tiers)
         _remark_on_participant(own, others, remarks)
-        if view.noun == "tier" and len(own.lines) == len(participant.lines):
-            _remark_on_full_tier(own, remarks)
+        if view.noun == "tier":
+            silence.remark_on_labels(own, len(own.lines) < len(participant.lines), remarks)
 
         own_name = own.owner if view.noun == "tier" and name_key(own.name) != name_key(speaker or "") else own.name
         speakers = {line: tier.name for tier in others for line in tier.lines} | dict.fromkeys(own.lines, own_name)
-        speakers |= {line: REMOVED for tier in nobodys for line in tier.lines}
+        speakers |= {line: REMOVED for tier in nobodys for line in tier.lines} | dict.fromkeys(other_voices, REMOVED)
         limits.check_table_rows(self.name, len(speakers))
         turns = [Turn(line.start_s, line.end_s, speakers[line]) for line in view.lines if line in speakers]
         other_names = [] if self.names_speakers else [tier.owner for tier in others]
-        return Cast(own_name, other_names, [tier.owner for tier in found.open], turns, remarks)
+        open_names = [tier.owner for tier in found.open]
+        missing = [] if self.names_speakers else _missing(interviewers, rest)
+        return Cast(own_name, other_names, open_names, turns, remarks, missing, [tier.owner for tier in left_out])

@@ -1,31 +1,21 @@
 """WebVTT and SRT, as Zoom, Teams and WhisperX write them."""
 
-import html
 import re
-from collections import Counter
 from typing import NamedTuple
 
 from tcc_core.records.recordings import REMOVED
-from tcc_core.turns import labels
+from tcc_core.turns import voices
 from tcc_core.turns.lines import Line, Reading
 from tcc_core.turns.remarks import Remarks
 
 _TIME = r"(?:\d{1,9}:){0,2}\d{1,9}(?:[.,]\d{1,9})?"
 _TIMING = re.compile(rf"(?P<start>{_TIME})\s*-->\s*(?P<end>{_TIME})(?:\s.*)?")
-_VOICE_TAG = re.compile(r"<v(?:\.[^\s>]{1,100})?\s+([^>]{1,200})>")
-_IN_BRACKETS = re.compile(r"^\[([^\]\n]{1,200})\]:|^\[(SPEAKER[_ ]\d+)\]", re.MULTILINE)
-_BEFORE_COLON = re.compile(r"^(?:- |>> ?)?([^:\\<>\n]{1,60})(?::(?:\s|$)|：)", re.MULTILINE)
-_MARKUP = re.compile(r"<(?:/?(?:[vbiuc]|font|lang|ruby|rt)\b|\d+:)[^>]{0,200}>")
 
 
 class _Cue(NamedTuple):
     start: str
     end: str
     rows: list[str]
-
-    @property
-    def text(self) -> str:
-        return _MARKUP.sub("", "\n".join(self.rows)).strip()
 
 
 def _cues(text: str, remarks: Remarks) -> list[_Cue]:
@@ -69,53 +59,17 @@ def _seconds(time: str, counts_milliseconds: bool) -> float:
     return float(f"{whole}.{fraction.zfill(3) if counts_milliseconds else fraction}")
 
 
-def _is_prose(name: str) -> bool:
-    """As in "and then I said: no"."""
-    return " " in name and any(word.islower() for word in name.split()) and not labels.is_role(name)
-
-
-def _names_before_colons(cues: list[_Cue], remarks: Remarks) -> list[list[str]]:
-    """A colon may also be part of what was said. A name is one that starts some cue, and is no lone phrase."""
-    texts = [cue.text for cue in cues]
-    starts = Counter(found[1].strip() if (found := _BEFORE_COLON.match(text)) else "" for text in texts)
-    names = {name for name, count in starts.items() if count > 1 or len(starts) <= 2 or not _is_prose(name)}
-    if len(starts) > 2:
-        lone = [name for name in starts if name and name in names and starts[name] == 1 and not labels.is_role(name)]
-        remarks.add_each("name(s) start only one cue, and were taken for speakers", lone)
-    voices = []
-    for text in texts:
-        found_names = [found[1].strip() for found in _BEFORE_COLON.finditer(text)]
-        voices.append([name for name in found_names if name in names or labels.is_role(name)])
-    return voices
-
-
-def _voices(cues: list[_Cue], is_bare: bool, remarks: Remarks) -> list[list[str]]:
-    """The names in each cue. One file marks them in one way."""
-    tagged = [_VOICE_TAG.findall("\n".join(cue.rows)) for cue in cues]
-    if any(tagged):
-        return tagged
-    bracketed = [[found[1] or found[2] for found in _IN_BRACKETS.finditer(cue.text)] for cue in cues]
-    if any(bracketed):
-        return bracketed
-    first_rows = [cue.rows[0] if len(cue.rows) > 1 and ": " not in cue.rows[0] else "" for cue in cues]
-    if is_bare and all(first_rows) and len(set(first_rows)) <= max(2, len(cues) // 2):
-        return [[row] for row in first_rows]  # Teams' transcript as plain text
-    return _names_before_colons(cues, remarks)
-
-
 def read(name: str, text: str) -> Reading:
     reading = Reading([])
     cues = _cues(text, reading.remarks)
     times = [time for cue in cues for time in (cue.start, cue.end)]
     counts_milliseconds = _counts_milliseconds(times)
-    for cue, names in zip(cues, _voices(cues, bool(_TIMING.match(text)), reading.remarks), strict=True):
-        voices = list(dict.fromkeys(html.unescape(each).strip() for each in names))
-        speaker, said = "".join(voices[:1]), cue.text
-        if len(voices) > 1:
+    voiced = voices.of_cues(["\n".join(cue.rows) for cue in cues], bool(_TIMING.match(text)), reading.remarks)
+    for cue, (names, said) in zip(cues, voiced, strict=True):
+        speaker = "".join(names[:1])
+        if len(names) > 1:
             reading.remarks.add("cue(s) hold several voices without saying when each speaks, and were left out")
             speaker = REMOVED
-        elif names:
-            said = re.sub(rf"^\[?{re.escape(names[0])}\]?[:\n]", "", said).strip()
         start_s, end_s = _seconds(cue.start, counts_milliseconds), _seconds(cue.end, counts_milliseconds)
         reading.lines.append(Line(start_s, end_s, speaker, text=said))
     return reading

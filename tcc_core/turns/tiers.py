@@ -3,7 +3,6 @@
 Speakers take turns, and markers lie over what is said. A name only suggests which of the two a tier is.
 """
 
-import dataclasses
 import re
 from collections import defaultdict
 from collections.abc import Iterable
@@ -21,7 +20,6 @@ from tcc_core.turns.remarks import Remarks
 Spans = list[tuple[float, float]]
 Verdict = Literal["speaker", "assumed", "annotation", "open"]
 MOST_SPEAKERS = 12
-SILENCE = "stretch(es) are labelled as silence or noise, and were left out"
 _USUAL_TURN_S = 1
 """Stretches that are shorter on average may be coughs or clicks."""
 _SAME_S = 0.02
@@ -57,13 +55,23 @@ class Tier:
 
     @cached_property
     def has_sentences(self) -> bool:
-        return any(sum(word[0].isalpha() for word in text.split()) > 2 for text in self.texts)
+        return any(map(_is_sentence, self.texts))
+
+    @cached_property
+    def is_transcript(self) -> bool:
+        """Most of its labels read as what someone said. Among codes, one may be as long as a sentence."""
+        said = sum(_is_sentence(line.text) or labels.sounds_spoken(line.text) for line in self.lines)
+        return said > len(self.lines) / 2
 
     def seconds_within(self, others: Spans) -> float:
         return _seconds(spans.intersect(self.times, others))
 
     def share_within(self, others: Spans) -> float:
         return self.seconds_within(others) / _seconds(self.times) if self.times else 1.0
+
+
+def _is_sentence(text: str) -> bool:
+    return sum(word[0].isalpha() for word in text.split()) > 2
 
 
 def _seconds(times: Spans) -> float:
@@ -104,6 +112,14 @@ def _are_lettered(first: Tier, second: Tier) -> bool:
     return all(re.fullmatch(r"[A-Z]\d*\W?", tier.owner) for tier in (first, second))
 
 
+def _is_labelled_as_speech(tier: Tier, participant: Tier) -> bool:
+    """With what was said, or as the participant's turns are. Anything else may be codes."""
+    if tier.has_sentences or tier.level or tier.texts <= {"", tier.name, *participant.texts}:
+        return True
+    are_numbered = all(text.isdigit() for text in tier.texts | participant.texts)
+    return are_numbered or any(map(labels.sounds_spoken, tier.texts))
+
+
 def _is_named_as_a_person(tier: Tier, participant: Tier) -> bool:
     return labels.is_role(tier.owner) or _are_lettered(tier, participant)
 
@@ -111,13 +127,29 @@ def _is_named_as_a_person(tier: Tier, participant: Tier) -> bool:
 def _verdict_by_labels(tier: Tier, participant: Tier, share_alone: float, is_only_other: bool) -> Verdict:
     """For a tier that takes turns, under a name that says nothing. A speaker's is labelled as the participant's is."""
     if is_only_other:
-        return "assumed" if tier.has_sentences or not participant.has_sentences else "open"
+        is_long = _seconds(tier.times) / len(tier.lines) > 2 * _USUAL_TURN_S
+        is_alike = _is_labelled_as_speech(tier, participant) or (is_long and not participant.has_sentences)
+        return "assumed" if is_alike else "open"
     if _seconds(tier.times) / len(tier.lines) < _USUAL_TURN_S:
         return "open"
     if tier.texts == {""}:  # a bare label
         return "assumed" if len(tier.lines) > 1 and share_alone > 0.99 else "open"
-    is_alike = tier.texts <= participant.texts or (tier.has_sentences and participant.has_sentences)
+    is_alike = tier.texts <= participant.texts or (tier.is_transcript and participant.has_sentences)
     return "assumed" if is_alike and share_alone > 0.75 else "open"
+
+
+def _may_hold_codes(tier: Tier, participant: Tier, share_alone: float, has_rival: bool, is_only_other: bool) -> bool:
+    """For a tier that is named as a person. A rater's may hold ratings, and T1 may be a task."""
+    is_speech = _is_labelled_as_speech(tier, participant)
+    if not is_only_other and (labels.may_rate(tier.name) or not labels.is_role(tier.owner)):
+        is_brief = _seconds(tier.times) / len(tier.lines) < _USUAL_TURN_S and tier.level < 2
+        if is_brief or not is_speech or (tier.has_sentences and not tier.is_transcript):
+            return True
+    if tier.seconds_within(participant.times) <= _SAME_S:
+        return labels.may_rate(tier.name) and participant.has_sentences and all(map(str.isdigit, tier.texts))
+    covers_participant = participant.share_within(tier.times) > 0.5
+    never_has_floor = share_alone < 0.1 and (has_rival or labels.may_rate(tier.name))
+    return covers_participant or never_has_floor or (share_alone < 0.5 and not is_speech)
 
 
 def _verdict(tier: Tier, participant: Tier, speakers: list[Tier], is_only_other: bool) -> Verdict:
@@ -126,25 +158,27 @@ def _verdict(tier: Tier, participant: Tier, speakers: list[Tier], is_only_other:
     overlaps = tier.seconds_within(participant.times) > _SAME_S
     covers_participant = participant.share_within(tier.times) > 0.5
     share_alone = 1 - tier.share_within(spans.merge(participant.times + others))
-    if is_only_other and _are_lettered(tier, participant):
+    is_speech = _is_labelled_as_speech(tier, participant)
+    if is_only_other and _are_lettered(tier, participant) and tier.texts == participant.texts:
         return "speaker"
-    if _is_named_as_a_person(tier, participant):  # a rater's tier may also hold ratings
-        return "open" if share_alone < 0.1 and overlaps and (covers_participant or speakers) else "speaker"
+    if _is_named_as_a_person(tier, participant):
+        return "open" if _may_hold_codes(tier, participant, share_alone, bool(speakers), is_only_other) else "speaker"
     if _seconds(tier.times) - tier.seconds_within(others) <= _SAME_S and speakers:
         return "annotation"  # it lies within other speakers' turns, and cannot change the result
     if tier.person and tier.person == participant.person and speakers and tier.share_within(participant.times) > 0.9:
         return "annotation"
-    if tier.level > participant.level and share_alone < 0.1:
+    if tier.level > participant.level and share_alone < 0.1 and (speakers or not tier.has_sentences):
         return "annotation"  # the words or phones of what the speakers say
     if vocabulary(tier.name) == "default":  # ELAN's first tier, which may have been used for anyone
-        return "open" if share_alone > 0.5 and not speakers else "annotation"
+        may_speak = share_alone > 0.1 and (overlaps or not speakers)
+        return "open" if may_speak or (tier.has_sentences and not speakers and not covers_participant) else "annotation"
     if labels.suggests_markers(tier.name):
         return "open" if overlaps or not speakers else "annotation"
     if covers_participant or share_alone < 0.5:
         return "open"
     is_another_persons = tier.person and participant.person and tier.person != participant.person
     is_first_of_theirs = all(tier.person != each.person for each in speakers)
-    if (is_another_persons and is_first_of_theirs) or (is_only_other and not overlaps):
+    if (is_another_persons and is_first_of_theirs) or (is_only_other and not overlaps and is_speech):
         return "speaker"
     return _verdict_by_labels(tier, participant, share_alone, is_only_other)
 
@@ -166,6 +200,11 @@ def _candidates(participant: Tier, tiers: list[Tier]) -> list[Tier]:
             owners.add(name_key(tier.owner))
             candidates.append(tier)
     return candidates
+
+
+def _fills_the_gaps(tier: Tier, participant: Tier) -> bool:
+    is_apart = not tier.is_dependent and labels.is_transcription(tier.name)
+    return is_apart and tier.has_sentences and tier.share_within(participant.times) < 0.9
 
 
 def sort(participant: Tier, tiers: list[Tier], noun: str, remarks: Remarks) -> Sorted:
@@ -192,15 +231,6 @@ def sort(participant: Tier, tiers: list[Tier], noun: str, remarks: Remarks) -> S
             found.speakers.append(tier)
         if verdict == "assumed":
             remarks.add_each(f"{noun}(s) take turns with the participant, and were taken for speakers", [tier.name])
+    if not found.speakers:  # a name alone does not rule out the only other voice
+        found.open.extend(tier for tier in tiers if tier not in candidates and _fills_the_gaps(tier, participant))
     return found
-
-
-def without_silence(tier: Tier, remarks: Remarks) -> Tier:
-    """On a tier of single words, "noise" and "pause" are words that someone said."""
-    spoken_words = {"noise", "pause", "music", "silent", "silence"} if tier.level or "word" in tier.name.lower() else ()
-    silent = {text for text in tier.texts if text not in spoken_words and labels.says_nothing(text)}
-    lines = [line for line in tier.lines if line.text not in silent]
-    if not lines and not any(vocabulary(text) for text in silent):
-        return tier  # dots or dashes all along stand for words that were not typed
-    remarks.add(SILENCE, len(tier.lines) - len(lines), sorted(silent))
-    return dataclasses.replace(tier, lines=lines)

@@ -2,14 +2,20 @@
 
 import itertools
 import json
+import re
+from collections import defaultdict
 from typing import Any
 
 from tcc_core.errors import TccError
 from tcc_core.records.recordings import REMOVED
-from tcc_core.turns import foreign
+from tcc_core.turns import foreign, labels
 from tcc_core.turns.lines import Line, Reading
+from tcc_core.turns.tiers import MOST_SPEAKERS
 
 _SPEAKER_KEYS = ("speaker", "speaker_label", "speaker_id", "speaker_name")
+_OF_SPEAKERS = re.compile(r"speaker|spk|talker|who|role|person", re.IGNORECASE)
+_OF_LABELS = ("label", "name", "tag")
+_NOT_OF_SPEAKERS = ("text", "word", "language", "lang", "id", "start", "end", "type", "sentiment")
 
 
 def _speaker(entry: dict[str, Any]) -> str:
@@ -53,6 +59,34 @@ def _whisperx(segments: list[dict[str, Any]]) -> Reading:
     return reading
 
 
+def _other_speaker_key(segments: list[dict[str, Any]]) -> tuple[str, bool] | None:
+    """The key that sorts the segments among a few names, and whether those are surely speakers'."""
+    values = defaultdict(list)
+    for segment in segments:
+        for key, value in segment.items():
+            if isinstance(value, str | int) and not isinstance(value, bool) and key not in _NOT_OF_SPEAKERS:
+                values[key].append(str(value))
+    few = {key: set(own) for key, own in values.items() if len(set(own)) <= MOST_SPEAKERS}
+    for key, names in few.items():
+        if _OF_SPEAKERS.search(key) or any(map(labels.is_role, names)):
+            return key, key not in _OF_LABELS or all(map(labels.is_role, names))
+    for key, names in few.items():
+        are_names = all(name[:1].isupper() for name in names) and not labels.suggests_markers(key)
+        if len(names) > 1 and (key in _OF_LABELS or (are_names and len(names) <= max(2, len(segments) // 2))):
+            return key, False
+    return None
+
+
+def _segments(segments: list[dict[str, Any]]) -> Reading:
+    is_named = any(_speaker(entry) for segment in segments for entry in (segment, *(segment.get("words") or [])))
+    if is_named or not (found := _other_speaker_key(segments)):
+        return _whisperx(segments)
+    key, names_speakers = found
+    reading = _whisperx([segment | {"speaker": segment.get(key)} for segment in segments])
+    reading.names_speakers = names_speakers
+    return reading
+
+
 def _amazon(name: str, results: dict[str, Any]) -> Reading:
     if not results.get("speaker_labels"):
         raise TccError(f"{name} is Amazon Transcribe JSON without speakers: transcribe with speaker partitioning.")
@@ -76,5 +110,5 @@ def read(name: str, text: str) -> Reading:
             return _amazon(name, results)
         segments = document.get("segments") or document.get("word_segments")
     if isinstance(segments, list) and any(isinstance(each, dict) and "start" in each for each in segments):
-        return _whisperx(segments)
+        return _segments(segments)
     raise foreign.refusal(name, foreign.kind_of_json(document))

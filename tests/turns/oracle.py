@@ -1,8 +1,9 @@
 """A true conversation, written in every format, must be read as the truth or asked about.
 
-`python -m tests.turns.oracle 20000` counts the outcomes of that many.
+`python -m tests.turns.oracle 20000` counts the outcomes of that many. Two numbers give a range of seeds.
 """
 
+import itertools
 import json
 import random
 import sys
@@ -23,6 +24,7 @@ NAMES = [
     ("Zoë Müller", "Dr Okafor"),
     ("P017", "JK"),
     ("Proband", "Versuchsleitung"),
+    ("Caller", "Telephone"),
 ]
 SENTENCES = [
     "well I do not know",
@@ -32,8 +34,11 @@ SENTENCES = [
     "très bien je crois",
 ]
 MARKERS = ["Topic", "Coding", "HAM-D item", "events", "Abschnitt", "Stimmung", "tier 3", "Blick", "comments"]
+MARKERS += ["Voice", "T1", "Latency", "Assessor", "default"]
 CODES = ["sleep", "mood", "1", "x", "low energy", "looks at the floor"]
 SILENCES = ["silent", "sil", "<sil>", "sp", "(pause)", "[noise]", "SIL", "(1.5)"]
+SILENCES += ["[long pause while crying]", "pause 2s", "unfilled pause", "(not speaking)", "cough"]
+LOOSE_VOICES = ["[{who}] {text}", "({who}) {text}", "{who}:{text}", "{who}\n{text}"]
 
 
 class Truth(NamedTuple):
@@ -62,10 +67,13 @@ def conversation(rng, may_overlap):
 
 
 def _markers(rng, truth):
-    """Sections, codes on whole turns, or events anywhere."""
+    """Sections, codes on whole turns, the waits before turns, or events anywhere."""
     end = round(truth.rows[-1][1] * 100)
-    kind = rng.choice(["sections", "codes", "events"])
-    if kind == "codes":
+    kind = rng.choice(["sections", "codes", "events", "waits"])
+    waits = [(first[1], second[0]) for first, second in itertools.pairwise(truth.rows) if first[1] < second[0]]
+    if kind == "waits" and waits:
+        times = waits
+    elif kind == "codes":
         own = truth.of(rng.choice([truth.participant, truth.interviewer]))
         times = [each[:2] for each in sorted(rng.sample(own, rng.randint(1, len(own))))]
     elif kind == "sections":
@@ -97,7 +105,7 @@ def _tiers(rng, truth, layout):
     else:
         tiers = people
     if rng.random() < 0.3:
-        label = rng.choice(SILENCES[1:] if layout == "aligner" else SILENCES)
+        label = rng.choice(SILENCES[1:-1] if layout == "aligner" else SILENCES)
         tiers = {name: _with_silences(own, label) for name, own in tiers.items()}
     distractions = {name: _markers(rng, truth) for name in rng.sample(MARKERS, rng.choice([0, 0, 1, 2]))}
     items = [*tiers.items(), *distractions.items()]
@@ -137,7 +145,24 @@ def _as_table(rng, truth):
             (["From", "To"], lambda a, b: (writers.clock(a), writers.clock(b))),
         ]
     )
-    rows = [[*header, rng.choice(["speaker", "Role", "label"])], *([*times(a, b), w] for a, b, w, _ in truth.rows)]
+    rows = [[*header, rng.choice(["speaker", "Role", "label"])]]
+    rows += [[*times(a, b), who] for a, b, who, _ in truth.rows]
+    if rng.random() < 0.3:
+        rows = [[*row, "speech" if n else rng.choice(["tier", "type", "Ebene"])] for n, row in enumerate(rows)]
+        kinds = ["gaze", "gesture", "pause", "cough"]
+        rows += [[*times(a, b), rng.choice(truth[:2]), rng.choice(kinds)] for a, b, _ in _markers(rng, truth)]
+    if rng.random() < 0.4:
+        ending, kind = rng.choice(["", ".wav"]), ["speech"] * (len(rows[0]) - 3)
+        blocks = [[[f"talk{ending}", *row] for row in rows[1:]]]
+        for number in range(rng.randint(1, 3)):
+            other = conversation(rng, True)
+            names = dict(zip(other[:2], rng.choice([truth, other])[:2], strict=True))
+            blocks.append([[f"rec{number}{ending}", *times(a, b), names[who], *kind] for a, b, who, _ in other.rows])
+        rng.shuffle(blocks)
+        rows = [[rng.choice(["file", "audio_file", "participant_id", "Aufnahme"]), *rows[0]], *itertools.chain(*blocks)]
+    if rng.random() < 0.4:
+        title, cell = rng.choice([("n", str), ("mood", lambda n: rng.choice("+-")), ("conf", lambda n: rng.random())])
+        rows = [[*row, cell(n) if n else title] for n, row in enumerate(rows)]
     return "".join(separator.join(map(str, row)) + "\n" for row in rows)
 
 
@@ -146,9 +171,22 @@ def _as_amazon(rng, truth):
     return json.dumps({"jobName": "talk", "results": {"speaker_labels": {"segments": segments}}})
 
 
+def _as_segments(rng, truth):
+    key = rng.choice(["speaker", "label", "spk", "who"])
+    segments = [
+        {"id": n, "start": a, "end": b, key: who, "text": text} for n, (a, b, who, text) in enumerate(truth.rows)
+    ]
+    return json.dumps({"segments": segments})
+
+
 def _as_subtitles(rng, truth):
-    voice = rng.choice(["{who}: {text}", "<v {who}>{text}</v>", "[{who}]: {text}"])
-    return writers.subtitles(truth.rows, rng.choice(["vtt", "srt", "short", "teams"]), voice)
+    voice = rng.choice(["{who}: {text}", "<v {who}>{text}</v>", "[{who}]: {text}", *LOOSE_VOICES])
+    rows, end = truth.rows, truth.rows[-1][1]
+    if rng.random() < 0.3:  # a cue with two voices is nobody's
+        own, other = (voice.format(who=who, text=rng.choice(SENTENCES)) for who in truth[:2])
+        joins = [f"{own}\n{other}", f"are you today?\n{own}", *([f"{own}. {other}"] if ":" in voice else [])]
+        rows = [*rows, (end + 1, end + 3, "", rng.choice(joins))]
+    return writers.subtitles(rows, rng.choice(["vtt", "srt", "short", "teams"]), voice)
 
 
 OF_TIERS = {
@@ -171,6 +209,7 @@ OF_SPEAKERS = {
     "CHAT": lambda rng, truth: writers.chat([(a, b, who.replace(" ", "_"), text) for a, b, who, text in truth.rows]),
     "WhisperX": lambda rng, truth: writers.whisperx(truth.rows, rng.choice([1, 2])),
     "Amazon": _as_amazon,
+    "segments": _as_segments,
 }
 
 
@@ -222,7 +261,7 @@ def outcome(seed):
 
 if __name__ == "__main__":
     seeds = {}
-    for seed in range(int(sys.argv[1])):
+    for seed in range(*map(int, sys.argv[1:])):
         seeds.setdefault(outcome(seed), []).append(seed)
     for name, own in seeds.items():
         print(name, len(own), *([] if name in ("right", "asked") else [own[:8], Counter(case(n)[0] for n in own)]))

@@ -8,13 +8,14 @@ from tcc_core.audio.folders import on_disk
 from tcc_core.errors import TccError
 from tcc_core.importers.draft import Draft
 from tcc_core.importers.spreadsheet.paths import Folder
-from tcc_core.names import vocabulary
+from tcc_core.names import name_key, vocabulary
 from tcc_core.records.importing import ImportOptions
 from tcc_core.records.recordings import VOWEL, AudioFile, Turns
 from tcc_core.tables import cells
-from tcc_core.turns.file import ONLY_TURNS, Neighbours, TurnsFile
+from tcc_core.turns.file import TurnsFile
+from tcc_core.turns.neighbours import ONLY_TURNS, Neighbours, choose
 from tcc_core.turns.remarks import Remarks, listed
-from tcc_core.turns.speakers import Cast, question
+from tcc_core.turns.speakers import NOBODY, Cast, allows_nobody, question
 
 _SIDES = {"left": 1, "l": 1, "right": 2, "r": 2}
 
@@ -34,9 +35,7 @@ class _Findings:
     def __init__(self) -> None:
         self.remarks = Remarks()
         self.files_by_remark: dict[str, dict[Path, None]] = {}
-        self.speakers: dict[str, None] = {}
-        self.open_tiers: dict[str, None] = {}
-        self.open_files: dict[Path, None] = {}
+        self.casts: list[tuple[Path, Cast]] = []
 
     def add_remarks(self, source: Path, remarks: Remarks) -> None:
         self.remarks.include(remarks)
@@ -45,16 +44,35 @@ class _Findings:
 
     def add(self, source: Path, cast: Cast) -> None:
         self.add_remarks(source, cast.remarks)
-        self.speakers.update(dict.fromkeys(cast.others))
-        if cast.open:
-            self.open_tiers.update(dict.fromkeys(cast.open))
-            self.open_files[source] = None
+        self.casts.append((source, cast))
 
-    def ask(self) -> None:
-        """The proposal has every file's speakers, so that one answer serves them all."""
-        if self.open_files:
-            speakers = list(self.speakers)
-            raise question(_where(self.open_files), speakers, list(self.open_tiers))
+    def ask(self, interviewers: list[str] | None) -> None:
+        """The proposal has every file's speakers, so that one answer serves them all.
+
+        An answer settles the files that have someone whom it names, and the tiers that it leaves out in those.
+        """
+        casts = [cast for _, cast in self.casts]
+        names = [name for name in interviewers or [] if name.casefold() != NOBODY]
+        of_tiers = [cast for cast in casts if cast.others or cast.left_out]
+        misspelt = [name for name in names if all(name in cast.missing for cast in of_tiers)]
+
+        def is_answered(cast: Cast) -> bool:
+            return len(cast.missing) < len(names) if names else bool(cast.others)
+
+        settled = {name_key(name) for cast in casts if is_answered(cast) for name in cast.left_out}
+        unsettled = [
+            (source, name)
+            for source, cast in self.casts
+            for name in cast.open
+            if not is_answered(cast) and name_key(name) not in settled
+        ]
+        doubts = [] if allows_nobody(interviewers) else unsettled
+        if misspelt or not names:
+            doubts = [(source, name) for source, cast in self.casts for name in cast.open]
+        if doubts:
+            speakers = list(dict.fromkeys(name for cast in casts for name in cast.others))
+            files, open_tiers = (dict.fromkeys(each) for each in zip(*doubts, strict=True))
+            raise question(_where(files), speakers, list(open_tiers), misspelt, or_nobody=bool(unsettled))
 
     def notes(self) -> list[str]:
         return [self.remarks.sentence(remark, _where(files)) for remark, files in self.files_by_remark.items()]
@@ -80,12 +98,17 @@ class Selector:
         recording = on_disk(self.audio.root / path)
         found = self.neighbours.of(recording)
         if self.options.speaker and not found and task != VOWEL:
-            if path.startswith("..") and (found := Neighbours(recording.parent.iterdir()).of(recording)):
-                return found
-            raise TccError("A speaker is named, but no turns file is given or lies beside it.")
-        if found and not speaker and found.suffix.lower() in ONLY_TURNS:
+            found = Neighbours(recording.parent.iterdir()).of(recording) if path.startswith("..") else []
+            if not found:
+                raise TccError("A speaker is named, but no turns file is given or lies beside it.")
+        if not speaker and any(each.suffix.lower() in ONLY_TURNS for each in found):
             self.draft.note("Turns lie beside the recordings, and were not used: give the participant's name in them.")
-        return found if speaker else None
+        if not (speaker and found):
+            return None
+        passed_over = Remarks()
+        source = choose(found, self.read_turns, passed_over)
+        self.findings.add_remarks(source, passed_over)
+        return source
 
     def _turns(self, path: str, source: Path, speaker: str | None) -> Turns:
         file = self.read_turns(source)
@@ -113,7 +136,7 @@ class Selector:
 
     def sum_up(self) -> None:
         """Call this after the last file. It raises Question if some tier may or may not be a speaker."""
-        self.findings.ask()
+        self.findings.ask(self.options.interviewers)
         for note in self.findings.notes():
             self.draft.note(note)
         files = [file for visit in self.draft.visits for file in visit.speech().files]
