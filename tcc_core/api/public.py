@@ -257,6 +257,7 @@ def import_cohort(
     answers: Mapping[str, float | None] | None = None,
     reverse: Mapping[str, Sequence[int]] | None = None,
     items_from: Literal[0, 1] | None = None,
+    codes_from: Mapping[str, Literal[0, 1]] | None = None,
     missing_items: int = 1,
     keep_unfinished: bool = False,
     dates: str | None = None,
@@ -284,7 +285,8 @@ def import_cohort(
     omitted_items: those that the study did not ask, as {"BDI-II": [9]}.
     answers: what unknown answers are worth, as {"A1": 0, "PHQ-9:Nunca": 0, "phq9_3:9": None}. None is no answer.
     reverse: the items that have yet to be reversed, as {"CES-D": [4, 8, 12, 16]}.
-    items_from, missing_items: the code of the lowest answer, and how many items may be missing.
+    items_from, codes_from: the code of the lowest answer, for all scales or as {"PHQ-9": 1}.
+    missing_items: how many items may be missing.
     keep_unfinished: use the totals of forms that are marked incomplete. dates: "dmy", "mdy" or "ymd".
     repeats: whether repeating forms that share an instance number and have no dates are one visit.
     visit_order, baseline: the visits in time, and the one before treatment.
@@ -317,6 +319,7 @@ def import_cohort(
         answers=answers or {},
         reverse={scale: list(numbers) for scale, numbers in (reverse or {}).items()},
         items_from=items_from,
+        codes_from=codes_from or {},
         missing_items=missing_items,
         keep_unfinished=keep_unfinished,
         dates=dates,

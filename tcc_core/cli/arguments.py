@@ -12,7 +12,7 @@ Device = Annotated[str, Option(help="auto, cpu, cuda or mps.")]
 Speaker = Annotated[str | None, Option(help="The participant's name in the turns.")]
 Interviewer = Annotated[
     list[str] | None,
-    Option("--interviewer", help="A tier of the turns that is another person speaking, or none. May be repeated."),
+    Option("--interviewer", help="A tier of the turns that is another person, or none for nobody. May be repeated."),
 ]
 Channel = Annotated[int | None, Option(help="Use only this channel: 1 is left, 2 is right.")]
 Track = Annotated[int | None, Option(help="The sound track to use, from 1, in a file that has several.")]

@@ -47,6 +47,13 @@ def _item_numbers(texts: Pairs, flag: str) -> dict[str, list[int]]:
         raise TccError(f"Write each {flag} as {form}.") from None
 
 
+def _codes_from(texts: Pairs) -> dict[str, int]:
+    pairs = _pairs(texts, "--codes-from", "NAME=0 or NAME=1")
+    if not set(pairs.values()) <= {"0", "1"}:
+        raise TccError("Write each --codes-from as NAME=0 or NAME=1.")
+    return {name: int(start) for name, start in pairs.items()}
+
+
 def _answers(texts: Pairs) -> dict[str, float | None]:
     """An answer may itself hold an equals sign."""
     try:
@@ -170,6 +177,7 @@ def import_(
     ] = None,
     reverse: Annotated[Pairs, Option(help="NAME=4,8,12 for items that have yet to be reversed, or NAME=none.")] = None,
     items_from: Annotated[int | None, Option(min=0, max=1, help="The code of an item's lowest answer: 0 or 1.")] = None,
+    codes_from: Annotated[Pairs, Option(help="NAME=0 or NAME=1: the same, for one scale.")] = None,
     missing_items: Annotated[int, Option(help="How many of a scale's items may be missing.")] = 1,
     keep_unfinished: Annotated[
         bool, Option("--keep-unfinished", help="Use totals of forms marked incomplete.")
@@ -222,6 +230,7 @@ def import_(
         answers=_answers(answer),
         reverse=_item_numbers(reverse, "--reverse"),
         items_from=items_from,
+        codes_from=_codes_from(codes_from),
         missing_items=missing_items,
         keep_unfinished=keep_unfinished,
         dates=dates,

@@ -97,7 +97,7 @@ def changes_of_order(before: Cohort, after: Cohort) -> list[Change]:
     both = set(old) & set(new)
     if len(both) > MOST_COMPARED or all(visit.visit == visit.date for visit in before.visits):
         return []
-    pairs = {
+    pairs: dict[str, list[str | None]] = {
         "the order of the visits": [", ".join(name for name in names if name in both) for names in (old, new)],
         "the baseline": [baseline_of(before), baseline_of(after)],
     }

@@ -24,20 +24,32 @@ def _is_start(moment: Moment) -> bool:
     return moment.days == 0 or (moment.days is None and moment.stage in (SCREENING, BASELINE))
 
 
+def _are_of_one_series(first: Moment, second: Moment) -> bool:
+    """With different numbers in it, as “Infusion 1 post” and “Infusion 2 pre”."""
+    has_counts = None not in (first.count, second.count) and first.count != second.count
+    return has_counts and first.pattern[:1] == second.pattern[:1] and first.pattern[:1] != []
+
+
 def _surely_before(first: Moment, second: Moment) -> bool:
     """Whether the two names allow no other order."""
     if first.has_unclear_sign or second.has_unclear_sign:
         return False
     if first.pattern == second.pattern and first.numbers and second.numbers:
         return first.numbers < second.numbers
+    if _are_of_one_series(first, second):
+        return (first.count or 0) < (second.count or 0)
     if first.days is not None and second.days is not None:
+        if first.unexplained != second.unexplained:
+            return False
         counts_anew = (first.stage or 0) >= END > (second.stage or 0)  # a follow-up's months may start at the end
         margin = 1 if first.is_in_hours != second.is_in_hours else 0  # a study's first day may be day 0 or day 1
         return first.days + margin < second.days and not counts_anew
     if first.days is not None:
         return first.days < 0 and second.stage not in (None, SCREENING)
     if first.stage in (SCREENING, BASELINE):
-        return second.days > 0 if second.days is not None else (second.stage or 0) > first.stage
+        if second.days is not None:
+            return second.days > 0 and second.unexplained <= first.unexplained
+        return (second.stage or 0) > first.stage
     return False
 
 

@@ -32,6 +32,8 @@ _STAGES = {
 _HINTS = _STAGES | {"predose": BASELINE, "postdose": END, "end": END, "exit": END, "last": END}
 """These too suggest an order, though a column's or a file's name may hold them for other reasons."""
 VISIT_WORDS = frozenset({*_DAYS, *_COUNTERS, *_STAGES, "follow"})
+NUMBERED_WORDS = frozenset({*_DAYS, *_COUNTERS, "fu", "followup"})
+"""A number after one of these counts visits."""
 _NUMBERED = "|".join([*_UNITS, *_COUNTERS, "fu", "followup"])
 _VISIT_NAME = re.compile(rf"({'|'.join(_STAGES)})|({_NUMBERED})\d+|\d+({'|'.join(_UNITS)})(fu|followup)?")
 _TIME = re.compile(rf"(?<![^\W\d_])({'|'.join(_DAYS)})([ _(]*)([-–−]?)\+?0*(\d+)")
@@ -47,8 +49,16 @@ def is_visit_name(text: str) -> bool:
 
 
 def is_unscheduled(name: str) -> bool:
-    """Such a visit falls at another time for each person, so it has no place in the study's order."""
-    return bool(re.search(r"unsched|unplanned|^uns\d*$|^et$|early(term|disc|with)", vocabulary(name)))
+    """Such a visit falls at another time for each person, so it has no place in the study's order.
+
+    “Week 8 or early termination” has one.
+    """
+    return bool(
+        re.search(
+            r"unsched|unplanned|^(uns|et|early(termination|term|discontinuation|withdrawal)(visit)?)\d*$",
+            vocabulary(name),
+        )
+    )
 
 
 def time_point(name: list[str]) -> str:
@@ -132,6 +142,11 @@ class Moment:
     is_in_hours: bool = False
     has_unclear_sign: bool = False
 
+    @property
+    def unexplained(self) -> set[str]:
+        """Words that may put it in another phase, as in “Open-label week 2” and “Postnatal 6 weeks”."""
+        return set(self.pattern) - _UNITS.keys() - _COUNTERS - _HINTS.keys() - {"of", "at", "the", "dose", "prior"}
+
 
 def _tokens(name: str, spaced: Collection[str]) -> tuple[list[str | float], bool]:
     """Words and signed numbers, and whether a sign is in doubt.
@@ -140,6 +155,7 @@ def _tokens(name: str, spaced: Collection[str]) -> tuple[list[str | float], bool
     """
     text = _PHRASES.sub(lambda found: vocabulary(found[0]), without_arm(name).casefold())
     text = re.sub(r"minus[ _]?(?=\d)", " -", text)
+    text = re.sub(rf"(?<=\d)({'|'.join(_UNITS)})(fu|followup)\b", r"\1 \2", text)
     tokens: list[str | float] = []
     is_unclear = False
     for found in _TOKEN.finditer(text):
@@ -154,25 +170,30 @@ def _tokens(name: str, spaced: Collection[str]) -> tuple[list[str | float], bool
     return tokens, is_unclear
 
 
-def _moment(name: str, spaced: Collection[str]) -> Moment:
+def _moment(name: str, spaced: Collection[str], has_hours: bool) -> Moment:
     tokens, is_unclear = _tokens(name, spaced)
     pattern = [token for token in tokens if isinstance(token, str)]
     stages = [_HINTS[word] for word in pattern if word in _HINTS]
     moment = Moment(pattern, [], has_unclear_sign=is_unclear)
     moment.stage = next((stage for stage in stages if stage != DURING), DURING) if stages else None
+    if SCREENING in stages or stages[:2] == [BASELINE, BASELINE]:  # as in “Pre-screening” and “pre-baseline”
+        moment.stage = SCREENING if SCREENING in stages or "baseline" in pattern[1:2] else BASELINE
     units = {place: _UNITS[token] for place, token in enumerate(tokens) if isinstance(token, str) and token in _UNITS}
     for place, number in enumerate(tokens):
         if isinstance(number, str):
             continue
-        previous = tokens[place - 1] if place else ""
         unit = units.pop(place - 1, None)
-        if unit is None and not (previous in _COUNTERS and isinstance([*tokens, "", ""][place + 2], float)):
+        # As in “Period 1 Week 4”, and not “2 weeks 3 days”.
+        unit_has_its_own_number = isinstance([*tokens, "", ""][place + 2], float) and place + 3 not in units
+        if unit is None and not unit_has_its_own_number:
             unit = units.pop(place + 1, None)
             if unit and {"before", "pre", "prior"} & set(pattern):  # as in “2 weeks before”
                 number, moment.stage = -abs(number), None
-        if unit:
+        if unit == _DAYS["m"] and "m" in pattern and has_hours and number > 12:  # “40m”, beside “24h”
+            unit = _UNITS["min"]
+        if unit and not (moment.stage == SCREENING and number > 0):  # a run-in counts its own weeks
             moment.days, moment.is_in_hours = (moment.days or 0) + unit * number, unit < 1
-        elif moment.count is None:
+        elif not unit and moment.count is None:
             moment.count = number
         moment.numbers.append(number)
     return moment
@@ -181,4 +202,5 @@ def _moment(name: str, spaced: Collection[str]) -> Moment:
 def moments(visit_names: Collection[str]) -> dict[str, Moment]:
     """Of one study's visits, which are read together."""
     spaced = {word for name in visit_names for word in re.findall(r"([^\W\d_]+)[ _]*\+?\d", name.casefold())}
-    return {name: _moment(name, spaced) for name in visit_names}
+    has_hours = any(0 < _UNITS.get(word, 1) < 1 for name in visit_names for word in words(name))
+    return {name: _moment(name, spaced, has_hours) for name in visit_names}

@@ -53,6 +53,8 @@ class Draft:
         self.unknown_words: list[UnknownWord] = []
         self.visit_order: list[str] = []
         self.baseline: str | None = None
+        self.renamed: dict[str, str] = {}
+        """By person, the name that their stored visit gets, which had none."""
         self.awaits_recordings = self.awaits_scores = False
         """The study has none yet, which is no fault of any one visit."""
         self.column_uses: dict[str, str] = {}

@@ -28,6 +28,12 @@ def _opposed(pairs: Sequence[Pair], settled: set[Pair]) -> list[Pair]:
     return [(first, second) for first, second in pairs if (second, first) in settled]
 
 
+def _may_be_phases(order: Order, pair: Pair) -> bool:
+    """As “Antenatal 32 weeks” and “Postnatal 6 weeks”, which may be in time although they are in the alphabet too."""
+    first, second = (order.moments[name] for name in pair)
+    return first.pattern[:1] != second.pattern[:1] and first.unexplained != second.unexplained
+
+
 def _check_order(order: Order, remarks: Remarks) -> bool:
     """Asks where the evidence conflicts or runs out. Returns whether the rows' order was needed, and must be kept."""
     if not order.is_compared or len(order.moments) < 2:
@@ -46,8 +52,9 @@ def _check_order(order: Order, remarks: Remarks) -> bool:
     is_alphabetical = all(first.casefold() < second.casefold() for first, second in order.by_rows)
     rows_follow_time = bool(order.by_rows) and not _opposed(order.by_rows, sure)
     against_rows = _opposed(order.by_rows, likely - sure)
-    if against_rows and rows_follow_time and not is_alphabetical:
-        first, second = against_rows[0]
+    in_doubt = [pair for pair in against_rows if not is_alphabetical or _may_be_phases(order, pair)]
+    if in_doubt and rows_follow_time:
+        first, second = in_doubt[0]
         raise OrderQuestion(
             f"The table has “{first}” before “{second}”, while their names suggest the opposite, and no dates settle "
             f"it: give the order of the visits ({listed(names, 20)})",
@@ -102,11 +109,15 @@ def settle(
     """
     every = list({visit.id: visit for visit in [*earlier, *visits]}.values())
     names = dict.fromkeys(visit.visit for visit in every)
-    stated = [resolve_visit(name, names) for name in options.visit_order]
+    stated = [find_visit(name, names) or name for name in options.visit_order]
+    if planned := [name for name in stated if name not in names]:
+        draft.note(f"The order that was given has visits that the table has not: {listed(planned)}.")
     draft.visit_order = stated or (stored.visit_order if stored else [])
-    order = Order(every, stated or (visit_names(stored) if stored and earlier else draft.visit_order))
+    is_complete = {visit.visit for visit in earlier if not is_unscheduled(visit.visit)} <= set(draft.visit_order)
+    order = Order(every, draft.visit_order if stated or is_complete or not stored else visit_names(stored))
     named = Order([visit for visit in every if visit.visit in events], order.stated)
-    if _check_order(named, draft.remarks) or draft.visit_order:
+    rests_on_rows = _check_order(named, draft.remarks)
+    if (rests_on_rows or draft.visit_order) and not order.moments.keys() <= set(draft.visit_order):
         draft.visit_order = [name for name in order.names() if name not in order.unscheduled]
     if options.baseline:
         draft.baseline = resolve_visit(options.baseline, names)

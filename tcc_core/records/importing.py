@@ -39,7 +39,7 @@ class ImportOptions(Record):
     highest: float | None = None
     """With `cutoff`, it describes the scale that gives the label."""
     scales: dict[str, str] = {}
-    """A scale's name, and the column of its total. Several with commas between them are visits, and none is unread."""
+    """A scale's name, and the column of its total. With none, the scale is not read."""
     items: dict[str, list[str]] = {}
     """A scale's name, and the columns of its items. With none, its items are not read."""
     ranges: list[Scale] = []
@@ -55,6 +55,8 @@ class ImportOptions(Record):
     """The items, counted from 1, that have yet to be reversed. An empty list says that none has."""
     items_from: Literal[0, 1] | None = None
     """The code of an item's lowest answer."""
+    codes_from: dict[str, Literal[0, 1]] = {}
+    """The same, for one scale."""
     missing_items: int = 1
     keep_unfinished: bool = False
     dates: str | None = None

@@ -18,7 +18,8 @@ from tcc_core.study.mixed import fit_mixed
 from tcc_core.study.outcomes import Outcome, Study
 
 FEWEST_IN_AN_ARM, MOST_ARMS = 3, 6
-_CONTROL = re.compile(r"placebo|pbo|controls?|sham|wait(ing)?(list)?|wlc?|usual|tau|standard")
+_CONTROL = re.compile(r"placebo|pbo|pla|controls?|sham|wait(ing)?(list)?|wlc?|usual|tau|standard|no|none|inactive")
+_USUAL_CARE = {"usual", "tau", "standard"}
 _ADDED_TO_CARE = re.compile(r"^(?!.*(placebo|sham)).*(\+|&|\b(plus|and|with)\b)", re.IGNORECASE)
 _SAYS_NOTHING = {"treatment", "as", "care", "of", "list", "group", "arm", "only", "alone", "matching", "condition"}
 
@@ -77,7 +78,13 @@ def _usual_control(arms: list[str]) -> tuple[str, bool]:
             other_words[arm] = [word for word in own if not _CONTROL.fullmatch(word) and word not in _SAYS_NOTHING]
     if len(other_words) == 1 and len(arms) == 2 and _ADDED_TO_CARE.search(arm := min(other_words)):
         return next(other for other in arms if other != arm), False
-    likeliest = min(other_words, key=lambda arm: len(other_words[arm]), default=arms[0])
+
+    def doubt(arm: str) -> tuple[bool, bool, int]:
+        """Usual care may be what every arm gets."""
+        has_only_usual_care = all(word in _USUAL_CARE for word in names.words(arm) if _CONTROL.fullmatch(word))
+        return bool(other_words[arm]), has_only_usual_care, len(other_words[arm])
+
+    likeliest = min(other_words, key=doubt, default=arms[0])
     return likeliest, [arm for arm, rest in other_words.items() if not rest] == [likeliest]
 
 

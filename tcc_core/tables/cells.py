@@ -96,28 +96,47 @@ def _is_possible(date: str) -> bool:
     return 1950 <= int(date[:4]) <= datetime.date.today().year + _YEARS_AHEAD and date not in _ZERO_DAYS
 
 
-def dates(texts: Iterable[str], order: str | None, where: str) -> dict[str, str | None]:
-    """Each spelling as an ISO date, or None. The whole column decides between day first and month first."""
-    if order not in (None, *DATE_ORDERS):
-        raise TccError(f"“{order}” is not an order of dates: choose {', '.join(DATE_ORDERS)}.")
-    found: dict[str, str | None] = {}
-    doubtful: dict[str, dict[str, str | None]] = {}
+def _readings(texts: Iterable[str]) -> dict[str, dict[str, str | None]]:
+    """Each spelling's ISO date in each order, or None."""
+    found: dict[str, dict[str, str | None]] = {}
     for text in dict.fromkeys(texts):
         if not (match := re.fullmatch(r"(\d+)[-/. ] ?(\d+)[-/. ] ?(\d+)\.?(?:,?[ T]\d+:\d.*)?", text)):
-            found[text] = _worded_date(text)
-        elif len(match[1]) == 4:
-            found[text] = _numeric_date(match.groups(), "ymd")
+            found[text] = dict.fromkeys(DATE_ORDERS, _worded_date(text))
         else:
-            doubtful[text] = {each: _numeric_date(match.groups(), each) for each in DATE_ORDERS}
-    real = {text: readings for text, readings in doubtful.items() if any(readings.values())}
-    orders = [order] if order else [each for each in DATE_ORDERS if all(r[each] for r in real.values())]
-    for text, readings in real.items():
-        if len({readings[each] for each in orders}) != 1:
+            found[text] = {
+                each: _numeric_date(match.groups(), "ymd" if len(match[1]) == 4 else each) for each in DATE_ORDERS
+            }
+    return found
+
+
+def _fitting_orders(readings: dict[str, dict[str, str | None]]) -> list[str]:
+    return [each for each in DATE_ORDERS if all(own[each] for own in readings.values() if any(own.values()))]
+
+
+def date_order(texts: Iterable[str]) -> str | None:
+    """The order of day and month, where these dates allow only one."""
+    orders = _fitting_orders(_readings(texts))
+    return orders[0] if len(orders) == 1 else None
+
+
+def dates(texts: Iterable[str], order: str | None, where: str) -> dict[str, str | None]:
+    """Each spelling as an ISO date, or None. The whole column decides between day first and month first.
+
+    An `order` that was given gives way only where it is impossible, and just one other fits every date.
+    """
+    if order not in (None, *DATE_ORDERS):
+        raise TccError(f"“{order}” is not an order of dates: choose {', '.join(DATE_ORDERS)}.")
+    readings = _readings(texts)
+    orders = _fitting_orders(readings)
+    if order and (order in orders or len(orders) != 1):
+        orders = [order]
+    for text, own in readings.items():
+        if len(set(own.values())) > 1 and len({own[each] for each in orders}) != 1:
             fault = "can be read in more than one way" if orders else "is among dates written in different orders"
             raise Question(
                 f"The date “{text}” in {where} {fault}: write dates as 2024-12-31, or give their order",
                 option="--dates dmy, mdy or ymd",
                 choices=[Choice(DATE_ORDERS[each], {"dates": each}) for each in orders or DATE_ORDERS],
             )
-    found |= {text: readings[orders[0]] if orders else None for text, readings in doubtful.items()}
+    found = {text: own[(orders or ["ymd"])[0]] for text, own in readings.items()}
     return {text: date if date and _is_possible(date) else None for text, date in found.items()}

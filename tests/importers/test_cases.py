@@ -71,14 +71,13 @@ def test_a_doubt_is_a_question_that_an_option_answers(name, options, question, a
     assert totals_of(case(preview, name, expected, **options | answer)) == expected
 
 
-def test_the_hour_in_a_zoom_folder_is_never_an_id(preview, tmp_path):
+def test_the_hour_in_a_zoom_folder_is_never_an_id(preview):
     files = [
         f"2024-03-11 {hour}.02.11 Interview {n}/audio{n}234567890.m4a"
         for hour, n in (("10", 9), ("11", 10), ("09", 11))
     ]
-    assert files_of(case(preview, "zoom-hour-as-id", files)) == {}
-    proposals = preview_of(tmp_path / "table.csv").proposals()
-    assert [proposals[name].participant for name in files] == ["9", "10", "11"]
+    found = files_of(case(preview, "zoom-hour-as-id", files))
+    assert found == {(person, "1"): [name] for person, name in zip(["9", "10", "11"], files, strict=True)}
 
 
 def test_a_folder_of_zoom_tracks_is_not_joined_in_silence(preview):

@@ -37,6 +37,16 @@ TRIAL = "id,visit,phq9\n007,Baseline,18\n007,Week 6,4\n012,Baseline,9\n012,Week 
         "Enregistrement {}",
         "PTT-20240302-WA00{}",
         "Sprachmemo 0{}",
+        "TASCAM_00{}",
+        "240302_00{}",
+        "Recording_{}",
+        "Track{}",
+        "audio_{}@02-03-2024_10-41-52",
+        "ZOOM00{0}/ZOOM00{0}_LR",
+        "ZOOM00{}_Tr1",
+        "2024-03-02-{}-41",
+        "site1/0{}5",
+        "1{}_1",
     ],
 )
 def test_a_time_a_date_or_a_counter_is_never_an_id_nor_proposed_as_one(layout, preview, tmp_path):
@@ -50,6 +60,22 @@ def test_a_time_a_date_or_a_counter_is_never_an_id_nor_proposed_as_one(layout, p
 def test_an_id_beside_them_is_still_found(layout, preview):
     files = {number: f"{layout.format(number)}.m4a" for number in ("007", "012")}
     assert files_of(preview(TWELVE, files.values())) == {(who, "1"): [path] for who, path in files.items()}
+
+
+@pytest.mark.parametrize(
+    ("layout", "is_sure"),
+    [("MDD{}", True), ("Case {}", True), ("Q1/{}", True), ("Meeting with {}-20240302_104152", True), ("{}_T{}", False)],
+)
+def test_a_number_that_is_written_as_the_tables_ids_are_is_the_id(layout, is_sure, preview, tmp_path):
+    files = {number: f"{layout.format(number, number[-1])}.m4a" for number in ("007", "012")}
+    found = files_of(preview(TWELVE, files.values()))
+    assert found == ({(who, "1"): [path] for who, path in files.items()} if is_sure else {})
+    assert {each.participant for each in preview_of(tmp_path / "table.csv").doubtful} <= files.keys()
+
+
+@pytest.mark.parametrize("name", ["baseline_007", "007_baseline_arm_1_voice", "sub-007/ses-baseline/beh/sub-007"])
+def test_a_visits_name_beside_the_id(name, preview):
+    assert files_of(preview(f"{TRIAL}001,Baseline,3\n", [f"{name}.wav"])) == {("007", "Baseline"): [f"{name}.wav"]}
 
 
 def test_the_user_may_say_that_the_number_is_the_id(preview, tmp_path):
@@ -97,6 +123,6 @@ def test_the_downloaded_preview_keeps_its_proposals_and_adds_no_columns(preview,
     saved = write(tmp_path_factory.mktemp("downloads") / "preview.csv", to_csv(plain_table(shown)))
     assert preview_of(saved).proposals() == shown.proposals() != {}
     rows = list(csv.reader(saved.read_text("utf-8-sig").splitlines()))
-    rows[1][rows[0].index("participant")] = "007"
+    rows[1][rows[0].index("participant")], rows[1][rows[0].index("visit")] = "007", "wk6"
     cohort = preview_of(write(saved, text(rows))).cohort
     assert (cohort.visits[1].tasks, cohort.visits[1].scores, cohort.own_columns) == (["reading"], {"PHQ-9": 4}, [])

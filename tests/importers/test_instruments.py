@@ -72,7 +72,11 @@ def test_the_cases(case, scores, read):
         (numbered("qids_c16_{}", [*QIDS[:5], "", 1, "", *QIDS[8:]]), {"QIDS-C": 16}),
         (numbered("phq8_{}", [*PHQ[:8], 3]), {"PHQ-8": 10}),
         (numbered("phq8_{}", [*PHQ[:8], "Very difficult"]), {"PHQ-8": 10}),
-        (numbered("phq_{}", [*PHQ[:8], 3]) | {"phq8_total": 10}, {"PHQ-8": 10}),
+        (numbered("phq_{}", PHQ) | {"phq8_total": 10}, {"PHQ-9": 11, "PHQ-8": 10}),
+        (numbered("phq2_{}", PHQ[:2]) | numbered("phq9_{}", PHQ[2:], first=3), {"PHQ-9": 11, "PHQ-2": 1}),
+        (numbered("hamd_{}", [*HAM, 2, 3, 1, 0, 1, 1, 1]) | {"hamd_total": 37}, {"HAM-D 17": 28, "HAM-D 24": 37}),
+        ({f"epds_{n}{'r' * (n not in (1, 2, 4))}": int(n > 1) for n in range(1, 11)}, {"EPDS": 9}),
+        ({"phq9_severity": 2, "phq9_total": 11}, {"PHQ-9": 11}),
         (numbered("phq9_{}", PHQ, first=0), {"PHQ-9": 11}),
         (numbered("phq9_{}", ["", *PHQ], first=0), {"PHQ-9": 11}),
         (numbered("phq9{}", [*PHQ, 3]), {"PHQ-9": 11}),
@@ -115,6 +119,10 @@ WITHOUT_9 = {name: value for name, value in numbered("bdi_{}", [0, *[2] * 20]).i
         (numbered("cesd_{}", [0] * 10), "--reverse", {"CES-D 10": 6}),
         (numbered("cesd_r_{}", [0] * 20), "--items", None),
         (numbered("hamd_{}", HAM[:7]), "--items", {}),
+        ({"phq9_severity": 3}, "--scale", {}),
+        (numbered("phq8_{}", ["0 to 1 days", *["2 to 6 days"] * 7]), "--answer", None),
+        (numbered("epds_{}", [3, 3, 0, 3, 0, 0, 0, 0, 0, 0]), "--reverse", {"EPDS": 30}),
+        (numbered("bdi_{}", [0, *[1] * 14, 6, *[1] * 5]) | {"bdi_total": 25}, "--answer", None),
         ({"BDI Punktzahl": 30}, "--scale", {"BDI-II": 30}),
         ({f"madrs_sign_{letter * 2}": int(letter > "a") for letter in "abcdefghjk"}, "--scale", {"MADRS": 9}),
     ],
@@ -137,6 +145,17 @@ def test_a_total_that_most_rows_items_contradict_is_asked_about(read):
     with pytest.raises(Question, match="not what the PHQ-9 items add up to") as asked:
         read(table)
     assert [read(table, **choice.options).visits[0].scores["PHQ-9"] for choice in asked.value.choices] == [11, 13]
+
+
+def test_codes_from_1_are_each_scales_own_and_are_remembered(tmp_path):
+    def table(visit, phq, madrs):
+        return write(
+            tmp_path / "t.csv", one_row(visit=visit, **numbered("phq9_{}", phq), **numbered("madrs_{}", madrs))
+        )
+
+    tcc("import", table("pre", [value + 1 for value in PHQ], [0, *[3] * 9]), "--name", "c", "--items-from", 1)
+    tcc("import", table("post", [1] * 9, [1] * 10), "--name", "c", "--add")
+    assert scores_of(cohort_store.load("c")) == [{"PHQ-9": 11, "MADRS": 27}, {"PHQ-9": 0, "MADRS": 10}]
 
 
 def test_a_short_ces_d_has_its_own_cut_off(read):

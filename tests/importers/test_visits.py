@@ -24,6 +24,9 @@ from tests.tools import tcc
         ("id,submitdate,participant_code,phq9\n1,,k1,3\n2,,k2,4\n", ["k1", "k2"]),
         ("id,participant,visit,phq9\n1,a,pre,3\n2,a,post,4\n3,b,pre,5\n", ["a", "b"]),
         ("id,patient,phq9\nA,1,13\nB,0,4\nC,1,15\n", ["A", "B", "C"]),
+        ("record_id,study_id,visit,phq9\n1,S1,pre,14\n2,S1,post,10\n3,S2,pre,4\n", ["S1", "S2"]),
+        ("id,phq9\n1,10\n2,20\nMean,15\nSD,7.07\nN,2\n", ["1", "2"]),
+        ("id,phq9\nSD,10\nAB,20\n", ["AB", "SD"]),
         ("study_id,visit,phq9\n101,pre,13\n101,post,4\n", ["101"]),
         ("record_id,event,participant_id,phq9\n1,pre,K1,13\n1,post,,4\n2,pre,K2,5\n2,post,,3\n", ["K1", "K2"]),
     ],
@@ -41,6 +44,8 @@ def test_the_person_is_found_beside_a_study_or_a_row_number(table, people, read)
         "_id,code,phq9\n9001,a,3\n9002,b,4\n",
         "id,code,visit,phq9\n1,X1,pre,3\n2,X2,pre,4\n3,X1,post,5\n4,X2,post,5\n",
         "id,Proband,visit,phq9\n1,7,pre,3\n2,8,pre,4\n3,7,post,5\n4,8,post,5\n",
+        "ID,subj,time,phq9\n1,S01,pre,14\n2,S01,post,10\n3,S02,pre,4\n4,S02,post,4\n",
+        "id,client_id,date,phq9\n1,55,2024-01-02,14\n2,55,2024-02-02,10\n3,77,2024-01-03,4\n",
         "study_id,record_id,date,phq9\nA,1,2025-01-13,3\nA,2,2025-01-14,4\nB,3,2025-01-15,5\n",
     ],
 )
@@ -69,6 +74,11 @@ def visits_table(*orders):
         ("Cycle 1 Day 1|Cycle 1 Day 8|Cycle 2 Day 1", "Cycle 1 Day 1"),
         ("Visit 1 (Screening)|Visit 2 (Baseline)|Visit 3 (Week 2)|Visit 10", "Visit 2 (Baseline)"),
         ("2 weeks before|Pre|Post|Follow-up", "Pre"),
+        ("Baseline|40m|120m|24h|7d", "Baseline"),
+        ("Infusion 1 pre|Infusion 1 post|Infusion 2 pre|Infusion 2 post", "Infusion 1 pre"),
+        ("Period 1 Baseline|Period 1 Week 4|Period 2 Baseline|Period 2 Week 4", "Period 1 Baseline"),
+        ("Run-in week 1|Run-in week 2|Baseline|Week 1", "Baseline"),
+        ("Baseline|Week 4|Week 8/Early Termination|Week 12", "Baseline"),
         ("-1|0|0.5|2|10", "0"),
         ("Baseline|Week 2|Week 10|Unscheduled", "Baseline"),
     ],
@@ -85,6 +95,8 @@ def test_names_give_the_order_however_the_rows_are_sorted(order, baseline, arran
     [
         [["Run A", "Baseline", "Week 4"]],
         [["Abschluss", "Aufnahme", "Katamnese"]],
+        [["Antenatal 32 weeks", "Postnatal 6 weeks"]],
+        [["Baseline", "Week 6", "Open-label Week 2"]],
         [["well", "ill"], ["ill", "well"]],
         [["Baseline", "Follow-up 1", "Week 12", "Post"], ["Baseline", "Follow-up 1", "Week 12", "Post"]],
     ],
@@ -151,6 +163,8 @@ def test_a_drug_that_helps_by_about_8_points_is_found_to(case, control, baseline
         (["Exercise plus usual care", "Nothing"], "Nothing", False),
         (["Ketamine + sertraline", "Placebo + sertraline"], "Placebo + sertraline", False),
         (["Control", "Placebo", "Drug"], "Control", False),
+        (["CBT + TAU", "TAU + attention control"], "TAU + attention control", False),
+        (["CBT", "No treatment"], "No treatment", True),
         (["1", "2"], "1", False),
     ],
 )
@@ -189,6 +203,14 @@ def test_two_repeating_scales_are_paired_by_date_and_never_by_number(read):
         ("id,phq9_day-7,phq9_day7\na,20,5\n", {"day-7": 20, "day7": 5}),
         ("id,phq9_3months,phq9_baseline,phq9_change\na,5,20,-15\n", {"baseline": 20, "3months": 5}),
         ("id,HAM-D 17 pre,HAM-D 17 post\na,20,5\n", {"pre": 20, "post": 5}),
+        ("id,week,date,phq9\na,0,2024-01-01,20\na,4,2024-02-01,5\nb,0,2024-01-09,7\n", {"0": 20, "4": 5}),
+        ("id,madrs_bl_total,madrs_wk6_total,madrs_wk6_locf\na,30,12,12\n", {"bl": 30, "wk6": 12}),
+        ("id,visit,session,phq9\na,pre,1,14\na,post,1,10\n", {"pre": 14, "post": 10}),
+        (
+            "id,date,madrs_baseline,madrs\na,2024-01-05,30,25\na,2024-02-05,30,20\n",
+            {"baseline": 30, "2024-01-05": 25, "2024-02-05": 20},
+        ),
+        ("id,visit,scale,score,baseline\na,w4,CGI-S,3,5\na,w4,MADRS,20,30\n", {"baseline": 30, "w4": 20}),
         ("id,week,phq9\na,0,20\na,12,5\n", {"0": 20, "12": 5}),
         ("id,visit_id,timepoint,phq9\na,1,pre,20\na,2,post,5\nb,3,pre,7\n", {"pre": 20, "post": 5}),
         ("id,visit,phq9_bl,phq9_fu\na,pre,20,\na,post,,5\n", {"pre": 20, "post": 5}),
@@ -200,6 +222,36 @@ def test_two_repeating_scales_are_paired_by_date_and_never_by_number(read):
 def test_each_shape_gives_its_visits(table, visits, read):
     own = [visit for visit in read(table).visits if visit.participant == "a"]
     assert [(visit.visit, *visit.scores.values()) for visit in own] == list(visits.items())
+
+
+def test_columns_that_name_only_visits_are_read_once_their_scale_is_known(read):
+    table = "id,Baseline,Week 2\na,30,22\n"
+    assert "name visits but no scale" in read(table).summary()["assumed"][0]
+    assert scores_of(read(table, scales={"MADRS": "Baseline"})) == [{"MADRS": 30}, {"MADRS": 22}]
+
+
+@pytest.mark.parametrize(
+    ("first", "later", "visits"),
+    [
+        ("id,week,madrs\nA,1,32\nA,2,30\n", "id,week,madrs\nA,4,12\n", {"1": 32, "2": 30, "4": 12}),
+        ("id,week,madrs\nA,0,32\n", "id,week,madrs\nA,1,12\n", {"0": 32, "1": 12}),
+        ("id,Assessment,madrs\nA,Baseline,32\n", "id,Assessment,madrs\nA,Week 4,12\n", {"Baseline": 32, "Week 4": 12}),
+        ("id,madrs\nA,32\n", "id,visit,madrs\nA,pre,32\nA,post,12\n", {"pre": 32, "post": 12}),
+        ("id,sex\nA,f\n", "id,date,madrs\nA,2024-01-01,32\n", {"2024-01-01": 32}),
+        ("id,date,madrs\nA,25/01/2024,32\n", "id,date,madrs\nA,03/02/2024,8\n", {"2024-01-25": 32, "2024-02-03": 8}),
+    ],
+)
+def test_a_later_table_neither_overwrites_a_visit_nor_leaves_a_phantom(first, later, visits, tmp_path):
+    tcc("import", write(tmp_path / "t.csv", first), "--name", "c")
+    for _ in range(2):
+        tcc("import", write(tmp_path / "t.csv", later), "--name", "c", "--add")
+        assert [(visit.visit, visit.scores["MADRS"]) for visit in cohort_store.load("c").visits] == list(visits.items())
+
+
+def test_visits_that_are_only_planned_may_be_ordered_from_the_start(tmp_path):
+    tcc("import", write(tmp_path / "t.csv", visits_table(["b"])), "--name", "c", "--visit-order", "b,c,a")
+    added = tcc("import", write(tmp_path / "t.csv", visits_table(["a", "b", "c"])), "--name", "c", "--add", "--json")
+    assert added.json["visit_order"] == ["b", "c", "a"]
 
 
 def test_endings_that_may_be_raters_are_asked_about(read):

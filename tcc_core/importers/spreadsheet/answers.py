@@ -10,6 +10,8 @@ from tcc_core.records.instruments import Item
 from tcc_core.tables import cells
 
 _CODE_FIRST = re.compile(r"[(\[]?(?P<code>-?\d{1,3})(?:[)\]]\s*|\s*[-–=:.,)]\s*|\s+)(?P<words>[^\W\d].*)", re.DOTALL)
+_AN_AMOUNT = re.compile(r"\d+\s+((\w+\s+)?\d|(or|times?|days?|nights?|weeks?|hours?)\b)", re.IGNORECASE)
+"""As “2 to 6 days”, whose number is no code."""
 _CODE_LAST = re.compile(r"(?P<words>.*\D)[(\[](?P<code>-?\d{1,3})[)\]]", re.DOTALL)
 _CODE_AFTER_KNOWN_WORDS = re.compile(r"(?P<words>\D+?)[\s=:–-]+(?P<code>\d)")
 
@@ -39,6 +41,8 @@ def _code_and_words(text: str, item: Item) -> tuple[float | None, str]:
     found = _CODE_FIRST.fullmatch(text) or _CODE_LAST.fullmatch(text)
     if not found and (after := _CODE_AFTER_KNOWN_WORDS.fullmatch(text)) and item.worth(after["words"]) is not None:
         found = after
+    if found and found.re is _CODE_FIRST and _AN_AMOUNT.match(text) and item.worth(found["words"]) is None:
+        found = None
     is_one_of_its_own = any(name_key(answer) == name_key(text) for answer in item.answers)  # as “3 or more”
     return (float(found["code"]), found["words"]) if found and not is_one_of_its_own else (None, text)
 

@@ -11,7 +11,7 @@ from tcc_core.records.scales import Scale
 from tcc_core.records.visits import Visit
 from tcc_core.tables import cells
 
-_NAMES = ("basval", "base", "baseline", "baselinevalue", "baselinescore", "baselinetotal", "baseval")
+BASELINE_NAMES = ("basval", "base", "baseline", "baselinevalue", "baselinescore", "baselinetotal", "baseval")
 _NEW_VISIT = "baseline"
 _FLAG = "--column baseline=NAME, or baseline= for none"
 
@@ -56,7 +56,7 @@ def _baseline_columns(
     found = {}
     for column in dict.fromkeys(column for visit in visits for column in visit.info):
         named = _scale_named_in(column, scales, context) if context.catalogue.mention(column) else None
-        possible = [named] if named else scales if vocabulary(column) in _NAMES else []
+        possible = [named] if named else scales if vocabulary(column) in BASELINE_NAMES else []
         fitting = [scale for scale in possible if _totals(visits, column, scale)]
         if len(fitting) > 1 and not named_baselines([visit.visit for visit in visits]):
             choices = [

@@ -46,7 +46,7 @@ def _stated_answers(source: ScaleColumns, answers: dict[str, float | None]) -> d
 class _Coding:
     def __init__(self, source: ScaleColumns, context: Context) -> None:
         self.source, self.options, self.remarks = source, context.options, context.remarks
-        self.name, self.table = source.scale.name, source.table
+        self.context, self.name, self.table = context, source.scale.name, source.table
         self.seen: list[tuple[_Seen, int]] = []
         """With how often each occurs."""
         for place, column in source.item_columns:
@@ -110,33 +110,44 @@ class _Coding:
                 '--answer "COLUMN:ANSWER=VALUE"',
             )
 
-    def settle_start(self) -> None:
-        """Whether the codes start at 0 or at 1."""
-        source, codes = self.source, self._codes()
-        if self.options.items_from is not None:
-            source.code_offset = self.options.items_from
-            return
-        by_words = any(seen.answer.worth is not None for seen, _ in self.seen if seen.answer.code is not None)
-        zeros = sum(count for _, code, count in codes if code == 0)
-        beyond = sum(count for seen, code, count in codes if code == seen.item.highest + 1)
-        if not codes or by_words or (zeros and zeros >= beyond):
-            return
+    def _ask_start(self, zeros: int, beyond: int) -> int:
+        """From how often an item is 0, and one more than its highest value."""
+        source = self.source
         if not zeros and dataclasses.replace(source, code_offset=1).agreement() > 0.5:
-            source.code_offset = 1
-            return
-        choices = [Choice(f"The lowest answer is coded {start}", {"items_from": start}) for start in (0, 1)]
-        is_small = sum(count for _, _, count in codes) < _ENOUGH_TO_MISS_A_ZERO
+            return 1
+        flag = f'--items-from 0 or 1, or for this scale alone --codes-from "{self.name}=0" or 1'
+        choices = [
+            Choice(f"The lowest answer is coded {start}", {"codes_from": {self.name: start}}) for start in (0, 1)
+        ]
+        is_small = sum(count for _, _, count in self._codes()) < _ENOUGH_TO_MISS_A_ZERO
         if not beyond and is_small and self.table.texts(source.total):
             sentence = f"No {self.name} item is ever 0. Its codes are taken to start at 0, as its total has them"
-            self.remarks.assume(sentence, "--items-from 0 or 1", choices)
-            return
+            self.remarks.assume(sentence, flag, choices)
+            return 0
         highest = max(item.highest for item in source.form.items)
         raise Question(
             f"The {self.name} items in {self.table.name} may be coded 1 to {highest + 1:g} and not 0 to "
             f"{highest:g}, which would make every total too high: say what the lowest answer's code is",
-            "--items-from 0 or 1",
+            flag,
             choices[::-1],
         )
+
+    def settle_start(self) -> None:
+        """Whether the codes start at 0 or at 1. What is said of all scales gives way to this one's own zeros."""
+        source, codes = self.source, self._codes()
+        zeros = sum(count for _, code, count in codes if code == 0)
+        beyond = sum(count for seen, code, count in codes if code == seen.item.highest + 1)
+        by_words = any(seen.answer.worth is not None for seen, _ in self.seen if seen.answer.code is not None)
+        if stated := [start for name, start in self.options.codes_from.items() if find_scale_name(name, [self.name])]:
+            source.code_offset = stated[0]
+        elif zeros > beyond or (zeros and zeros == beyond and self.options.items_from is None):
+            source.code_offset = 0
+        elif self.options.items_from is not None:
+            source.code_offset = self.options.items_from
+        elif codes and not by_words:
+            source.code_offset = self._ask_start(zeros, beyond)
+        if codes and (zeros or source.code_offset):
+            self.context.remember(codes_from={self.name: source.code_offset})
 
     def check_ranges(self) -> None:
         """Where an item runs past its highest value again and again, its other codes cannot be trusted either."""
@@ -154,7 +165,12 @@ class _Coding:
                 sentence = (
                     f"In the {self.name}, “{column}” runs to {items[column].highest:g}, but holds {listed(texts)}"
                 )
-                if self.table.texts(self.source.total):
+                is_their_sum = any(
+                    cells.number(row[self.source.total]) == self.source.sum_of_codes(row)
+                    for row in self.table.sound_rows
+                    if (cells.number(row[column]) or 0) > items[column].highest + self.source.code_offset
+                )
+                if self.table.texts(self.source.total) and not is_their_sum:
                     self.remarks.assume(f"{sentence}, so only the total is read", f'--answer "{column}:CODE=VALUE"')
                     self.source.items = []
                     return

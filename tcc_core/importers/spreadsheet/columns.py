@@ -1,10 +1,8 @@
 """Which column of a clinic's table plays which role."""
 
-import re
 from collections import defaultdict
 
 from tcc_core.cohorts.known_scales import USUAL, Catalogue, without_group
-from tcc_core.cohorts.visit_words import is_visit_name
 from tcc_core.errors import TccError
 from tcc_core.importers.spreadsheet import classes
 from tcc_core.importers.spreadsheet.scale_names import is_scale_column
@@ -67,20 +65,10 @@ def instance_column(table: Table) -> str | None:
     return table.find("redcap_repeat_instance", "repeat instance")
 
 
-def _visit_column(table: Table, named: list[str], roles: dict[str, str]) -> str | None:
-    """A key that differs on every row, as a visit_id may, gives way to a column whose names recur."""
+def _without_row_keys(table: Table, named: list[str]) -> list[str]:
+    """A visit_id that differs on every row gives way to a column whose names recur."""
     recurring = [column for column in named if len(set(table.texts(column))) < len(table.texts(column))]
-    if named:
-        return (recurring or named)[0]
-    people = table.texts(roles.get("participant"))
-    if "date" in roles or instance_column(table) or len(set(people)) == len(people):
-        return None
-    for column in table.columns:  # people have several rows, and a column under another name may tell them apart
-        values = set(table.texts(column))
-        is_a_unit = is_visit_name(f"{column} 1") and all(re.fullmatch(r"-?\d+", value) for value in values)
-        if len(values) > 1 and column not in roles.values() and (is_a_unit or all(map(is_visit_name, values))):
-            return column
-    return None
+    return [column for column in named if not recurring or column in recurring or not vocabulary(column).endswith("id")]
 
 
 def recognise(table: Table, chosen: dict[str, str]) -> dict[str, str]:
@@ -93,10 +81,10 @@ def recognise(table: Table, chosen: dict[str, str]) -> dict[str, str]:
         taken.add(table.find("Status") or "")  # Qualtrics' kind of response
     if "label" not in chosen and (described := next(filter(classes.DESCRIBED.fullmatch, table.columns), None)):
         roles["label"] = described
-    for role in sorted(ROLES.keys() - chosen.keys() - roles.keys(), key=lambda role: (role == "visit", role)):
+    for role in [role for role in ROLES if role not in chosen and role not in roles]:
         named = [column for column in named_for(table, role) if column not in taken]
         if role == "visit":
-            named = list(filter(None, [_visit_column(table, named, roles)]))
+            named = _without_row_keys(table, named)
         if named:
             roles[role] = named[0] if role == "participant" else table.need(vocabulary(named[0]))
     if "path" in roles and {row[roles["path"]] for row in table.rows} <= {"", _UPLOAD_PLACEHOLDER}:

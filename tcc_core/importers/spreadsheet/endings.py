@@ -12,6 +12,7 @@ from tcc_core.importers.spreadsheet import columns
 from tcc_core.importers.spreadsheet.context import Context
 from tcc_core.importers.spreadsheet.survey import Block, survey
 from tcc_core.names import vocabulary, words
+from tcc_core.tables import cells
 from tcc_core.tables.table import Table
 
 Split = dict[str, tuple[str, str]]
@@ -109,22 +110,79 @@ def _further_visits(table: Table, context: Context, split: Split, blocks: list[B
     ]
 
 
+def _without_visit(column: str, visit: str) -> str:
+    """The visit may stand anywhere, as in phq9_pre_1 and madrs_wk6_total."""
+    spelled = r"[\W_]*".join(f"0*{word}" if word.isdigit() else re.escape(word) for word in words(visit))
+    *_, last = [None, *re.finditer(rf"[\W_]*(?<!\d){spelled}(?!\d)", column, re.IGNORECASE)]
+    return column[: last.start()] + column[last.end() :] if last else column
+
+
+def _bare_visits(table: Table, context: Context) -> Split:
+    """Columns that are called after visits alone, as “Baseline” and “Week 2”. The user says of which scale."""
+    own = [column for column in table.columns if is_visit_name(column) and table.texts(column)]
+    own = [column for column in own if cells.number(table.texts(column)[0]) is not None]
+    stated = map(vocabulary, [*context.options.scales.values(), context.options.columns.get("score", "")])
+    if len(own) > 1 and not set(map(vocabulary, own)).isdisjoint(stated):
+        return {column: ("total", column) for column in own}
+    if len(own) > 1 and not any(map(context.catalogue.mention, table.columns)):
+        scales = [Choice(f"The {each.name}", {"scales": {each.name: own[0]}}) for each in context.catalogue.instruments]
+        context.remarks.assume(
+            f"The columns {listed([f'“{column}”' for column in own], 4)} name visits but no scale, and were not read",
+            f'--scale "NAME={own[0]}" reads them all',
+            [Choice("They are no scale", {}), *scales],
+        )
+    return {}
+
+
+def _without_partial_visits(table: Table, split: Split, catalogue: Catalogue) -> Split:
+    """In “madrs_infusion_2_pre”, the visit is more than its last word, since what is left is no plain total.
+
+    A subscale beside its total is split like it, and so are columns that all have the same further words.
+    """
+    stems = survey(table.with_rows([]), catalogue, dict.fromkeys(stem for stem, _ in split.values()))
+    block_of = {stem: block for block in stems for stem in block.columns}
+    qualifiers = defaultdict(set)
+    for block in stems:
+        qualifiers[block.family].add(block.qualifier)
+    plain = {
+        (block_of[stem].family, visit)
+        for stem, visit in split.values()
+        if stem in block_of and not block_of[stem].qualifier
+    }
+
+    def is_partial(stem: str, visit: str) -> bool:
+        if (block := block_of.get(stem)) is None or (block.family, visit) in plain:
+            return False
+        return len(qualifiers[block.family]) > 1 or block.may_be_another_version
+
+    return {column: found for column, found in split.items() if not is_partial(*found)}
+
+
 def split_columns(table: Table, context: Context) -> Split:
     """Of a table that has no visit column."""
     catalogue, options = context.catalogue, context.options
     runs = [block for block in survey(table, catalogue, table.columns) if block.items and not block.qualifier]
     items = {column for run in runs if run.fitting() for column in run.columns}  # the “1d” of phq_1d is no day
     free = [column for column in table.columns if column not in items and column != options.columns.get("participant")]
-    split = {column: found for column in free if (found := split_visit(column, catalogue))}
+    split = {column: found for column in free if (found := split_visit(column, catalogue))} | _bare_visits(
+        table, context
+    )
+    split = _without_partial_visits(table, split, catalogue)
     stated = {*options.scales.values(), *(column for own in options.items.values() for column in own)}
     blocks = survey(table, catalogue, [each for each in table.columns if each not in split and each not in stated])
+
+    def split_blocks(is_visit: Callable[[str], bool]) -> Split:
+        own = [block for block in blocks if is_visit(block.qualifier)]
+        return {
+            each: (_without_visit(each, block.qualifier), block.qualifier) for block in own for each in block.columns
+        }
+
+    split |= split_blocks(is_visit_name)
+    known = {vocabulary(visit) for stem, visit in split.values() if catalogue.mention(stem)}
+    blocks = [block for block in blocks if known.isdisjoint(block.qualifier.split())]  # as madrs_wk6_locf
     further = [words(name) for name in _further_visits(table, context, split, blocks)]
-    totals = {block.columns[0]: block for block in blocks if not block.items and words(block.qualifier) in further}
-    for column in (column for column in free if further and column not in split):
+    for column in free if further else ():
         found = split_visit(column, catalogue, lambda name: words(name) in further)
-        if column in totals and not (found and catalogue.mention(found[0])):  # as in madrs_1_total
-            block = totals[column]
-            found = f"{(block.named or block.versions[0]).name} total", block.qualifier
         if found and (not found[1].isdigit() or columns.is_known(found[0], catalogue) or found[0] in stated):
             split[column] = found
-    return split
+    return split_blocks(lambda name: words(name) in further) | split

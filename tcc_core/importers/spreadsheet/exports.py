@@ -43,7 +43,7 @@ def status_column(table: Table, scale: str, columns: list[str]) -> str | None:
         return table.find("Finished")
     family = re.split("[^a-z]", vocabulary(scale))[0]
     statuses = [column for column in table.columns if re.search(r"complete\d*$", vocabulary(column))]
-    for column in statuses:
+    for column in sorted(statuses, key=len):  # madrs_complete, before madrs_s_complete
         if family and vocabulary(column).startswith((family, "patienthealthq" if family == "phq" else family)):
             return column
     later = set(table.columns[max(map(table.columns.index, columns)) :])

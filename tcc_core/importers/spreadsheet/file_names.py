@@ -13,8 +13,10 @@ from tcc_core.names import look_alike, words
 Words = list[str]
 """A date or a time is one word that starts with @, a counter one that starts with #, and a folder ends with /."""
 ID_WORDS = {"p", "s", "id", "pt", "sub", "subj", "subject", "participant", "patient", "record"}
-TAKES = {"take", "part", "task", "trial", "run", "clip"}
+ID_WORDS |= {"case", "pat", "pp", "client", "person", "speaker"}
+TAKES = {"take", "part", "task", "trial", "run", "clip", "arm"}
 _RECORDER_WORDS = {"recording", "rec", "voice", "audio", "sound", "memo", "note", "track", "zoom", "untitled", "wa"}
+_RECORDER_WORDS |= {"ste", "img", "mic", "file"}
 _MONTH = (
     r"(?:jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?|sep(?:t|tember)?|oct(?:ober)?"
     r"|nov(?:ember)?|dec(?:ember)?)"
@@ -29,7 +31,8 @@ _DATE = (
 )
 _MOMENT = re.compile(
     rf"(?<!\d)(?:(?P<date>{_DATE})"
-    rf"(?:[ _T-]\d\d[-_.: ]?\d\d[-_.: ]?\d\d|[ _T]{_HOUR}-[0-5]\d|,?(?:[ _]+[^\W\d_]{{1,4}}){{0,2}}[ _T-]+{_CLOCK})?"
+    rf"(?:[ _T-](?P<digits>\d{{6}}|(?:[01]\d|2[0-3])[0-5]\d)|[ _T-]\d\d[-_.: ]?\d\d[-_.: ]?\d\d"
+    rf"|[ _T-](?:[01]\d|2[0-3])[-_][0-5]\d|,?(?:[ _]+[^\W\d_]{{1,4}}){{0,2}}[ _T-]+{_CLOCK})?"
     rf"|(?<![^\W_]){_CLOCK}(?<!^\d\.\d\d))(?!\d)",
     re.IGNORECASE,
 )
@@ -38,7 +41,9 @@ _DATE_LAYOUTS = (
     *("%Y-%m-%d", "%Y%m%d", "%d-%m-%Y", "%m-%d-%Y", "%d %b %Y", "%d %B %Y", "%b %d %Y", "%B %d %Y"),
     *("%d-%m-%y", "%m-%d-%y", "%y-%m-%d", "%d %b %y", "%d %b", "%d %B", "%b %d", "%B %d"),
 )
-_COUNTED = re.compile(r"(?<![^\W\d_])(?P<word>[^\W\d_]+)(?P<gap>[ _-]?[(#]?)(?P<number>\d+)\)?(?![^\W_])")
+_COUNTED = re.compile(
+    r"(?:(?<![^\W\d_])(?P<word>[^\W\d_]+)|(?<=\d{4})(?=[_-]))(?P<gap>[ _-]?[(#]?)(?P<number>\d+)\)?(?![^\W_])"
+)
 _COPY = re.compile(r" ?\((\d{1,2})\)$")
 """What a file manager adds to a second file of the same name."""
 
@@ -52,43 +57,54 @@ def date_words(date: str | None) -> set[str]:
 
 
 class _Numbered(NamedTuple):
-    """A word with a number after it, in a file's own name."""
+    """A number in a path, and the word before it. That is empty after another number."""
 
     word: str
-    number: str
-    is_a_recorders: bool
-    """It is spelled as recorders spell theirs: “Voice 007” or ZOOM0007, and not voice_007."""
+    gap: str
+    digits: str
 
+    @property
+    def key(self) -> str:
+        return self.word.casefold() or "@"
 
-def _numbered(found: re.Match[str]) -> _Numbered:
-    word, gap = found["word"], found["gap"]
-    is_a_recorders = gap[:1] in (" ", "(", "#") or (not gap and word.isupper())
-    return _Numbered(word.casefold(), look_alike(found["number"]), is_a_recorders)
+    @property
+    def is_spaced(self) -> bool:
+        """As phones write theirs: “New Recording 7”."""
+        return self.gap[:1] in (" ", "(", "#")
 
 
 class FileNames:
     """Reads a study's paths together, since only all of them show whether a number counts the recordings."""
 
     def __init__(self, paths: Sequence[str], ids: Collection[str], explained: Collection[str]) -> None:
-        """`ids` are as `look_alike` has them. After the words in `explained`, a number may be an id."""
-        self._ids = ids
+        """`ids` are as the table spells them. After the words in `explained`, a number may be an id."""
+        self._spelled, self._ids = set(ids), set(map(look_alike, ids))
+        after_dates = [found["digits"] for path in paths for found in _MOMENT.finditer(path) if found["digits"]]
+        self._ids_follow_dates = 3 * sum(digits in self._spelled for digits in after_dates) > 2 * len(after_dates)
         numbers = defaultdict(list)
-        for path in paths:
-            for piece in self._pieces(path.rpartition("/")[2].rpartition(".")[0]):
-                for found in () if piece.startswith("@") else _COUNTED.finditer(piece):
-                    numbers[found["word"].casefold()].append(_numbered(found))
-        id_parts = {word for each in ids for word in each.split("-")}
+        for piece in (piece for path in paths for piece in self._pieces(path.rpartition(".")[0])):
+            for found in () if piece.startswith("@") else _COUNTED.finditer(piece):
+                numbered = _Numbered(found["word"] or "", found["gap"], found["number"])
+                numbers[numbered.key].append(numbered)
+        id_parts = {word for each in self._ids for word in each.split("-")}
         not_counting = {*ID_WORDS, *TAKES, *VISIT_WORDS, *TASK_WORDS, *id_parts, *explained}
         self.counting = {word for word, own in numbers.items() if word not in not_counting and self._count(word, own)}
         """The words after which a number is a recorder's counter."""
 
     def _count(self, word: str, numbered: list[_Numbered]) -> bool:
-        """Any counter would fit ids that run from 1. Otherwise it gives itself away by numbers that are nobody's."""
-        if not all(each.is_a_recorders for each in numbered):
-            return word == "memo"
-        ids_run_from_1 = "1" in self._ids and "2" in self._ids
-        strangers = sum(each.number not in self._ids for each in numbered)
-        return word in _RECORDER_WORDS or ids_run_from_1 or 3 * strangers > len(numbered)
+        """A counter gives itself away by its padding, or by numbers that are nobody's. But any fits ids from 1."""
+        if all(re.fullmatch(r"0\d{3,}", each.digits) and each.digits not in self._spelled for each in numbered):
+            return True
+        numbers = {look_alike(each.digits) for each in numbered}
+        could_count = 3 * len(numbers - self._ids) > len(numbers) or {"1", "2"} <= self._ids
+        is_as_in_the_table = all(each.digits[0] == "0" and each.digits in self._spelled for each in numbered)
+        if word in _RECORDER_WORDS:
+            if all(each.is_spaced or each.word.isupper() for each in numbered):
+                return True
+            is_everyone = numbers <= self._ids and len(numbers) >= 0.8 * len(self._ids)
+            return could_count and not is_as_in_the_table and not is_everyone
+        is_a_phones = all(each.is_spaced and not each.word.isupper() for each in numbered)
+        return is_a_phones and could_count and (numbered[0].word.istitle() or not is_as_in_the_table)
 
     def _pieces(self, part: str) -> list[str]:
         """Its dates and times, marked, and the text between them."""
@@ -96,28 +112,33 @@ class FileNames:
         for found in _MOMENT.finditer(part):
             if look_alike(found[0]) not in self._ids:
                 pieces += [part[start : found.start()].lstrip("@"), f"@{look_alike(found['date'] or found[0])}"]
-                start = found.end()
+                is_an_id = self._ids_follow_dates and found["digits"] in self._spelled
+                start = found.end("date") if is_an_id else found.end()
         return [*pieces, part[start:].lstrip("@")]
 
-    def _own_name(self, text: str) -> Words:
+    def _with_counters(self, text: str) -> Words:
         """A recorder's words and its counter become one word."""
         found, start = [], 0
-        for counted in (each for each in _COUNTED.finditer(text) if each["word"].casefold() in self.counting):
-            before = words(text[start : counted.start()])
-            while before and before[-1] in ("new", *_RECORDER_WORDS):
-                before.pop()
-            found += [*before, f"#{counted['word'].casefold()}"]
-            start = counted.end()
+        for counted in _COUNTED.finditer(text):
+            if (word := (counted["word"] or "@").casefold()) in self.counting:
+                before = words(text[start : counted.start()])
+                while before and before[-1] in ("new", *_RECORDER_WORDS):
+                    before.pop()
+                found += [*before, f"#{word}"]
+                start = counted.end()
         rest = text[start:]
         is_a_copy = _COPY.search(rest) and (found or words(_COPY.sub("", rest)))
         return [*found, *words(_COPY.sub("", rest)), "#"] if is_a_copy else found + words(rest)
 
     def words(self, path: str) -> Words:
-        *folders, own = _DATED_FOLDERS.sub(r"\1-\2-\3", path.rpartition(".")[0]).split("/")
         found = []
-        for place, part in enumerate([*folders, own]):
-            read = self._own_name if place == len(folders) else words
+        for part in _DATED_FOLDERS.sub(r"\1-\2-\3", path.rpartition(".")[0]).split("/"):
             for piece in self._pieces(part):
-                found += [piece] if piece.startswith("@") else read(piece)
+                found += [piece] if piece.startswith("@") else self._with_counters(piece)
             found.append("/")
         return found
+
+    def numbers(self, path: str) -> list[str]:
+        """As they are written, without those of dates and times."""
+        pieces = self._pieces(path.rpartition(".")[0])
+        return [digits for piece in pieces if not piece.startswith("@") for digits in re.findall(r"\d+", piece)]

@@ -42,11 +42,11 @@ def meanings(stated: Mapping[str, str], visits: Collection[str]) -> dict[str, Me
     return {"".join(words(word)): _meaning(word, text, visits) for word, text in stated.items() if text.strip()}
 
 
-def _phrases(unexplained: Sequence[str]) -> list[str]:
-    """A number goes with the word before it, as in T2. A date is no word."""
+def _phrases(path: str, unexplained: Sequence[str]) -> list[str]:
+    """What is written as one word is one, and a number goes with the word before it. A date is no word."""
     phrases: list[str] = []
-    for word in (word.removeprefix("#") for word in unexplained if not word.startswith("@") and word != "#"):
-        if word.isdigit() and phrases and phrases[-1].isalpha():
+    for word in (word.removeprefix("#") for word in unexplained if word.lstrip("#")[:1] not in ("", "@")):
+        if phrases and ((word.isdigit() and phrases[-1].isalpha()) or phrases[-1] + word in path.casefold()):
             phrases[-1] += word
         else:
             phrases.append(word)
@@ -58,7 +58,7 @@ def unknown_words(unexplained: Mapping[str, Sequence[str]], counted: Collection[
     files = defaultdict(list)
     following: dict[str, str] = {}
     for path, own in unexplained.items():
-        phrases = _phrases(own)
+        phrases = _phrases(path, own)
         following |= dict(itertools.pairwise(phrases))
         for phrase in dict.fromkeys(phrases):
             files[phrase].append(path)

@@ -25,12 +25,10 @@ def _holds_answers(table: Table, run: Block) -> bool:
 
 
 def _take(found: Found, run: Block, totals: list[Block]) -> None:
-    """A bare run may fit several versions. A total that names one of them settles which."""
+    """A bare run is the likeliest version that it fits, and any other that has a total beside it."""
     fitting = run.fitting()
     with_totals = [each for each in fitting if any(total.named == each for total in totals)]
-    chosen = fitting if run.named else with_totals or fitting[:1]
-    if chosen[0].scale.cutoff is None and fitting[0] not in chosen:
-        chosen.append(fitting[0])
+    chosen = fitting if run.named else [each for each in fitting if each in (fitting[0], *with_totals)]
     for version in chosen:
         ways = run.numbering(version)
         if len(ways) > 1:
@@ -41,7 +39,14 @@ def _take(found: Found, run: Block, totals: list[Block]) -> None:
                 [leftovers.as_items(version, way) for way in reversed(ways)],
             )
         found.of(version).items = found.of(version).items or ways[0]
-    if not run.named and not with_totals and chosen[0] != run.versions[0]:
+    if shorter := [each for each in with_totals if not run.named and len(each.items) < len(chosen[0].items)]:
+        found.remarks.assume(
+            f"Beside a {shorter[0].name} total, “{run.columns[len(shorter[0].items)]}” is taken for an item of the "
+            f"{chosen[0].name}, and not for a further question",
+            f'--items "{shorter[0].name}=COLUMN,COLUMN,..."',
+            [leftovers.as_items(each, run.numbering(each)[0]) for each in (chosen[0], shorter[0])],
+        )
+    elif not run.named and not with_totals and chosen[0] != run.versions[0]:
         found.remarks.assume(
             f"The {len(run.items)} items from “{run.columns[0]}” on are taken for the {chosen[0].name}",
             f'--scale "{chosen[0].name}=" leaves them unread',
@@ -66,7 +71,12 @@ def _the_one(table: Table, rivals: list[Block]) -> Block:
 
 def take_runs(found: Found, blocks: list[Block]) -> None:
     by_version = defaultdict(list)
-    for run in (block for block in blocks if block.items and block.family not in found.without_runs):
+    runs = [block for block in blocks if block.items and block.family not in found.without_runs]
+    for run in runs:
+        for first in runs:  # the PHQ-9 may go on from the PHQ-2's two items
+            is_same_form = (first.family, first.qualifier) == (run.family, run.qualifier)
+            if is_same_form and min(run.items) > 1 and list(first.items) == list(range(1, min(run.items))):
+                run.items = first.items | run.items
         run.items = {number: [] for number in found.omitted((run.named or run.versions[0]).name)} | run.items
         if run.fitting() and not run.may_be_another_version and not leftovers.is_of_one_visit(run):
             by_version[run.fitting()[0].name].append(run)

@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 
+from tcc_core.cohorts.visit_order import named_baselines
 from tcc_core.cohorts.visit_words import is_visit_name
 from tcc_core.errors import Choice, Question
 from tcc_core.importers.remarks import listed
@@ -71,12 +72,18 @@ def _about_singles(singles: list[Block], table: Table) -> Question | None:
         for block in totals[:10]
         for each in ([block.named] if block.named else block.versions)
     ]
+    likely = [*(as_totals if any(block.holds_totals for block in totals) else []), *as_its_items]
     return Question(
         f"In {table.name}, {listed([f'“{column}”' for column in columns], 4)} may hold the {version.name}, "
         "but the names do not settle it",
         f'--scale "{version.name}=COLUMN", --items, or --scale "{version.name}=" to leave them unread',
-        [*as_totals, *as_its_items, unread(singles[0])],
+        [*likely, unread(singles[0]), *(each for each in as_totals if each not in likely)],
     )
+
+
+def _is_a_second_total(block: Block) -> bool:
+    """A baseline in a column of its own is read later."""
+    return block.may_be_total and block.holds_totals and not named_baselines([block.qualifier])
 
 
 def account_for(
@@ -99,7 +106,7 @@ def account_for(
     for family, own in singles.items():
         if family not in read:
             doubts.append(_about_singles(own, table))
-        elif others := [f"“{block.columns[0]}”" for block in own if block.may_be_total and block.holds_totals]:
+        elif others := [f"“{block.columns[0]}”" for block in own if _is_a_second_total(block)]:
             context.remarks.note(f"Not read as totals, since another column is: {listed(others)}.")
     for doubt in filter(None, doubts):
         sentence = doubt.sentence.removesuffix(".")

@@ -22,6 +22,11 @@ def _is_rival(source: ScaleColumns, first: ScaleColumns) -> bool:
 
 def _check_the_usual_one(sources: list[ScaleColumns], context: Context) -> None:
     first, *others = sources
+    if first.instrument and first.instrument.measures != "depression":
+        context.remarks.assume(
+            f"The {first.scale.name} is taken for the main scale, though it measures {first.instrument.measures}",
+            "--main-scale NAME, or --scale NAME=COLUMN with --range",
+        )
     if not (rivals := [source for source in others if _is_rival(source, first) and _rated_rows(source)]):
         return
     fullest = max(rivals, key=_rated_rows)

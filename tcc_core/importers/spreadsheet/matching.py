@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from tcc_core.cohorts.tasks import TASK_WORDS
 from tcc_core.cohorts.visit_order import order_visits
-from tcc_core.cohorts.visit_words import VISIT_WORDS, sign_of, time_point, times_in, without_arm
+from tcc_core.cohorts.visit_words import NUMBERED_WORDS, VISIT_WORDS, sign_of, time_point, times_in, without_arm
 from tcc_core.importers.draft import Match, UnknownWord
 from tcc_core.importers.spreadsheet import file_words
 from tcc_core.importers.spreadsheet.file_names import ID_WORDS, TAKES, FileNames, Words, date_words
@@ -16,20 +16,10 @@ from tcc_core.importers.spreadsheet.file_words import Meaning
 from tcc_core.names import look_alike, vocabulary, words
 from tcc_core.records.visits import Visit
 
-_COUNTED = VISIT_WORDS | TAKES
-_PLAIN = ID_WORDS | {
-    "/",
-    "rec",
-    "recording",
-    "recordings",
-    "audio",
-    "wav",
-    "voice",
-    "speech",
-    "beh",
-    "data",
-    "documents",
-}
+_COUNTED = NUMBERED_WORDS | TAKES
+_PLAIN = {"/", "rec", "recording", "recordings", "audio", "wav", "voice", "speech", "beh", "data", "documents"}
+_PLAIN |= ID_WORDS
+_INTRODUCES_A_VISIT = {"ses", "session", "visit", "timepoint"}
 _LONGEST_PHRASE = 8
 
 
@@ -105,7 +95,7 @@ class Matcher:
                 self._signs[time.unsigned].add(time.sign == "plus")
             self._visits[visit.participant].append(visit)
             self._ids[look_alike(visit.participant)].add(visit.participant)
-        self._without_counters = FileNames([], self._ids, ())
+        self._names = FileNames([], self._visits, ())
         self._shared: set[str] = set()
         self.passed_over: set[str] = set()
         """The words that nothing explains but that every file has them."""
@@ -132,6 +122,22 @@ class Matcher:
         ]
         return {place + offset for place in known for offset in (0, 1) if name[place + offset].isdigit()}
 
+    def _is_outdone(self, path: str, name: Words, place: int, participant: str) -> bool:
+        """Whether another number is more like an id, as the 045 of “site1/045” is, though nobody has it yet."""
+        if not name[place].isdigit():
+            return False
+        written = self._names.numbers(path)
+        others = [digits for digits in written if look_alike(digits) != name[place] and len(digits) >= 3]
+        if participant not in written and any(len(digits) == len(participant) for digits in others):
+            return True
+        previous = name[place - 1]
+        follows_a_word = previous.isalpha() and previous not in _PLAIN and previous not in self._own_words
+        is_short = all(len(digits) < 3 for digits in written if look_alike(digits) == name[place])
+        has_rival = any(not re.fullmatch(r"(19|20)\d\d", digits) for digits in others) or any(
+            word.startswith("#") for word in name
+        )
+        return follows_a_word and is_short and has_rival
+
     def _people(self, path: str, name: Words) -> dict[str, Words]:
         """Each participant whose id is in the name, and the name with the word "id" in its place."""
         places: dict[str, list[tuple[int, int]]] = defaultdict(list)
@@ -141,7 +147,8 @@ class Matcher:
             if name[first].isdigit() and (counts or (last - first == 1 and first in within_names)):
                 continue  # it counts visits or takes
             for participant in self._spelled_in(path, name[first:last]):
-                places[participant].append((first, last))
+                if not self._is_outdone(path, name, first, participant):
+                    places[participant].append((first, last))
         found = {}
         for participant, own in places.items():
             # In “woche4/004”, the number that follows no word is the id.
@@ -164,14 +171,28 @@ class Matcher:
         word = "".join(named[-1]).removeprefix("task")
         return rest, self._tasks.get(word, word)
 
-    def _is_explained(self, word: str, visit: Visit, follows_id: bool, is_named: bool) -> bool:
-        has_visits = self._names_visits or len(self._visits[visit.participant]) > 1
-        if word.startswith("@"):
+    def _is_take(self, path: str, name: Words, place: int, participant: str) -> bool:
+        """A small number or a letter after the id, where there are no visits that it could name."""
+        word, previous, following = name[place], name[place - 1], name[place + 1]
+        if "id" not in name[:place]:
             return False
-        if word.isdigit() and len(word) <= 2 and (has_visits or follows_id):
-            return not has_visits  # without visits, it can only number a person's takes
-        if len(word) == 1 and word.isalpha() and follows_id and not has_visits:
-            return True  # a take too
+        if word.isdigit():
+            is_short = any(len(digits) < 3 and look_alike(digits) == word for digits in self._names.numbers(path))
+            return (is_short or (len(word) < 3 and not participant.isdigit())) and previous not in NUMBERED_WORDS
+        return len(word) == 1 and word.isalpha() and not (word in NUMBERED_WORDS and following.isdigit())
+
+    def _is_explained(self, path: str, name: Words, place: int, visit: Visit, is_named: bool) -> bool:
+        word, has_visits = name[place], self._names_visits or len(self._visits[visit.participant]) > 1
+        if word == "/" or (is_named and word in _INTRODUCES_A_VISIT and name[place + 1] == "/"):
+            return True
+        if word.startswith("@") or (word.isdigit() and len(word) <= 2 and has_visits):
+            return False
+        if not has_visits and self._is_take(path, name, place, visit.participant):
+            return True
+        if word in NUMBERED_WORDS and name[place + 1].isdigit() and name[place + 1] not in self._shared:
+            return False  # as the T of T1 and T2, which a table without visits cannot tell apart
+        if word in self._ids and name[place - 1] in ID_WORDS:
+            return False  # it is someone else's id, even if every file has it
         if word.startswith("#"):
             return word != "#" and (is_named or not has_visits)  # a copy may be another take, or the same one
         if word in VISIT_WORDS and has_visits:
@@ -236,7 +257,7 @@ class Matcher:
         unexplained = [
             word
             for place, word in enumerate(rest)
-            if word not in dates and not self._is_explained(word, visit, "id" in rest[:place], is_named or is_dated)
+            if word not in dates and not self._is_explained(name.path, rest, place, visit, is_named or is_dated)
         ]
         return _Fit(visit, is_named or is_dated, unexplained, name.task or task, dates)
 
@@ -277,17 +298,22 @@ class Matcher:
         return best[0]
 
     def task_of(self, path: str) -> str:
-        name, _ = self._with_meanings(path, self._without_counters.words(path))
+        name, _ = self._with_meanings(path, self._names.words(path))
         return name.task or self._task(name.words)[1]
 
     def match(self, paths: list[str]) -> list[Match]:
-        file_names = FileNames(paths, self._ids, {*self._meanings, *self._own_words})
+        file_names = self._names = FileNames(paths, self._visits, {*self._meanings, *self._own_words})
         names = {path: file_names.words(path) for path in paths}
         people = {path: self._people(path, name) for path, name in names.items()}
         with_ids = [set(names[path]) for path in paths if people[path]]
         self._shared = set.intersection(*with_ids) if len(with_ids) > 1 else set()
         readings = [self._best(path, names[path], people[path]) for path in paths]
-        unexplained = {reading.match.file: reading.unexplained for reading in readings if reading.unexplained}
+        unexplained = {
+            each.match.file: [
+                word for word in each.unexplained if not (each.match.participant and word.startswith("#"))
+            ]
+            for each in readings
+        }
         self.unknown_words = file_words.unknown_words(unexplained, file_names.counting)
         dates: dict[tuple[str, str], set[str]] = defaultdict(set)
         for reading in readings:

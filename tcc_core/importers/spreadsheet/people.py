@@ -10,6 +10,7 @@ from tcc_core.importers.remarks import listed
 from tcc_core.importers.spreadsheet import columns, exports
 from tcc_core.importers.spreadsheet.context import Context
 from tcc_core.importers.spreadsheet.stacked import naming_columns
+from tcc_core.importers.spreadsheet.visit_column import possible_visit_columns
 from tcc_core.names import id_key, look_alike, vocabulary, words
 from tcc_core.tables import cells
 from tcc_core.tables.table import Row, Table
@@ -20,8 +21,13 @@ _ASKS_FOR_ID = re.compile(r"(study|participant|subject|patient)(id|code|number)"
 _SAYS_NAME = re.compile(r"(speaker|subject|participant|patient|person)?name|person")
 _MAY_BE_THE_STUDY = re.compile(r"study(id|code|number)|pid")
 _MAY_BE_THE_ROW = ("id", "record", "recordid")
+_SOME_ID = re.compile(r"(id|code|token|mail|user|client|subj)$", re.IGNORECASE)
+_SOMEONE_ELSE = re.compile(r"rater|site|clinic|interviewer|therapist|doctor|device|cent(re|er)|family|group")
 _FLAGS = {"0", "1", "yes", "no", "y", "n", "true", "false"}
 _SUMMARY = re.compile(r"((grand )?totals?|sum|mean|average|median):?", re.IGNORECASE)
+_STATISTIC = re.compile(r"(n|count|sd|std|stdev|se|sem|iqr|min|max|minimum|maximum|range|variance)[:.]?", re.IGNORECASE)
+"""These may be initials too."""
+_MOST_STUDIES = 3
 _LONGEST_ID = 6
 """In words and numbers."""
 
@@ -35,7 +41,8 @@ class _Candidates:
         self.table, self.remarks, self.files = table, context.remarks, files
         self.roles = columns.recognise(table, context.options.columns | {"participant": ""})
         self.rows = table.sound_rows
-        apart_by = [self.roles.get(role) for role in ("visit", "date", "task", "path")]
+        self.visit = self.roles.get("visit") or next(iter(possible_visit_columns(table)), None)
+        apart_by = [self.visit, *(self.roles.get(role) for role in ("date", "task", "path"))]
         self.occasion = [*filter(None, [*apart_by, columns.instance_column(table)]), *naming_columns(table)]
         """The columns that tell one person's rows apart."""
 
@@ -84,8 +91,9 @@ class _Candidates:
         if _SAYS_NAME.fullmatch(_key(rival)):
             return self.repeats(top) or not self.is_weak(top) or not self.repeats(rival)
         if self.is_weak(top):
-            is_the_row = exports.numbers_responses(self.table, rival) or _key(rival) == "id"
-            return is_the_row and self.repeats(top) and _key(top) in _MAY_BE_THE_ROW
+            is_the_row = self.is_weak(rival) and not self.repeats(rival)
+            is_no_study = _key(top) in _MAY_BE_THE_ROW or self.visit or len(set(self.ids(top))) > _MOST_STUDIES
+            return is_the_row and self.repeats(top) and bool(is_no_study)
         if _key(rival) == "speaker" or _MAY_BE_THE_STUDY.fullmatch(_key(rival)) or not self.could_be_people(rival):
             return True
         return self.is_weak(rival) and self.repeats(top)
@@ -121,18 +129,22 @@ class _Candidates:
 
     def _unnamed_rivals(self, top: str) -> list[str]:
         """Columns of any name whose codes recur as people's do, where `top` differs on every row."""
-        if self.repeats(top) or not self.is_weak(top) or not {"visit", "date"} & self.roles.keys():
+        if self.repeats(top) or not self.is_weak(top):
             return []
-        when, found = self.roles.get("visit") or self.roles["date"], []
+        when, found = self.visit or self.roles.get("date"), []
         for column in self.table.columns:
-            if column in self.roles.values() or columns.is_known(column) or not self.rows[0][column]:
+            is_taken = column in (*self.roles.values(), self.visit) or _SOMEONE_ELSE.search(_key(column))
+            if is_taken or not self.rows or not self.rows[0][column] or columns.is_known(column):
                 continue
             ids = self.ids(column)
-            recurs = len(ids) == len(self.rows) and 1 < len(set(ids)) <= 0.75 * len(ids)
-            if recurs and len({(row[column], row[when]) for row in self.rows}) == len(ids):
-                is_a_code = all(re.fullmatch(r"0\d+|.*[^\W\d].*\d.*", each) for each in ids)
-                found += [column] if is_a_code or ("visit" in self.roles and self._keeps_traits(column)) else []
-        return found
+            if len(ids) < len(self.rows) or not 1 < len(set(ids)) <= 0.9 * len(ids):
+                continue
+            if when and len({(row[column], row[when]) for row in self.rows}) < len(ids):
+                continue
+            is_a_code = when and all(re.fullmatch(r"0\d+|.*[^\W\d].*\d.*", each) for each in ids)
+            if is_a_code or _SOME_ID.search(column) or (self.visit and self._keeps_traits(column)):
+                found.append(column)
+        return sorted(found, key=lambda column: not _SOME_ID.search(column))
 
     def _keeps_traits(self, column: str) -> bool:
         """Whether the rows that share a value have one sex and site, and nearly every value has several rows."""
@@ -146,12 +158,12 @@ class _Candidates:
             raise self.ask(
                 f"In {name}, “{top}” numbers a survey's responses: say which column names the person", rivals
             )
-        is_one_person = ("visit" in self.roles and self.could_be_people(top)) or not self.repeats(top)
+        is_one_person = (self.visit and self.could_be_people(top)) or not self.repeats(top)
         if _MAY_BE_THE_STUDY.fullmatch(_key(top)) and len(set(self.ids(top))) == 1 and not is_one_person:
             raise self.ask(f"In {name}, “{top}” is the same on every row: say which column names the person", [])
         if rivals:
             sentence = f"In {name}, “{top}” differs on every row while “{rivals[0]}” repeats"
-            if "visit" in self.roles:
+            if self.visit or ("date" in self.roles and _SOME_ID.search(rivals[0])):
                 raise self.ask(f"{sentence}: say which names the person", rivals)
             self.remarks.assume(
                 f"{sentence}. “{top}” is taken for the person", _FLAG, self.ask("", [top, *rivals]).choices
@@ -197,10 +209,10 @@ def _filled_in(table: Table, column: str, candidates: _Candidates) -> Table:
     return table
 
 
-def _fault(row: Row, column: str) -> str | None:
+def _fault(row: Row, column: str, ids_have_numbers: bool) -> str | None:
     if re.fullmatch(r"\d[.,]\d+e\+\d+", row[column], re.IGNORECASE):
         return "A spreadsheet has rounded its id: format the column as text."
-    if _SUMMARY.fullmatch(row[column]):
+    if _SUMMARY.fullmatch(row[column]) or (ids_have_numbers and _STATISTIC.fullmatch(row[column])):
         return "It sums up the other rows, and is no participant."
     return "It has no participant id." if cells.is_missing(row[column]) else None
 
@@ -210,7 +222,9 @@ def with_people(table: Table, context: Context, files: Callable[[], Sequence[str
     candidates, stated = _Candidates(table, context, files), context.options.columns.get("participant")
     column = table.need(stated) if stated else candidates.choose()
     context.set_role("participant", column)
-    return _filled_in(table, column, candidates).with_faults(lambda row: _fault(row, column))
+    ids = [text for text in table.texts(column) if not _SUMMARY.fullmatch(text) and not _STATISTIC.fullmatch(text)]
+    have_numbers = all(re.search(r"\d", text) for text in ids)
+    return _filled_in(table, column, candidates).with_faults(lambda row: _fault(row, column, have_numbers))
 
 
 def participant_column(table: Table) -> str | None:

@@ -7,7 +7,7 @@ from pathlib import Path
 from tcc_core.audio.folders import on_disk
 from tcc_core.cohorts.lookup import visits_kept_apart
 from tcc_core.errors import TccError
-from tcc_core.importers import ordering
+from tcc_core.importers import ordering, unnamed_visits
 from tcc_core.importers.draft import Draft
 from tcc_core.importers.remarks import listed
 from tcc_core.importers.spreadsheet import baselines, classes, coding, columns, exports, preview_columns
@@ -30,8 +30,9 @@ class Reader:
 
     def __init__(self, path: Path, options: ImportOptions, stored: Cohort | None = None, adds: bool = False) -> None:
         """`stored` is the cohort that it replaces or `adds` to. When adding, the table need not repeat its visits."""
-        self.path, self.stored, self.context = path, stored, Context(options)
+        self.path, self.stored = path, stored
         self.earlier = [visit.with_files([]) for visit in stored.visits] if stored and adds else []
+        self.context = Context(options, self.earlier)
         self.folder_at = functools.cache(Folder)
         self.proposed: list[Row] = []
         sheets = open_sheets(path, self.context)
@@ -112,13 +113,15 @@ class Reader:
                 uses[source.status] = "whether the form was finished"
         return uses
 
-    def _settled_options(self) -> ImportOptions:
-        coded = [source for source in self.scales if source.items and not source.trusts_words]
-        return ImportOptions(items_from=0 if coded and not any(source.code_offset for source in coded) else None)
-
     def read(self) -> Draft:
         draft, visits, baseline = self.draft, self.rows.records(), None
-        if "visit" in self.roles:
+        if self.stored and self.earlier:
+            draft.renamed = unnamed_visits.new_names(self.stored, visits, self.roles.get("visit"))
+            self.stored = unnamed_visits.renamed(self.stored, draft.renamed)
+            self.earlier = [visit.with_files([]) for visit in self.stored.visits]
+        if self.rows.date_order:
+            self.context.remember(dates=self.rows.date_order)
+        if "visit" in self.roles or len(visits) > len({visit.participant for visit in visits}):
             visits, baseline = baselines.with_baselines(visits, draft.scales, self.roles.get("baseline"), self.context)
         ordering.settle(draft, visits, self.stored, self.earlier, self.options, self.rows.events, baseline)
         draft.awaits_scores = not any(visit.is_rated for visit in self.rows.visits)
@@ -127,7 +130,7 @@ class Reader:
         Recordings(self.rows, self.options, self.folder, self.folder_at(self.path.parent)).add(
             visits, self.earlier, self.proposed
         )
-        draft.column_uses, draft.settled = self._column_uses(), self._settled_options()
+        draft.column_uses, draft.settled = self._column_uses(), self.context.settled
         draft.rows_found = len({(row.sheet, row.number) for row in self.table.rows})
         draft.visits_found = len(visits)
         return draft

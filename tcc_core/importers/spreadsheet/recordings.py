@@ -6,7 +6,7 @@ from collections import defaultdict
 from tcc_core import names
 from tcc_core.cohorts.tasks import task_name
 from tcc_core.cohorts.visit_words import find_visit
-from tcc_core.errors import TccError
+from tcc_core.errors import Choice, TccError
 from tcc_core.importers.draft import Match
 from tcc_core.importers.remarks import listed
 from tcc_core.importers.spreadsheet import preview_columns
@@ -60,11 +60,16 @@ class Recordings:
             elif not match.task and not match.doubt:
                 match = match._replace(doubt=f"Its name does not say which task it is ({', '.join(by_task)}).")
             found.append((match, by_task.get(match.task) or by_task.get("", _NO_ROW)))
-        if matcher.passed_over:
+        if passed_over := sorted(matcher.passed_over):
             self.draft.remarks.assume(
-                f"Every file's name has {listed([f'“{word}”' for word in sorted(matcher.passed_over)])}, "
+                f"Every file's name has {listed([f'“{word}”' for word in passed_over])}, "
                 "which is taken to say nothing of its visit or task",
                 "--word WORD=MEANING",
+                [
+                    Choice("It says nothing", {}),
+                    *(Choice(f"“{word}” is the task", {"words": {word: f"task:{word}"}}) for word in passed_over),
+                    *(Choice(f"“{word}” is another visit", {"words": {word: f"visit:{word}"}}) for word in passed_over),
+                ],
             )
         return found
 

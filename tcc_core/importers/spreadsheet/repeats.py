@@ -4,11 +4,28 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Callable
 
+from tcc_core.cohorts.known_scales import USUAL
 from tcc_core.errors import Choice, Question
 from tcc_core.importers.spreadsheet.columns import instance_column
 from tcc_core.importers.spreadsheet.totals import ScaleColumns
 from tcc_core.names import vocabulary
 from tcc_core.tables.table import Row, Table
+
+_A_DATE = re.compile(r"\d{1,4}([-/.])\d\d?\1\d{1,4}([ T].*)?")
+_OF_ANOTHER_DAY = re.compile(r"birth|dob|next|due|sched|plan|update|onset|prev|last|start|stop|entry|entered")
+
+
+def _form_dates(table: Table, repeating: list[Row]) -> list[str]:
+    """Each repeating form has a date of its own, under any name. One that is named after a scale comes first."""
+    found = {
+        column: None
+        for row in repeating
+        for column, text in row.cells.items()
+        if len(text) > 5 and _A_DATE.fullmatch(text)
+    }
+    named = [column for column in table.columns if re.search(r"date$|^date", vocabulary(column))] if repeating else []
+    own = [column for column in dict.fromkeys([*named, *found]) if not _OF_ANOTHER_DAY.search(vocabulary(column))]
+    return sorted(own, key=lambda column: USUAL.mention(column) is None)
 
 
 class Repeats:
@@ -18,10 +35,8 @@ class Repeats:
         self.instance = None if instance == roles.get("visit") else instance
         self.form = table.find("redcap_repeat_instrument", "repeat instrument") if self.instance else None
         self._date_columns = [roles["date"]] if "date" in roles else []
-        if self.instance:  # each repeating form has a date of its own
-            named = (column for column in table.columns if re.search(r"date$|^date|_dt$", column, re.IGNORECASE))
-            self._date_columns += [column for column in named if not re.search("birth|update", vocabulary(column))]
         repeating = [row for row in table.sound_rows if row[self.instance]]
+        self._date_columns += _form_dates(table, repeating)
         rated = [row[self.form] for source in scales for row in repeating if not source.is_blank(row)]
         self.rated_forms = list(dict.fromkeys(rated))
         """The first is the main scale's. Its instance numbers name the visits."""

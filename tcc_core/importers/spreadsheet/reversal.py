@@ -14,7 +14,7 @@ _ENOUGH_TO_CORRELATE = 10
 
 
 def _run_against_the_others(source: ScaleColumns, numbers: list[int]) -> bool:
-    """Whether these items go down as the others go up."""
+    """Whether these items go down as the others go up. In a few rows, whether they lie at the other end."""
     sums = []
     for row in source.table.sound_rows:
         with contextlib.suppress(TccError):
@@ -22,7 +22,10 @@ def _run_against_the_others(source: ScaleColumns, numbers: list[int]) -> bool:
             if None not in values:
                 own = sum(values[number - 1] or 0 for number in numbers)
                 sums.append((own, sum(filter(None, values)) - own))
-    return len(sums) >= _ENOUGH_TO_CORRELATE and np.cov(np.array(sums).T)[0, 1] < 0
+    if len(sums) >= _ENOUGH_TO_CORRELATE:
+        return bool(np.cov(np.array(sums).T)[0, 1] < 0)
+    gaps = [abs(own / len(numbers) - others / (len(source.items) - len(numbers))) for own, others in sums]
+    return bool(gaps) and float(np.mean(gaps)) > 0.6 * source.form.items[0].highest
 
 
 def _words_settle_it(source: ScaleColumns, numbers: list[int]) -> bool:
@@ -44,6 +47,7 @@ def settle_reversal(source: ScaleColumns, context: Context) -> None:
     agreement = source.agreement()
     if dataclasses.replace(source, reverse=numbers).agreement() > max(agreement, 0.5):
         source.reverse = numbers
+        context.remember(reverse={name: numbers})
         return
     joined = ",".join(map(str, numbers))
     flag = f'--reverse "{name}={joined}" or "{name}=none"'

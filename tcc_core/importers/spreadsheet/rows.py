@@ -1,5 +1,6 @@
 """From a table's rows to visits, which have no recordings yet."""
 
+import datetime
 import re
 from collections import defaultdict
 from collections.abc import Collection
@@ -20,6 +21,7 @@ from tcc_core.tables.table import Row, Table
 _SPLITS = {"training": "train", "testing": "test"} | dict.fromkeys(["validation", "valid", "val", "development"], "dev")
 _TRAITS = ("sex", "age", "site")
 _OLDEST = 120
+_LONGEST_VISIT = datetime.timedelta(21)
 
 
 @dataclass
@@ -56,6 +58,7 @@ class VisitRows:
         self.repeats = Repeats(table, roles, scales)
         self.instance, self.typed_date = self.repeats.instance, self.repeats.typed_date
         self.dates = cells.dates(map(self.typed_date, table.sound_rows), options.dates, table.name)
+        self.date_order = cells.date_order(self.dates)
         self._pairs_by_number = self.repeats.pairs_by_number(options.repeats, self._date)
         self._spellings: dict[str, Spellings] = defaultdict(Spellings)
         self._spellings["participant"] = Spellings(key=id_key)
@@ -96,15 +99,16 @@ class VisitRows:
         self.draft.exclude(f"{self.table.name}, {row.place}{who}", reason, participant)
 
     def _abbreviations(self, stored: Collection[str]) -> dict[str, str]:
-        """wk6 is “Week 6”, unless someone has both."""
-        people = defaultdict(set)
+        """wk6 is “Week 6”, unless someone was rated at both."""
+        people: dict[str, set[str]] = defaultdict(set)
         for row in self.table.sound_rows:
-            people[self.spelled(row, "visit")].add(self.spelled(row, "participant"))
+            people[self.spelled(row, "visit")] |= set() if self._is_blank(row) else {self.spelled(row, "participant")}
         alike = defaultdict(list)
         for name in filter(is_visit_name, dict.fromkeys([*stored, *people])):
             alike[abbreviation_key(name)].append(name)
         in_full = {}
-        for first, *others in alike.values():
+        for own in alike.values():
+            first, *others = sorted(own, key=lambda name: (name not in stored, -len(people[name])))
             for name in (name for name in others if name not in stored and not people[name] & people[first]):
                 in_full[name] = first
                 self.draft.note(f"“{name}” was read as the visit “{first}”.")
@@ -245,15 +249,26 @@ class VisitRows:
         info = self._about_person[visit.participant] | self._own_cells(visit) | info
         return {name: text for name, text in info.items() if text}
 
+    def _is_rated_twice(self, visit: TableVisit) -> bool:
+        """On days far apart, though the totals may happen to be equal."""
+        for source in self.scales if len(visit.rows) > 1 else ():
+            days = sorted(filter(None, (self._date(row) for row in visit.rows if not source.is_blank(row))))
+            if days and datetime.date.fromisoformat(days[-1]) - datetime.date.fromisoformat(days[0]) > _LONGEST_VISIT:
+                return True
+        return False
+
     def _conflict(self, visit: TableVisit) -> str | None:
         totals = [{rating.total for rating in ratings} for ratings in visit.ratings.values()]
-        if len(visit.labels) > 1 or any(len(own) > 1 for own in totals):
+        if len(visit.labels) > 1 or any(len(own) > 1 for own in totals) or self._is_rated_twice(visit):
             rows = ", ".join(str(row.number) for row in visit.rows[:10])
             return (
-                f"Its rows ({rows}) give conflicting labels or scores: if they are separate visits, "
+                f"Its rows ({rows}) give conflicting labels, scores or dates: if they are separate visits, "
                 "name them in a visit column."
             )
-        if any(len({self.spelled(row, role) for row in visit.rows} - {""}) > 1 for role in ("site", "sex")):
+        is_two_people = all(len(self._traits[visit.participant, role]) > 1 for role in ("site", "sex"))
+        if is_two_people or any(
+            len({self.spelled(row, role) for row in visit.rows} - {""}) > 1 for role in ("site", "sex")
+        ):
             return "Its rows give different sites or sexes: give each person an id of their own."
         return None
 

@@ -119,6 +119,9 @@ def _by_ending(places: list[Place]) -> dict[tuple[str, ...], list[Place]]:
             runs[place.suffix].append(place)
         elif not _is_about_the_form(place.suffix):
             runs[()].append(place)
+    numbers = [number for own in runs.values() for number in {int(place.number.text) for place in own}]
+    if len(runs) > 1 and len(set(numbers)) == len(numbers):  # they fill one another's gaps, as epds_2 and epds_3r do
+        return {(): [place for own in runs.values() for place in own]}
     return runs
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 
-from tcc_core.importers.spreadsheet import columns, copies, exports, people, sheets, stacked, wide
+from tcc_core.importers.spreadsheet import columns, copies, exports, people, sheets, stacked, visit_column, wide
 from tcc_core.importers.spreadsheet.context import Context
 from tcc_core.tables.table import Table
 
@@ -10,7 +10,10 @@ from tcc_core.tables.table import Table
 def long_table(opened: dict[str, Table], context: Context, files: Callable[[], Sequence[str]] = list) -> Table:
     """No row holds two visits. The context's options then name the columns as this table has them."""
     table = exports.without_unreal_rows(sheets.one_table(opened, context))
-    table = stacked.unstacked(people.with_people(table, context, files), context)
+    table = people.with_people(table, context, files)
+    if not columns.has_visit_column(table, context.options.columns):
+        visit_column.settle_visit_column(table, context)
+    table = stacked.unstacked(table, context)
     if columns.has_visit_column(table, context.options.columns):
         return copies.with_copies_joined(table, context)
     return wide.lengthened(table, context)

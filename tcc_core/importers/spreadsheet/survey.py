@@ -15,6 +15,7 @@ _DERIVED = re.compile(
     r"change|chg|diff|delta|reduction|improve|percent|pct|respon[sd]|remi[st]|cat|class|band|level|binary"
     r"|complete|date|time$|duration|missing|mean|avg|^z$|^id$"
 )
+_MAY_BE_BANDS, _MOST_BANDS = {"severity", "result"}, 5
 _HIGHEST_CODE = 9
 """Surveys give an item's answers codes up to this, whatever they score."""
 
@@ -142,6 +143,8 @@ class _Family:
         if numbers_are_visits and not mention.letters and sum(word.isdigit() for word in after) == 1:
             named, rest = None, self._unexplained(after)
         says_total = any(map(is_total_word, before + after))
+        if (bands := _MAY_BE_BANDS & {*before, *after}) and 0 < max(self.values[column], default=0) <= _MOST_BANDS:
+            rest += bands
         if not says_total and ITEM_WORDS & set(after):
             rest = after  # phq_q9 is an item, though phq_9 may be a total
         return Block(
@@ -185,7 +188,8 @@ class _Family:
         taken = {column for block in blocks for column in block.columns}
         singles = [column for column in self.mentions if column not in taken]
         # No version is called 0 or 1, so bdi_2 beside bdi_1 is the second visit, and not the BDI-II.
-        are_visits = any(self._first_number(column) in (0, 1) and self._holds_totals(column) for column in singles)
+        numbers = {self._first_number(column) for column in singles if self._holds_totals(column)}
+        are_visits = bool(numbers & {0, 1}) or numbers >= {2, 3}
         return blocks + [self.of_column(column, are_visits) for column in singles]
 
 

@@ -15,6 +15,9 @@ from tcc_core.tables.table import Table
 
 
 def _rows_that_add_up(table: Table, total: str, run: Block, version: Instrument) -> int:
+    if not version.items:
+        sums = (sum(cells.number(row[column]) or 0 for column in run.columns) for row in table.sound_rows)
+        return sum(cells.number(row[total]) == own for row, own in zip(table.sound_rows, sums, strict=True))
     source, count = ScaleColumns(table, version.scale, version, None, run.numbering(version)[0]), 0
     for row in table.sound_rows:
         with contextlib.suppress(TccError):
@@ -47,6 +50,7 @@ def _source_of(found: Found, total: Block, blocks: list[Block]) -> ScaleColumns:
         return found.of(total.named)
     for run in blocks:
         if run.family == total.family and run.items and (fitting := run.fitting()):
+            fitting += [each for each in run.versions if not each.items and str(len(run.items)) in each.marks]
             return found.of(max(fitting, key=lambda version: _rows_that_add_up(found.table, column, run, version)))
     if total.family == "phq":
         return _some_phq(found, column, says_phq=True)
@@ -86,7 +90,7 @@ def _is_total(table: Table, block: Block, plain: list[Block]) -> bool:
         return bool(block.named or block.says_total) and not rivals
     if block.says_total or block.holds_totals:
         return True
-    is_a_flag = not block.named and len(block.values) > 2 and set(block.values) == {0, 1}
+    is_a_flag = len(block.values) > (4 if block.named else 2) and set(block.values) == {0, 1}
     return not is_a_flag and not any(each.says_total and each.holds_totals for each in rivals)
 
 
@@ -97,7 +101,9 @@ def take_totals(found: Found, blocks: list[Block]) -> None:
     plain = [block for block in singles if not block.qualifier]
     candidates = defaultdict(list)
     for block in plain:
-        if _is_total(table, block, plain) and not (source := _source_of(found, block, blocks)).total:
+        if not _is_total(table, block, plain):
+            found.remarks.note(f"“{block.columns[0]}” was not read as a total, since its values are not like one.")
+        elif not (source := _source_of(found, block, blocks)).total:
             candidates[source.scale.name].append(table.need(block.columns[0]))
     for name, columns in candidates.items():
         filled = [column for column in columns if table.texts(column)] or columns

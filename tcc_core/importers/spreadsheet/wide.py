@@ -63,6 +63,12 @@ def _with_unnamed_first(table: Table, visits: dict[str, dict[str, str]], context
     return visits | ({first: own} if own else {})
 
 
+def _has_a_row_for_each_date(table: Table, context: Context) -> bool:
+    roles = columns.recognise(table, context.options.columns)
+    days = {(row[roles["participant"]], row[roles.get("date")]) for row in table.sound_rows}
+    return len(days) > len({person for person, _ in days})
+
+
 def lengthened(table: Table, context: Context) -> Table:
     """Of a table that has no visit column. It is wide if a scale's column names a visit."""
     split, options = split_columns(table, context), context.options
@@ -74,6 +80,8 @@ def lengthened(table: Table, context: Context) -> Table:
 
     if not any(is_outcome(column, stem) for column, (stem, _) in split.items()):
         return table
+    if _has_a_row_for_each_date(table, context) and all(named_baselines([visit]) for _, visit in split.values()):
+        return table  # its baseline stands in a column of its own
     visits = _with_unnamed_first(table, _by_visit(table, split), context)
     placed = {column: stem for own in visits.values() for stem, column in own.items()}
     shared = [column for column in table.columns if column not in placed]

@@ -35,7 +35,7 @@ def _imported(written, asked):
             continue
         meant = {"".join(words(word)): meaning for word, meaning in written.words.items()}
         unknown = {each.word.replace(" ", "") for each in found.unknown_words} - options.words.keys()
-        if not (said := {word: meant[word] for word in unknown if word in meant}):
+        if not (said := {word: meant[whole] for word in unknown for whole in meant if word in (whole, whole[1:])}):
             return found.cohort
         asked += ["--word"] * ("--word" not in asked)
         options = options.overruled_by(ImportOptions(words=said))

@@ -57,6 +57,8 @@ SCHEDULES = [
     "*Baseline=baseline|2h=2h|24h=24h|Day 3=day3",
     "*pre=pre|post=post|follow-up=fu",
     "*V1=v1|V2=v2|V3=v3",
+    "*Baseline=baseline|Week 4=week4|Week 8 or ET=week8et",
+    "*Infusion 1 pre=i1pre|Infusion 1 post=i1post|Infusion 2 pre=i2pre",
     "*T0=t0|T1=t1",
     "*s0=s0|s1=s1|s2=s2|s12=s12",
     "*Baseline=baseline|Post=post|Month 6=m6",

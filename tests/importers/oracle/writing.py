@@ -34,6 +34,8 @@ STRAYS = [
     "New Recording {n}",
     "Voice {n:03}",
     "ZOOM{n:04}",
+    "TASCAM_{n:04}",
+    "2024-03-02-{n:02}-41",
     "Neue Aufnahme {n}",
     "AUD-20240302-WA{n:04}",
     "Recording ({n})",
