@@ -74,7 +74,8 @@ class Catalogue:
         letters = "|".join({mark for each in self.instruments for mark in each.marks if mark.isalpha()})
         # One letter that starts a word, as in madrs_s0 or MADRS[SQ001], is no version, but for the QIDS-C16's.
         version = rf"[\W_]*(?P<letters>{letters})(?!(?<=[\W_].)(?!16)[^\W_])"
-        self._pattern = re.compile(rf"(?<![^\W\d_]){_GLUED}(?P<stem>{spelled})(?:{version})?(?={_GLUED}(?![^\W\d_]))")
+        starts, ends = r"(?:(?<![^\W\d_])|(?<=^pre)|(?<=^post))", rf"(?={_GLUED}(?:pre|post)?(?![^\W\d_]))"
+        self._pattern = re.compile(rf"{starts}{_GLUED}(?P<stem>{spelled})(?:{version})?{ends}")
         self.mention = functools.cache(self._mention)
 
     def versions(self, family: str) -> list[Instrument]:

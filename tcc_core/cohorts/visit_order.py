@@ -56,7 +56,9 @@ def _surely_before(first: Moment, second: Moment) -> bool:
 def _likely_before(first: Moment, second: Moment) -> bool:
     """Whether the names suggest it."""
     if first.days is not None and second.days is not None and first.days != second.days:
-        return first.days < second.days
+        earlier, later = (first, second) if first.days < second.days else (second, first)
+        counts_anew = earlier.stage == FOLLOW_UP and later.stage is None  # as “Follow-up week 2”, after “Week 8”
+        return first is (later if counts_anew else earlier)
     if first.count is not None and second.count is not None and first.count != second.count:
         is_one_series = first.pattern[:1] == second.pattern[:1] or not (first.pattern and second.pattern)
         if is_one_series or FOLLOW_UP not in (first.stage, second.stage):
@@ -75,7 +77,7 @@ def _rough_place(moment: Moment) -> float:
         return DURING if moment.stage is None else moment.stage
     if moment.days <= 0:
         return BASELINE + (0.5 if moment.days == 0 else -0.5)
-    return DURING
+    return FOLLOW_UP if moment.stage == FOLLOW_UP else DURING
 
 
 def _prevailing(counts: Counter[Pair], times: float) -> list[Pair]:

@@ -30,6 +30,7 @@ _STAGES = {
     **dict.fromkeys(["followup", "fu", "eos", "endofstudy"], FOLLOW_UP),
 }
 _HINTS = _STAGES | {"predose": BASELINE, "postdose": END, "end": END, "exit": END, "last": END}
+_HINTS |= dict.fromkeys(["randomisation", "randomization"], BASELINE)
 """These too suggest an order, though a column's or a file's name may hold them for other reasons."""
 VISIT_WORDS = frozenset({*_DAYS, *_COUNTERS, *_STAGES, "follow"})
 NUMBERED_WORDS = frozenset({*_DAYS, *_COUNTERS, "fu", "followup"})

@@ -53,8 +53,8 @@ class Draft:
         self.unknown_words: list[UnknownWord] = []
         self.visit_order: list[str] = []
         self.baseline: str | None = None
-        self.renamed: dict[str, str] = {}
-        """By person, the name that their stored visit gets, which had none."""
+        self.added_to: Cohort | None = None
+        """The stored cohort, with its visits under the names that this source shows them to have."""
         self.awaits_recordings = self.awaits_scores = False
         """The study has none yet, which is no fault of any one visit."""
         self.column_uses: dict[str, str] = {}

@@ -79,7 +79,7 @@ def _check_order(order: Order, remarks: Remarks) -> bool:
                 _FLAG,
                 _choices(names),
             )
-    if unsettled or against_rows or (likely - sure and order.together and not rows_follow_time):
+    if unsettled or against_rows or (likely - sure and order.together and (may_be_sorted or not rows_follow_time)):
         by = "as their rows stand" if unsettled else "by their names alone"
         remarks.assume(f"The visits are ordered {by}: {listed(names, 20)}", _FLAG, _choices(names))
     return bool(unsettled)

@@ -10,7 +10,7 @@ from tcc_core.cohorts import corrections, merging, withdrawals
 from tcc_core.cohorts.changes import Change, changes_of_order, list_changes
 from tcc_core.cohorts.lookup import corrections_respelled, respelled, with_chosen_spellings
 from tcc_core.errors import Question, TccError
-from tcc_core.importers import formats, unnamed_visits
+from tcc_core.importers import formats
 from tcc_core.importers.draft import Draft, Match, UnknownWord
 from tcc_core.names import name_key
 from tcc_core.records.cohorts import Cohort, Exclusion
@@ -207,11 +207,7 @@ def preview(request: ImportRequest) -> Preview:
     cohort = cohort.but(
         name=request.name, source=folders.storable(str(source)), options=options, excluded=left_out + cohort.excluded
     )
-    cohort, erased = (
-        _joined(request, cohort, unnamed_visits.renamed(stored, draft.renamed))
-        if stored
-        else (_with_source_values(cohort), [])
-    )
+    cohort, erased = _joined(request, cohort, draft.added_to or stored) if stored else (_with_source_values(cohort), [])
     doubtful = [match for match in doubtful if match.participant not in erased]
     is_beginning = draft.awaits_recordings or (draft.awaits_scores and bool(cohort.file_names))
     words = _still_unknown(draft.unknown_words, doubtful)

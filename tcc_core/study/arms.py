@@ -85,7 +85,8 @@ def _usual_control(arms: list[str]) -> tuple[str, bool]:
         return bool(other_words[arm]), has_only_usual_care, len(other_words[arm])
 
     likeliest = min(other_words, key=doubt, default=arms[0])
-    return likeliest, [arm for arm, rest in other_words.items() if not rest] == [likeliest]
+    is_only_one = [arm for arm, rest in other_words.items() if not rest] == [likeliest]
+    return likeliest, is_only_one and names.words(likeliest) != ["standard", "treatment"]  # which may be the treated
 
 
 def _arm_of(study: Study, column: str) -> pd.Series:

@@ -46,6 +46,7 @@ TRIAL = "id,visit,phq9\n007,Baseline,18\n007,Week 6,4\n012,Baseline,9\n012,Week 
         "ZOOM00{}_Tr1",
         "2024-03-02-{}-41",
         "site1/0{}5",
+        "2024-03-02 {}am",
         "1{}_1",
     ],
 )
@@ -78,12 +79,28 @@ def test_a_visits_name_beside_the_id(name, preview):
     assert files_of(preview(f"{TRIAL}001,Baseline,3\n", [f"{name}.wav"])) == {("007", "Baseline"): [f"{name}.wav"]}
 
 
+@pytest.mark.parametrize(
+    ("layout", "ids"),
+    [("{} 02-03-2024", "1001 1002"), ("Recording {}", "1001 1002"), ("MOOD_{}", "01-001 01-002"), ("audio_{}", "1 2")],
+)
+def test_ids_that_no_counter_would_hit(layout, ids, preview):
+    table = text([["id", "phq9"], *([person, 3] for person in [*ids.split(), "3", "4"])])
+    files = {person: f"{layout.format(person)}.wav" for person in ids.split()}
+    assert files_of(preview(table, files.values())) == {(person, "1"): [name] for person, name in files.items()}
+
+
+def test_visit_1_may_be_t0_or_t1(preview):
+    assert files_of(preview("id,visit,phq9\nA,T0,9\nA,T1,3\n", ["A_visit1.wav", "A_t0.wav"])) == {
+        ("A", "T0"): ["A_t0.wav"]
+    }
+
+
 def test_the_user_may_say_that_the_number_is_the_id(preview, tmp_path):
-    assert files_of(preview(TWELVE, ["Proband 7.wav"])) == {}
+    assert files_of(preview(TWELVE, ["Fall 7.wav"])) == {}
     assert [(each.word, each.is_before_a_number) for each in preview_of(tmp_path / "table.csv").unknown_words] == [
-        ("proband", True)
+        ("fall", True)
     ]
-    assert files_of(preview(TWELVE, [], words={"Proband": "ignore"})) == {("007", "1"): ["Proband 7.wav"]}
+    assert files_of(preview(TWELVE, [], words={"Fall": "ignore"})) == {("007", "1"): ["Fall 7.wav"]}
 
 
 def test_each_unknown_word_is_asked_about_once_and_holds_for_all(tmp_path):

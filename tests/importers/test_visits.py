@@ -27,6 +27,10 @@ from tests.tools import tcc
         ("record_id,study_id,visit,phq9\n1,S1,pre,14\n2,S1,post,10\n3,S2,pre,4\n", ["S1", "S2"]),
         ("id,phq9\n1,10\n2,20\nMean,15\nSD,7.07\nN,2\n", ["1", "2"]),
         ("id,phq9\nSD,10\nAB,20\n", ["AB", "SD"]),
+        (
+            "id,date,icd_code,study_code,phq9\n1,2024-01-01,F32,A,3\n2,2024-01-02,F32,A,4\n3,2024-01-03,F33,B,4\n",
+            ["1", "2", "3"],
+        ),
         ("study_id,visit,phq9\n101,pre,13\n101,post,4\n", ["101"]),
         ("record_id,event,participant_id,phq9\n1,pre,K1,13\n1,post,,4\n2,pre,K2,5\n2,post,,3\n", ["K1", "K2"]),
     ],
@@ -54,6 +58,13 @@ def test_a_rival_for_the_person_is_a_question(table, read):
         read(table)
 
 
+def test_sites_that_each_number_their_people_are_asked_about(read):
+    table = "site,id,date,phq9\nA,1,2024-01-01,3\nA,2,2024-01-02,4\nB,1,2024-01-03,5\nB,2,2024-01-04,6\n"
+    with pytest.raises(Question, match="several sites") as asked:
+        read(table)
+    assert read(table, **asked.value.choices[0].options).participants == ["A-1", "A-2", "B-1", "B-2"]
+
+
 def test_the_files_show_which_of_two_codes_the_study_uses(preview):
     cohort = preview("id,subject_code,phq9\n1,K7,3\n2,K1,14\n", ["K7.wav", "K1.wav"])
     assert files_of(cohort) == {("K7", "1"): ["K7.wav"], ("K1", "1"): ["K1.wav"]}
@@ -79,6 +90,8 @@ def visits_table(*orders):
         ("Period 1 Baseline|Period 1 Week 4|Period 2 Baseline|Period 2 Week 4", "Period 1 Baseline"),
         ("Run-in week 1|Run-in week 2|Baseline|Week 1", "Baseline"),
         ("Baseline|Week 4|Week 8/Early Termination|Week 12", "Baseline"),
+        ("Baseline|Post|1 month follow-up", "Baseline"),
+        ("Screening|Randomisation|Week 4|Week 8|Follow-up week 2", "Randomisation"),
         ("-1|0|0.5|2|10", "0"),
         ("Baseline|Week 2|Week 10|Unscheduled", "Baseline"),
     ],
@@ -179,7 +192,7 @@ def test_redcaps_arms_are_one_visit_also_when_the_second_comes_later(read, tmp_p
     assert found == [(name, arm) for arm in ("arm 1", "arm 2") for name in ("baseline", "week_6")]
     tcc("import", write(tmp_path / "s/t.csv", header + first), "--name", "c")
     added = tcc("import", write(tmp_path / "s/t.csv", header + first + second), "--name", "c", "--add", "--json").json
-    assert (len(added["visit_order"]), added["all_visits"]) == (2, 4)
+    assert (added["visit_order"], added["all_visits"]) == (["baseline", "week_6"], 4)
     assert [visit.cell("arm") for visit in cohort_store.load("c").visits] == ["arm 1", "arm 1", "arm 2", "arm 2"]
 
 
@@ -203,7 +216,7 @@ def test_two_repeating_scales_are_paired_by_date_and_never_by_number(read):
         ("id,phq9_day-7,phq9_day7\na,20,5\n", {"day-7": 20, "day7": 5}),
         ("id,phq9_3months,phq9_baseline,phq9_change\na,5,20,-15\n", {"baseline": 20, "3months": 5}),
         ("id,HAM-D 17 pre,HAM-D 17 post\na,20,5\n", {"pre": 20, "post": 5}),
-        ("id,week,date,phq9\na,0,2024-01-01,20\na,4,2024-02-01,5\nb,0,2024-01-09,7\n", {"0": 20, "4": 5}),
+        ("id,week,date,phq9\na,0,2024-01-01,20\na,4,2024-02-01,5\nb,0,2024-01-09,7\n", {"week 0": 20, "week 4": 5}),
         ("id,madrs_bl_total,madrs_wk6_total,madrs_wk6_locf\na,30,12,12\n", {"bl": 30, "wk6": 12}),
         ("id,visit,session,phq9\na,pre,1,14\na,post,1,10\n", {"pre": 14, "post": 10}),
         (
@@ -211,7 +224,22 @@ def test_two_repeating_scales_are_paired_by_date_and_never_by_number(read):
             {"baseline": 30, "2024-01-05": 25, "2024-02-05": 20},
         ),
         ("id,visit,scale,score,baseline\na,w4,CGI-S,3,5\na,w4,MADRS,20,30\n", {"baseline": 30, "w4": 20}),
-        ("id,week,phq9\na,0,20\na,12,5\n", {"0": 20, "12": 5}),
+        ("id,days,week,phq9\na,0,0.0,20\na,41,6.0,5\nb,0,0.0,9\nb,43,6.0,9\n", {"week 0": 20, "week 6": 5}),
+        ("id,task,minutes,mic,phq9\na,reading,2,M1,12\na,interview,15,M2,12\n", {"1": 12}),
+        (
+            "id,date,week,phq9\na,2024-01-08,2,9\na,2024-01-10,2,8\na,2024-01-17,3,7\n",
+            {"2024-01-08": 9, "2024-01-10": 8, "2024-01-17": 7},
+        ),
+        ("id,prephq9,postphq9\na,20,5\n", {"pre": 20, "post": 5}),
+        (
+            "id,VISITNUM,VISIT,phq9\na,1,BASELINE,9\na,3,MONTH 2,7\na,2,END OF TREATMENT,8\n",
+            {"BASELINE": 9, "END OF TREATMENT": 8, "MONTH 2": 7},
+        ),
+        (
+            "id,VISIT,QSTPT,PARAMCD,AVAL\na,DAY 1,PREDOSE,MADRSTOT,30\na,DAY 1,4H,MADRSTOT,9\n",
+            {"DAY 1 PREDOSE": 30, "DAY 1 4H": 9},
+        ),
+        ("id,week,phq9\na,0,20\na,12,5\n", {"week 0": 20, "week 12": 5}),
         ("id,visit_id,timepoint,phq9\na,1,pre,20\na,2,post,5\nb,3,pre,7\n", {"pre": 20, "post": 5}),
         ("id,visit,phq9_bl,phq9_fu\na,pre,20,\na,post,,5\n", {"pre": 20, "post": 5}),
         ("id,visit,madrs,madrs_baseline\na,week 1,20,30\na,week 2,5,30\n", {"baseline": 30, "week 1": 20, "week 2": 5}),
@@ -233,10 +261,16 @@ def test_columns_that_name_only_visits_are_read_once_their_scale_is_known(read):
 @pytest.mark.parametrize(
     ("first", "later", "visits"),
     [
-        ("id,week,madrs\nA,1,32\nA,2,30\n", "id,week,madrs\nA,4,12\n", {"1": 32, "2": 30, "4": 12}),
-        ("id,week,madrs\nA,0,32\n", "id,week,madrs\nA,1,12\n", {"0": 32, "1": 12}),
+        ("id,week,madrs\nA,1,32\nA,2,30\n", "id,week,madrs\nA,4,12\n", {"week 1": 32, "week 2": 30, "week 4": 12}),
+        ("id,week,madrs\nA,0,32\n", "id,week,madrs\nA,1,12\n", {"week 0": 32, "week 1": 12}),
         ("id,Assessment,madrs\nA,Baseline,32\n", "id,Assessment,madrs\nA,Week 4,12\n", {"Baseline": 32, "Week 4": 12}),
         ("id,madrs\nA,32\n", "id,visit,madrs\nA,pre,32\nA,post,12\n", {"pre": 32, "post": 12}),
+        ("id,madrs\nA,32\nB,5\n", "id,visit,madrs\nA,post,32\n", {"1": 32, "post": 32}),
+        (
+            "id,date,week,madrs\nA,2024-03-01,0,32\n",
+            "id,date,week,madrs\nA,2024-04-12,6,8\n",
+            {"week 0": 32, "week 6": 8},
+        ),
         ("id,sex\nA,f\n", "id,date,madrs\nA,2024-01-01,32\n", {"2024-01-01": 32}),
         ("id,date,madrs\nA,25/01/2024,32\n", "id,date,madrs\nA,03/02/2024,8\n", {"2024-01-25": 32, "2024-02-03": 8}),
     ],
@@ -245,7 +279,8 @@ def test_a_later_table_neither_overwrites_a_visit_nor_leaves_a_phantom(first, la
     tcc("import", write(tmp_path / "t.csv", first), "--name", "c")
     for _ in range(2):
         tcc("import", write(tmp_path / "t.csv", later), "--name", "c", "--add")
-        assert [(visit.visit, visit.scores["MADRS"]) for visit in cohort_store.load("c").visits] == list(visits.items())
+        own = [visit for visit in cohort_store.load("c").visits if visit.participant == "A"]
+        assert [(visit.visit, visit.scores["MADRS"]) for visit in own] == list(visits.items())
 
 
 def test_visits_that_are_only_planned_may_be_ordered_from_the_start(tmp_path):

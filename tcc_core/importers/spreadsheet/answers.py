@@ -9,10 +9,10 @@ from tcc_core.names import name_key
 from tcc_core.records.instruments import Item
 from tcc_core.tables import cells
 
-_CODE_FIRST = re.compile(r"[(\[]?(?P<code>-?\d{1,3})(?:[)\]]\s*|\s*[-–=:.,)]\s*|\s+)(?P<words>[^\W\d].*)", re.DOTALL)
+_CODE_FIRST = re.compile(r"[(\[]?(?P<code>[+-]?\d{1,3})(?:[)\]]\s*|\s*[-–=:.,)]\s*|\s+)(?P<words>[^\W\d].*)", re.DOTALL)
 _AN_AMOUNT = re.compile(r"\d+\s+((\w+\s+)?\d|(or|times?|days?|nights?|weeks?|hours?)\b)", re.IGNORECASE)
 """As “2 to 6 days”, whose number is no code."""
-_CODE_LAST = re.compile(r"(?P<words>.*\D)[(\[](?P<code>-?\d{1,3})[)\]]", re.DOTALL)
+_CODE_LAST = re.compile(r"(?P<words>.*\D)[(\[](?P<code>[+-]?\d{1,3})[)\]]", re.DOTALL)
 _CODE_AFTER_KNOWN_WORDS = re.compile(r"(?P<words>\D+?)[\s=:–-]+(?P<code>\d)")
 
 

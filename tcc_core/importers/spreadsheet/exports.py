@@ -52,7 +52,7 @@ def status_column(table: Table, scale: str, columns: list[str]) -> str | None:
     return following if values & {"2", "complete", "incomplete", "unverified"} else None
 
 
-def _arm(event: str) -> tuple[int, str] | None:
+def arm_of(event: str) -> tuple[int, str] | None:
     """Its number, and its name."""
     if found := _ARM.search(event):
         number = found["number"] or found["labelled"]
@@ -60,39 +60,33 @@ def _arm(event: str) -> tuple[int, str] | None:
     return None
 
 
-def _event(event: str) -> str:
+def event_of(event: str) -> str:
     """REDCap ends a name with a letter where two would be the same."""
     found = _ARM.search(event)
     return f"{without_arm(event)} {found['twin'] or ''}".strip() if found else event
 
 
 def with_arms_apart(table: Table, roles: dict[str, str], stored: Collection[str], remarks: Remarks) -> Table:
-    """REDCap's baseline_arm_1 and baseline_arm_2 are one visit and two arms. A `stored` visit keeps its name."""
+    """REDCap's baseline_arm_1 and baseline_arm_2 are one visit and two arms. The arms' column then comes last."""
     person, visit = roles["participant"], roles.get("visit", "")
     events = set(table.texts(visit))
-    is_stored_bare = any(_event(event) != event and _event(event) in stored for event in events)
-    if len({arm[0] for event in [*events, *stored] if (arm := _arm(event))}) < 2 and not is_stored_bare:
+    is_stored_bare = any(event_of(event) != event and event_of(event) in stored for event in events)
+    if len({arm[0] for event in [*events, *stored] if (arm := arm_of(event))}) < 2 and not is_stored_bare:
         return table
     arms, seen = defaultdict(set), defaultdict(set)
     for row in table.sound_rows:
-        if arm := _arm(row[visit]):
+        if arm := arm_of(row[visit]):
             arms[id_key(row[person])].add(arm)
-            seen[id_key(row[person]), name_key(_event(row[visit]))].add(arm)
+            seen[id_key(row[person]), name_key(event_of(row[visit]))].add(arm)
     if any(len(own) > 1 for own in seen.values()):
         remarks.note("Some people have one event in several of REDCap's arms, so each arm's events are kept apart.")
         return table
-    spelled = {_event(name): name for name in sorted(stored, reverse=True)}
-    names = {event: event if event in stored else spelled.get(_event(event), _event(event)) for event in events}
     column = "REDCap arm" if any(map(ARM_COLUMN.fullmatch, table.columns)) else "arm"
     remarks.note(f"The arms in the events' names were put in the column “{column}”.")
     if any(len(own) > 1 for own in arms.values()):
         remarks.note("Some people have events in several of REDCap's arms. The last of those is taken for theirs.")
-    if len({_event(name) for name in names.values()}) < len(set(names.values())):
-        remarks.note("This cohort has each arm's events as visits of their own. Replace it to join them.")
     rows = []
     for row in table.rows:
         arm = max(arms[id_key(row[person])], default=None)
-        rows.append(
-            row.with_cells(row.cells | {visit: names.get(row[visit], row[visit]), column: arm[1] if arm else ""})
-        )
+        rows.append(row.with_cells(row.cells | {visit: event_of(row[visit]), column: arm[1] if arm else ""}))
     return table.with_rows(rows, [*table.columns, column])

@@ -13,7 +13,7 @@ from tcc_core.names import look_alike, words
 Words = list[str]
 """A date or a time is one word that starts with @, a counter one that starts with #, and a folder ends with /."""
 ID_WORDS = {"p", "s", "id", "pt", "sub", "subj", "subject", "participant", "patient", "record"}
-ID_WORDS |= {"case", "pat", "pp", "client", "person", "speaker"}
+ID_WORDS |= {"case", "pat", "pp", "client", "person", "speaker", "proband", "study"}
 TAKES = {"take", "part", "task", "trial", "run", "clip", "arm"}
 _RECORDER_WORDS = {"recording", "rec", "voice", "audio", "sound", "memo", "note", "track", "zoom", "untitled", "wa"}
 _RECORDER_WORDS |= {"ste", "img", "mic", "file"}
@@ -22,9 +22,11 @@ _MONTH = (
     r"|nov(?:ember)?|dec(?:ember)?)"
 )
 _DAY, _HOUR = r"(?:0?[1-9]|[12]\d|3[01])", r"(?:[01]?\d|2[0-3])"
-_CLOCK = rf"{_HOUR}(?:[.:h][0-5]\d(?:[.:m][0-5]\ds?)?)(?:\s?[ap]\.?m\b\.?)?"
+_CLOCK = rf"{_HOUR}(?:[.:h][0-5]\d(?:[.:m][0-5]\ds?)?)(?:\s?[ap]\.?m\b\.?)?|{_HOUR}\s?[ap]m\b"
+_CLOCK = f"(?:{_CLOCK})"
 _DATE = (
-    r"\d{4}[-_. ]\d\d[-_. ]\d\d|\d{4}[-.]\d\d?[-.]\d\d?|\d\d?[-_. ]\d\d?[-_. ](?:19|20)\d\d|(?:19|20)\d\d[01]\d[0-3]\d"
+    r"(?:19|20)\d\d(?:[-_.]\d\d[-_.]\d\d| \d\d \d\d|[-.]\d\d?[-.]\d\d?)(?![-_.](?:19|20)\d\d(?!\d))"
+    r"|\d\d?[-_. ]\d\d?[-_. ](?:19|20)\d\d|(?:19|20)\d\d[01]\d[0-3]\d"
     rf"|(?<![a-z]){_DAY}\.?[-_. ]?{_MONTH}[-_. ]?\d{{4}}|(?<![a-z]){_DAY}(?:-{_MONTH}-|{_MONTH})\d\d"
     rf"|(?<![a-z]){_MONTH}[ _-]{_DAY}(?:,?[ _-]\d{{4}})?|(?<![^\W_]){_DAY} {_MONTH}(?![a-z])"
     r"|(?<![^\W_])\d\d?-\d\d?-\d\d(?!-)|(?<![^\W_])\d\d?\.\d\d?\.\d\d(?!\.\d)"
@@ -62,6 +64,8 @@ class _Numbered(NamedTuple):
     word: str
     gap: str
     digits: str
+    is_stamped: bool
+    """Telegram puts an @ and the time after its counter."""
 
     @property
     def key(self) -> str:
@@ -84,23 +88,35 @@ class FileNames:
         numbers = defaultdict(list)
         for piece in (piece for path in paths for piece in self._pieces(path.rpartition(".")[0])):
             for found in () if piece.startswith("@") else _COUNTED.finditer(piece):
-                numbered = _Numbered(found["word"] or "", found["gap"], found["number"])
-                numbers[numbered.key].append(numbered)
+                if not self._starts_a_longer_id(piece[found.start("number") :]):
+                    is_stamped = piece[found.end() :] == "@"
+                    numbered = _Numbered(found["word"] or "", found["gap"], found["number"], is_stamped)
+                    numbers[numbered.key].append(numbered)
         id_parts = {word for each in self._ids for word in each.split("-")}
         not_counting = {*ID_WORDS, *TAKES, *VISIT_WORDS, *TASK_WORDS, *id_parts, *explained}
         self.counting = {word for word, own in numbers.items() if word not in not_counting and self._count(word, own)}
         """The words after which a number is a recorder's counter."""
 
+    def _starts_a_longer_id(self, text: str) -> bool:
+        """As the 01 of 01-001."""
+        own = words(text)
+        return any("-".join(own[:length]) in self._ids for length in range(2, min(len(own), 4) + 1))
+
     def _count(self, word: str, numbered: list[_Numbered]) -> bool:
         """A counter gives itself away by its padding, or by numbers that are nobody's. But any fits ids from 1."""
+        numbers = {look_alike(each.digits) for each in numbered}
+        if numbers <= self._ids and len(numbers) > 1 and all(len(number) > 2 for number in numbers):
+            return False  # no counter hits only ids in the hundreds
         if all(re.fullmatch(r"0\d{3,}", each.digits) and each.digits not in self._spelled for each in numbered):
             return True
-        numbers = {look_alike(each.digits) for each in numbered}
-        could_count = 3 * len(numbers - self._ids) > len(numbers) or {"1", "2"} <= self._ids
+        has_strangers = 3 * len(numbers - self._ids) > len(numbers)
+        could_count = has_strangers or {"1", "2"} <= self._ids
         is_as_in_the_table = all(each.digits[0] == "0" and each.digits in self._spelled for each in numbered)
         if word in _RECORDER_WORDS:
-            if all(each.is_spaced or each.word.isupper() for each in numbered):
+            if all(each.is_spaced or each.is_stamped or each.word.isupper() for each in numbered):
                 return True
+            if numbered[0].word.islower() and not has_strangers:  # people write audio_7, and recorders Audio_7
+                return False
             is_everyone = numbers <= self._ids and len(numbers) >= 0.8 * len(self._ids)
             return could_count and not is_as_in_the_table and not is_everyone
         is_a_phones = all(each.is_spaced and not each.word.isupper() for each in numbered)

@@ -8,7 +8,15 @@ from typing import NamedTuple
 
 from tcc_core.cohorts.tasks import TASK_WORDS
 from tcc_core.cohorts.visit_order import order_visits
-from tcc_core.cohorts.visit_words import NUMBERED_WORDS, VISIT_WORDS, sign_of, time_point, times_in, without_arm
+from tcc_core.cohorts.visit_words import (
+    NUMBERED_WORDS,
+    VISIT_WORDS,
+    abbreviation_key,
+    sign_of,
+    time_point,
+    times_in,
+    without_arm,
+)
 from tcc_core.importers.draft import Match, UnknownWord
 from tcc_core.importers.spreadsheet import file_words
 from tcc_core.importers.spreadsheet.file_names import ID_WORDS, TAKES, FileNames, Words, date_words
@@ -21,6 +29,7 @@ _PLAIN = {"/", "rec", "recording", "recordings", "audio", "wav", "voice", "speec
 _PLAIN |= ID_WORDS
 _INTRODUCES_A_VISIT = {"ses", "session", "visit", "timepoint"}
 _LONGEST_PHRASE = 8
+_MOST_TAKES = 30
 
 
 def _phrases(name: Words) -> list[tuple[int, int]]:
@@ -96,6 +105,7 @@ class Matcher:
             self._visits[visit.participant].append(visit)
             self._ids[look_alike(visit.participant)].add(visit.participant)
         self._names = FileNames([], self._visits, ())
+        self._counts_from_0 = any(time_point(words(name)) == "#0" for name in self._order)
         self._shared: set[str] = set()
         self.passed_over: set[str] = set()
         """The words that nothing explains but that every file has them."""
@@ -124,7 +134,7 @@ class Matcher:
 
     def _is_outdone(self, path: str, name: Words, place: int, participant: str) -> bool:
         """Whether another number is more like an id, as the 045 of “site1/045” is, though nobody has it yet."""
-        if not name[place].isdigit():
+        if not participant.isdigit():
             return False
         written = self._names.numbers(path)
         others = [digits for digits in written if look_alike(digits) != name[place] and len(digits) >= 3]
@@ -178,7 +188,12 @@ class Matcher:
             return False
         if word.isdigit():
             is_short = any(len(digits) < 3 and look_alike(digits) == word for digits in self._names.numbers(path))
-            return (is_short or (len(word) < 3 and not participant.isdigit())) and previous not in NUMBERED_WORDS
+            return (
+                len(word) < 3
+                and int(word) <= _MOST_TAKES
+                and (is_short or not participant.isdigit())
+                and previous not in NUMBERED_WORDS
+            )
         return len(word) == 1 and word.isalpha() and not (word in NUMBERED_WORDS and following.isdigit())
 
     def _is_explained(self, path: str, name: Words, place: int, visit: Visit, is_named: bool) -> bool:
@@ -246,6 +261,8 @@ class Matcher:
         def is_its_name(phrase: Words) -> bool:
             is_bare_number = len(phrase) == 1 and phrase[0].isdigit()  # which may as well be a take
             is_alike = self._names_visits and not is_bare_number and time_point(phrase) == key
+            if is_alike and key.startswith("#") and self._counts_from_0:  # “visit 1” may be T0 or T1
+                is_alike = abbreviation_key(" ".join(phrase)) == abbreviation_key(visit.visit) or visit.visit.isdigit()
             return is_alike and self._has_sign_of(visit, name.path, phrase)
 
         rest, named = _without(name.words, is_its_name)

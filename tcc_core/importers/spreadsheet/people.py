@@ -1,7 +1,7 @@
 """Which column names the person. Candidates must group the rows alike, or the user is asked."""
 
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Callable, Sequence
 
 from tcc_core.cohorts.known_scales import without_group
@@ -11,7 +11,7 @@ from tcc_core.importers.spreadsheet import columns, exports
 from tcc_core.importers.spreadsheet.context import Context
 from tcc_core.importers.spreadsheet.stacked import naming_columns
 from tcc_core.importers.spreadsheet.visit_column import possible_visit_columns
-from tcc_core.names import id_key, look_alike, vocabulary, words
+from tcc_core.names import id_key, look_alike, name_key, vocabulary, words
 from tcc_core.tables import cells
 from tcc_core.tables.table import Row, Table
 
@@ -21,8 +21,11 @@ _ASKS_FOR_ID = re.compile(r"(study|participant|subject|patient)(id|code|number)"
 _SAYS_NAME = re.compile(r"(speaker|subject|participant|patient|person)?name|person")
 _MAY_BE_THE_STUDY = re.compile(r"study(id|code|number)|pid")
 _MAY_BE_THE_ROW = ("id", "record", "recordid")
-_SOME_ID = re.compile(r"(id|code|token|mail|user|client|subj)$", re.IGNORECASE)
-_SOMEONE_ELSE = re.compile(r"rater|site|clinic|interviewer|therapist|doctor|device|cent(re|er)|family|group")
+_SOME_ID = re.compile(r"(id|code|token|mail|user|client|subj|number|[\W_]n[or]\.?)$", re.IGNORECASE)
+_SOMEONE_ELSE = re.compile(
+    r"rater|site|clinic|interviewer|therapist|doctor|device|cent(re|er)|family|group"
+    r"|icd|diagnos|drug|zip|post|visit|session|room|ward|bed"
+)
 _FLAGS = {"0", "1", "yes", "no", "y", "n", "true", "false"}
 _SUMMARY = re.compile(r"((grand )?totals?|sum|mean|average|median):?", re.IGNORECASE)
 _STATISTIC = re.compile(r"(n|count|sd|std|stdev|se|sem|iqr|min|max|minimum|maximum|range|variance)[:.]?", re.IGNORECASE)
@@ -90,6 +93,8 @@ class _Candidates:
             return False
         if _SAYS_NAME.fullmatch(_key(rival)):
             return self.repeats(top) or not self.is_weak(top) or not self.repeats(rival)
+        if _MAY_BE_THE_STUDY.fullmatch(_key(rival)) and not any(re.search(r"\d", each) for each in self.ids(rival)):
+            return len(set(self.ids(rival))) <= _MOST_STUDIES
         if self.is_weak(top):
             is_the_row = self.is_weak(rival) and not self.repeats(rival)
             is_no_study = _key(top) in _MAY_BE_THE_ROW or self.visit or len(set(self.ids(top))) > _MOST_STUDIES
@@ -132,8 +137,9 @@ class _Candidates:
         if self.repeats(top) or not self.is_weak(top):
             return []
         when, found = self.visit or self.roles.get("date"), []
+        taken = {*self.roles.values(), *self.named(), self.visit}
         for column in self.table.columns:
-            is_taken = column in (*self.roles.values(), self.visit) or _SOMEONE_ELSE.search(_key(column))
+            is_taken = column in taken or _SOMEONE_ELSE.search(_key(column))
             if is_taken or not self.rows or not self.rows[0][column] or columns.is_known(column):
                 continue
             ids = self.ids(column)
@@ -152,6 +158,23 @@ class _Candidates:
         counts = Counter(self.ids(column))
         return len(traits) == len(counts) and 2 * sum(count > 1 for count in counts.values()) > len(counts)
 
+    def _check_sites(self, top: str) -> None:
+        """Each site may number its people from 1."""
+        site, sites = self.roles.get("site"), defaultdict(set)
+        for row in (row for row in self.rows if row[top] and row[site]):
+            sites[id_key(row[top])].add(name_key(row[site]))
+        shared = sum(len(own) > 1 for own in sites.values())
+        if shared > 1 and 2 * shared >= len(sites):
+            raise Question(
+                f"In {self.table.name}, most values of “{top}” occur at several sites: say whether each site has "
+                "people of its own",
+                f'--column "participant={site}+{top}" if so, or "participant={top}"',
+                [
+                    Choice("Each site numbers its own people", {"columns": {"participant": f"{site}+{top}"}}),
+                    Choice("The same people go to several sites", {"columns": {"participant": top}}),
+                ],
+            )
+
     def _check_alone(self, top: str) -> None:
         name, rivals = self.table.name, self._unnamed_rivals(top)
         if exports.numbers_responses(self.table, top):
@@ -161,6 +184,7 @@ class _Candidates:
         is_one_person = (self.visit and self.could_be_people(top)) or not self.repeats(top)
         if _MAY_BE_THE_STUDY.fullmatch(_key(top)) and len(set(self.ids(top))) == 1 and not is_one_person:
             raise self.ask(f"In {name}, “{top}” is the same on every row: say which column names the person", [])
+        self._check_sites(top)
         if rivals:
             sentence = f"In {name}, “{top}” differs on every row while “{rivals[0]}” repeats"
             if self.visit or ("date" in self.roles and _SOME_ID.search(rivals[0])):
@@ -217,9 +241,20 @@ def _fault(row: Row, column: str, ids_have_numbers: bool) -> str | None:
     return "It has no participant id." if cells.is_missing(row[column]) else None
 
 
+def _with_joined_column(table: Table, stated: str) -> Table:
+    """“site+id” makes ids such as Leeds-7."""
+    parts = [table.need(name) for name in stated.split("+")]
+    ids = ["-".join(row[part] for part in parts) if all(row[part] for part in parts) else "" for row in table.rows]
+    rows = [row.with_cells(row.cells | {stated: joined}) for row, joined in zip(table.rows, ids, strict=True)]
+    return table.with_rows(rows, [*table.columns, stated])
+
+
 def with_people(table: Table, context: Context, files: Callable[[], Sequence[str]] = list) -> Table:
     """Settles the participant's column, and marks the rows that are nobody's. `files` gives the recordings' names."""
-    candidates, stated = _Candidates(table, context, files), context.options.columns.get("participant")
+    stated = context.options.columns.get("participant")
+    if stated and "+" in stated and stated not in table.columns:
+        table = _with_joined_column(table, stated)
+    candidates = _Candidates(table, context, files)
     column = table.need(stated) if stated else candidates.choose()
     context.set_role("participant", column)
     ids = [text for text in table.texts(column) if not _SUMMARY.fullmatch(text) and not _STATISTIC.fullmatch(text)]

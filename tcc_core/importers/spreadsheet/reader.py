@@ -6,11 +6,12 @@ from pathlib import Path
 
 from tcc_core.audio.folders import on_disk
 from tcc_core.cohorts.lookup import visits_kept_apart
+from tcc_core.cohorts.visit_words import find_visit, is_unscheduled
 from tcc_core.errors import TccError
-from tcc_core.importers import ordering, unnamed_visits
+from tcc_core.importers import ordering
 from tcc_core.importers.draft import Draft
 from tcc_core.importers.remarks import listed
-from tcc_core.importers.spreadsheet import baselines, classes, coding, columns, exports, preview_columns
+from tcc_core.importers.spreadsheet import baselines, classes, coding, columns, exports, preview_columns, renamed_visits
 from tcc_core.importers.spreadsheet.context import Context
 from tcc_core.importers.spreadsheet.main_scale import main_first
 from tcc_core.importers.spreadsheet.paths import Folder
@@ -19,9 +20,11 @@ from tcc_core.importers.spreadsheet.rows import VisitRows
 from tcc_core.importers.spreadsheet.scales import find_scales
 from tcc_core.importers.spreadsheet.shapes import long_table
 from tcc_core.importers.spreadsheet.sheets import open_sheets
+from tcc_core.importers.spreadsheet.visit_column import numbered_order
 from tcc_core.records.cohorts import Cohort
 from tcc_core.records.importing import ImportOptions
 from tcc_core.records.scales import Labels
+from tcc_core.records.visits import Visit
 from tcc_core.tables.table import Row
 
 
@@ -46,6 +49,7 @@ class Reader:
             [*(each.visit for each in self.earlier), *(visits_kept_apart(stored) if stored else [])]
         )
         self.table = exports.with_arms_apart(table, self.roles, stored_names, self.remarks)
+        self.arm_column = None if self.table is table else self.table.columns[-1]
         self.classes = classes.find_classes(self.table, self.roles.get("label"), self.options)
         if self.classes is None:
             self.roles.pop("label", None)
@@ -113,17 +117,36 @@ class Reader:
                 uses[source.status] = "whether the form was finished"
         return uses
 
+    def _rename_stored(self, visits: list[Visit]) -> None:
+        if not (self.stored and self.earlier):
+            return
+        if self.arm_column:
+            renamings = renamed_visits.without_arms(self.stored, self.arm_column)
+        else:
+            renamings = renamed_visits.by_own_column(self.stored, self.roles.get("visit", ""))
+        self.stored = renamed_visits.renamed(
+            self.stored, renamings or renamed_visits.as_first_visits(self.stored, visits)
+        )
+        self.earlier = [visit.with_files([]) for visit in self.stored.visits]
+        self.draft.added_to = self.stored
+
+    def _with_numbered_order(self) -> ImportOptions:
+        """Numbers settle the order, unless the user has, or the cohort has visits that this table lacks."""
+        order = numbered_order(self.table, self.roles)
+        is_open = not self.options.visit_order and not (self.stored and self.stored.visit_order)
+        is_whole = all(is_unscheduled(visit.visit) or find_visit(visit.visit, order) for visit in self.earlier)
+        return self.options.but(visit_order=order) if is_open and is_whole else self.options
+
     def read(self) -> Draft:
         draft, visits, baseline = self.draft, self.rows.records(), None
-        if self.stored and self.earlier:
-            draft.renamed = unnamed_visits.new_names(self.stored, visits, self.roles.get("visit"))
-            self.stored = unnamed_visits.renamed(self.stored, draft.renamed)
-            self.earlier = [visit.with_files([]) for visit in self.stored.visits]
+        self._rename_stored(visits)
         if self.rows.date_order:
             self.context.remember(dates=self.rows.date_order)
         if "visit" in self.roles or len(visits) > len({visit.participant for visit in visits}):
             visits, baseline = baselines.with_baselines(visits, draft.scales, self.roles.get("baseline"), self.context)
-        ordering.settle(draft, visits, self.stored, self.earlier, self.options, self.rows.events, baseline)
+        ordering.settle(
+            draft, visits, self.stored, self.earlier, self._with_numbered_order(), self.rows.events, baseline
+        )
         draft.awaits_scores = not any(visit.is_rated for visit in self.rows.visits)
         if draft.awaits_scores and draft.labels:
             draft.note("No visit has a score yet.")

@@ -13,7 +13,7 @@ from tcc_core.importers.spreadsheet.totals import ScaleColumns
 _ENOUGH_TO_CORRELATE = 10
 
 
-def _run_against_the_others(source: ScaleColumns, numbers: list[int]) -> bool:
+def _run_against_the_others(source: ScaleColumns, numbers: list[int], has_total: bool) -> bool:
     """Whether these items go down as the others go up. In a few rows, whether they lie at the other end."""
     sums = []
     for row in source.table.sound_rows:
@@ -23,7 +23,9 @@ def _run_against_the_others(source: ScaleColumns, numbers: list[int]) -> bool:
                 own = sum(values[number - 1] or 0 for number in numbers)
                 sums.append((own, sum(filter(None, values)) - own))
     if len(sums) >= _ENOUGH_TO_CORRELATE:
-        return bool(np.cov(np.array(sums).T)[0, 1] < 0)
+        covariance = np.cov(np.array(sums).T)
+        standard_error = np.sqrt(covariance[0, 0] * covariance[1, 1] / len(sums))
+        return bool(covariance[0, 1] < (-2.5 * standard_error if has_total else 0))  # a total is not doubted by chance
     gaps = [abs(own / len(numbers) - others / (len(source.items) - len(numbers))) for own, others in sums]
     return bool(gaps) and float(np.mean(gaps)) > 0.6 * source.form.items[0].highest
 
@@ -54,7 +56,7 @@ def settle_reversal(source: ScaleColumns, context: Context) -> None:
     as_scored = Choice("They are reversed already", {"reverse": {name: []}})
     as_answered = Choice("They are as answered: reverse them", {"reverse": {name: numbers}})
     is_on_the_form = all(source.form.items[number - 1].rule == "reversed on the form" for number in numbers)
-    if (is_on_the_form or agreement > 0.5) and not _run_against_the_others(source, numbers):
+    if (is_on_the_form or agreement > 0.5) and not _run_against_the_others(source, numbers, agreement > 0.5):
         why = "its total has them" if agreement > 0.5 else "its form scores them"
         sentence = f"Items {joined} of the {name} are taken to be reversed already, as {why}"
         context.remarks.assume(sentence, flag, [as_scored, as_answered])

@@ -12,7 +12,7 @@ def long_table(opened: dict[str, Table], context: Context, files: Callable[[], S
     table = exports.without_unreal_rows(sheets.one_table(opened, context))
     table = people.with_people(table, context, files)
     if not columns.has_visit_column(table, context.options.columns):
-        visit_column.settle_visit_column(table, context)
+        table = visit_column.with_visit_column(table, context)
     table = stacked.unstacked(table, context)
     if columns.has_visit_column(table, context.options.columns):
         return copies.with_copies_joined(table, context)

@@ -107,6 +107,10 @@ def unstacked(table: Table, context: Context) -> Table:
     if "visit" not in context.options.columns and (analysed := table.find("AVISIT")):  # ADaM's own
         context.set_role("visit", analysed)
     roles = columns.recognise(table, context.options.columns)
+    if (time := table.find("QSTPT", "RSTPT", "ATPT")) and (visit := roles.get("visit")):  # several in one visit
+        table = table.with_rows(
+            [row.with_cells(row.cells | {visit: f"{row[visit]} {row[time]}".strip()}) for row in table.rows]
+        )
     value, collected = _value_column(table), table.find(*_AS_COLLECTED)
     baseline = roles.get("baseline") or (None if "baseline" in context.options.columns else table.find(*BASELINE_NAMES))
     occasions = _occasions(table, roles)
