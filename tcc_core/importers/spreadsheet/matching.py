@@ -19,33 +19,20 @@ from tcc_core.cohorts.visit_words import (
 )
 from tcc_core.importers.draft import Match, UnknownWord
 from tcc_core.importers.spreadsheet import file_words
-from tcc_core.importers.spreadsheet.file_names import ID_WORDS, TAKES, FileNames, Words, date_words
+from tcc_core.importers.spreadsheet.file_ids import PLAIN, FileIds, phrases
+from tcc_core.importers.spreadsheet.file_names import ID_WORDS, TAKES, Words, date_words
 from tcc_core.importers.spreadsheet.file_words import Meaning
 from tcc_core.names import look_alike, vocabulary, words
 from tcc_core.records.visits import Visit
 
-_COUNTED = NUMBERED_WORDS | TAKES
-_PLAIN = {"/", "rec", "recording", "recordings", "audio", "wav", "voice", "speech", "beh", "data", "documents"}
-_PLAIN |= ID_WORDS
 _INTRODUCES_A_VISIT = {"ses", "session", "visit", "timepoint"}
-_LONGEST_PHRASE = 8
 _MOST_TAKES = 30
-
-
-def _phrases(name: Words) -> list[tuple[int, int]]:
-    """Every run of words within one folder's or file's name, the longest first."""
-    runs = [
-        (first, last + 1)
-        for first in range(len(name))
-        for last in range(first, min(name.index("/", first), first + _LONGEST_PHRASE))
-    ]
-    return sorted(runs, key=lambda run: run[0] - run[1])
 
 
 def _without(name: Words, fits: Callable[[Words], object]) -> tuple[Words, list[Words]]:
     """The name without the phrases that fit, and those phrases in their order."""
     rest, found = list(name), {}
-    for first, last in _phrases(name):
+    for first, last in phrases(name):
         if "/" not in rest[first:last] and fits(name[first:last]):
             rest[first:last], found[first] = ["/"] * (last - first), name[first:last]
     return rest, [found[first] for first in sorted(found)]
@@ -85,88 +72,31 @@ class _Fit(NamedTuple):
 class Matcher:
     def __init__(
         self,
+        paths: list[str],
         visits: list[Visit],
         names_visits: bool,
         tasks: Iterable[str],
         class_words: dict[int | None, str],
         stated_words: Mapping[str, str],
     ) -> None:
-        """`names_visits` is whether the table has a visit column. `tasks` are its own words for tasks."""
-        self._names_visits, self._class_words = names_visits, class_words
+        """`paths` are to be matched. The table `names_visits` in a column, and `tasks` are its words for tasks."""
+        self._paths, self._names_visits, self._class_words = paths, names_visits, class_words
         self._meanings = file_words.meanings(stated_words, dict.fromkeys(visit.visit for visit in visits))
         self._tasks = TASK_WORDS | {vocabulary(task): task for task in tasks if task}
         self._order = order_visits(visits)
         self._visits: dict[str, list[Visit]] = defaultdict(list)
-        self._ids: dict[str, set[str]] = defaultdict(set)
         self._signs: dict[tuple[float, str], set[bool]] = defaultdict(set)
         for visit in visits:
             for time in times_in(visit.visit):
                 self._signs[time.unsigned].add(time.sign == "plus")
             self._visits[visit.participant].append(visit)
-            self._ids[look_alike(visit.participant)].add(visit.participant)
-        self._names = FileNames([], self._visits, ())
         self._counts_from_0 = any(time_point(words(name)) == "#0" for name in self._order)
         self._shared: set[str] = set()
         self.passed_over: set[str] = set()
         """The words that nothing explains but that every file has them."""
         self.unknown_words: list[UnknownWord] = []
-        self._own_words = {word for visit in visits for word in words(f"{visit.visit} {visit.cell('site')}")}
-        phrases = [*("".join(words(visit.visit)) for visit in visits), *self._meanings]
-        self._numbered_names = {phrase for phrase in phrases if not phrase.isdigit()}
-        self._own_words |= {*self._tasks, *(word for name in class_words.values() for word in words(name))}
-
-    def _spelled_in(self, path: str, phrase: Words) -> set[str]:
-        """Those with this id. Where the table has both 7 and 007, the name's own spelling decides."""
-        spellings = self._ids.get("-".join(phrase), set())
-        if len(spellings) < 2:
-            return spellings
-        return {
-            each for each in spellings if re.search(rf"(?<![^\W_]){re.escape(each)}(?![^\W_])", path, re.I)
-        } or spellings
-
-    def _within_names(self, name: Words) -> set[int]:
-        """The places of the numbers that belong to a visit's name, or to a word that the user has explained."""
-        pairs = [(place, "".join(name[place : place + 2])) for place in range(len(name) - 1)]
-        known = [
-            place for place, text in pairs if text in self._numbered_names and not set(name[place : place + 2]) & {"/"}
-        ]
-        return {place + offset for place in known for offset in (0, 1) if name[place + offset].isdigit()}
-
-    def _is_outdone(self, path: str, name: Words, place: int, participant: str) -> bool:
-        """Whether another number is more like an id, as the 045 of “site1/045” is, though nobody has it yet."""
-        if not participant.isdigit():
-            return False
-        written = self._names.numbers(path)
-        others = [digits for digits in written if look_alike(digits) != name[place] and len(digits) >= 3]
-        if participant not in written and any(len(digits) == len(participant) for digits in others):
-            return True
-        previous = name[place - 1]
-        follows_a_word = previous.isalpha() and previous not in _PLAIN and previous not in self._own_words
-        is_short = all(len(digits) < 3 for digits in written if look_alike(digits) == name[place])
-        has_rival = any(not re.fullmatch(r"(19|20)\d\d", digits) for digits in others) or any(
-            word.startswith("#") for word in name
-        )
-        return follows_a_word and is_short and has_rival
-
-    def _people(self, path: str, name: Words) -> dict[str, Words]:
-        """Each participant whose id is in the name, and the name with the word "id" in its place."""
-        places: dict[str, list[tuple[int, int]]] = defaultdict(list)
-        within_names = self._within_names(name)
-        for first, last in _phrases(name):
-            counts = name[first - 1] in _COUNTED or name[last] in ("weeks", "months", "days")
-            if name[first].isdigit() and (counts or (last - first == 1 and first in within_names)):
-                continue  # it counts visits or takes
-            for participant in self._spelled_in(path, name[first:last]):
-                if not self._is_outdone(path, name, first, participant):
-                    places[participant].append((first, last))
-        found = {}
-        for participant, own in places.items():
-            # In “woche4/004”, the number that follows no word is the id.
-            clear = [(first, last) for first, last in own if not name[first].isdigit() or name[first - 1] in _PLAIN]
-            marked = found[participant] = list(name)
-            for first, last in clear or own:
-                marked[first:last] = ["/"] * (last - first - 1) + ["id"]
-        return found
+        known = {*self._tasks, *(word for name in class_words.values() for word in words(name))}
+        self._ids = FileIds(paths, visits, known, self._meanings)
 
     def _task(self, name: Words) -> tuple[Words, str]:
         rest, _ = _without(name, lambda phrase: len(phrase) == 2 and phrase[0] in TAKES and phrase[1].isdigit())
@@ -187,7 +117,7 @@ class Matcher:
         if "id" not in name[:place]:
             return False
         if word.isdigit():
-            is_short = any(len(digits) < 3 and look_alike(digits) == word for digits in self._names.numbers(path))
+            is_short = any(len(digits) < 3 and look_alike(digits) == word for digits in self._ids.names.numbers(path))
             return (
                 len(word) < 3
                 and int(word) <= _MOST_TAKES
@@ -206,14 +136,14 @@ class Matcher:
             return True
         if word in NUMBERED_WORDS and name[place + 1].isdigit() and name[place + 1] not in self._shared:
             return False  # as the T of T1 and T2, which a table without visits cannot tell apart
-        if word in self._ids and name[place - 1] in ID_WORDS:
+        if word in self._ids.ids and name[place - 1] in ID_WORDS:
             return False  # it is someone else's id, even if every file has it
         if word.startswith("#"):
             return word != "#" and (is_named or not has_visits)  # a copy may be another take, or the same one
         if word in VISIT_WORDS and has_visits:
             return False
         site_and_class = words(f"{visit.info.get('site', '')} {self._class_words.get(visit.label, '')}")
-        if word in _PLAIN or word in site_and_class or word.removesuffix("s") in site_and_class:
+        if word in PLAIN or word in site_and_class or word.removesuffix("s") in site_and_class:
             return True
         if word in self._shared and not is_named:
             self.passed_over.add(word)
@@ -247,10 +177,8 @@ class Matcher:
         return {time.sign, own_sign} != {"minus", "plus"}
 
     def _with_meanings(self, path: str, name: Words) -> tuple[_Name, list[Meaning]]:
-        rest, phrases = (
-            _without(name, lambda phrase: "".join(phrase) in self._meanings) if self._meanings else (name, [])
-        )
-        said = [self._meanings["".join(phrase)] for phrase in phrases]
+        rest, found = _without(name, lambda phrase: "".join(phrase) in self._meanings) if self._meanings else (name, [])
+        said = [self._meanings["".join(phrase)] for phrase in found]
         tasks = [meaning.name for meaning in said if meaning.kind == "task"]
         visits = {meaning.name for meaning in said if meaning.kind == "visit"}
         return _Name(path, rest, tasks[-1] if tasks else "", visits), said
@@ -315,13 +243,13 @@ class Matcher:
         return best[0]
 
     def task_of(self, path: str) -> str:
-        name, _ = self._with_meanings(path, self._names.words(path))
+        name, _ = self._with_meanings(path, self._ids.names.words(path))
         return name.task or self._task(name.words)[1]
 
-    def match(self, paths: list[str]) -> list[Match]:
-        file_names = self._names = FileNames(paths, self._visits, {*self._meanings, *self._own_words})
+    def match(self) -> list[Match]:
+        paths, file_names = self._paths, self._ids.names
         names = {path: file_names.words(path) for path in paths}
-        people = {path: self._people(path, name) for path, name in names.items()}
+        people = {path: self._ids.people(path, name) for path, name in names.items()}
         with_ids = [set(names[path]) for path in paths if people[path]]
         self._shared = set.intersection(*with_ids) if len(with_ids) > 1 else set()
         readings = [self._best(path, names[path], people[path]) for path in paths]

@@ -50,7 +50,7 @@ class Recordings:
     def _by_name(self, matcher: Matcher) -> list[tuple[Match, Row]]:
         rows_of = {(visit.participant, visit.name): visit.rows for visit in self.rows.visits}
         found = []
-        for match in matcher.match(self.folder.audio):
+        for match in matcher.match():
             by_task = {
                 task_name(self.rows.spelled(row, "task")): row
                 for row in reversed(rows_of.get((match.participant, match.visit), [_NO_ROW]))
@@ -91,7 +91,9 @@ class Recordings:
     def _matches(self, visits: list[Visit], proposed: list[Row]) -> dict[Place, list[tuple[Match, Row]]]:
         """Those that are sure, by visit. The draft gets the others."""
         labels = self.draft.labels
+        by_path = "path" in self.rows.roles or proposed
         matcher = Matcher(
+            [] if by_path else self.folder.audio,
             visits,
             self.rows.names_visits,
             {task_name(self.rows.spelled(row, "task")) for row in self.rows.table.rows},
@@ -104,7 +106,6 @@ class Recordings:
         every = list(dict.fromkeys(visit.visit for visit in visits))
         spelling = {spell(person): person for person in of_person for spell in (names.look_alike, names.id_key)}
         matches = defaultdict(list)
-        by_path = "path" in self.rows.roles or proposed
         for match, row in self._by_path(matcher, proposed) if by_path else self._by_name(matcher):
             match = self._settled(match, spelling, of_person, every)
             if match.doubt:
