@@ -252,6 +252,13 @@ def test_each_shape_gives_its_visits(table, visits, read):
     assert [(visit.visit, *visit.scores.values()) for visit in own] == list(visits.items())
 
 
+def test_a_slip_in_the_baseline_column_costs_only_that_persons_baseline(read):
+    cohort = read("id,visit,madrs,BASVAL\na,w1,9,30\na,w2,9,30.0\nb,w1,9,31\nb,w2,9,13\nc,w1,9,28\n")
+    at_baseline = {visit.participant: visit.scores["MADRS"] for visit in cohort.visits if visit.visit == "baseline"}
+    assert at_baseline == {"a": 30, "c": 28}
+    assert "“BASVAL” was not read for b" in " ".join(cohort.notes)
+
+
 def test_columns_that_name_only_visits_are_read_once_their_scale_is_known(read):
     table = "id,Baseline,Week 2\na,30,22\n"
     assert "name visits but no scale" in read(table).summary()["assumed"][0]

@@ -16,21 +16,21 @@ _NEW_VISIT = "baseline"
 _FLAG = "--column baseline=NAME, or baseline= for none"
 
 
-def _of_each_person(visits: list[Visit], column: str) -> dict[str, str] | None:
-    """None, if it differs between someone's visits."""
-    texts = defaultdict(set)
+def _of_each_person(visits: list[Visit], column: str) -> dict[str, set[float | None]]:
+    """The numbers in their rows, with None for what is no number."""
+    numbers = defaultdict(set)
     for visit in visits:
         if not cells.is_no_answer(visit.cell(column)):
-            texts[visit.participant].add(visit.cell(column))
-    return None if any(len(own) > 1 for own in texts.values()) else {who: min(own) for who, own in texts.items()}
+            numbers[visit.participant].add(cells.number(visit.cell(column)))
+    return numbers
 
 
 def _totals(visits: list[Visit], column: str, scale: Scale) -> dict[str, float]:
-    """Empty, unless the column is one total of this scale for each person."""
-    numbers = {who: cells.number(text) for who, text in (_of_each_person(visits, column) or {}).items()}
-    totals = {
-        who: total for who, total in numbers.items() if total is not None and scale.lowest <= total <= scale.highest
-    }
+    """Of those who have one total of this scale in the column. Empty, unless most people do."""
+    numbers, totals = _of_each_person(visits, column), {}
+    for who, (total, *others) in numbers.items():
+        if not others and total is not None and scale.lowest <= total <= scale.highest:
+            totals[who] = total
     return totals if 2 * len(totals) > len(numbers) and not set(totals.values()) <= {0, 1} else {}
 
 
@@ -105,6 +105,8 @@ def with_baselines(
     name = None
     for column, scale in _baseline_columns(visits, scales, stated, context).items():
         totals = _totals(visits, column, scale)
+        for who in sorted(_of_each_person(visits, column).keys() - totals.keys()):
+            context.remarks.note(f"“{column}” was not read for {who}, whose rows do not hold one {scale.name} total.")
         named = named_baselines(list(dict.fromkeys(visit.visit for visit in visits)))
         name = name or _visit_that_repeats(visits, scale, totals) or next(iter(named), _NEW_VISIT)
         by_id, about = {visit.id: visit for visit in visits}, _about_people(visits)
