@@ -92,12 +92,11 @@ def _show_preview(preview: "Preview") -> None:
 
 
 def _remarks(cohort: "Cohort", preview: "Preview") -> list[str]:
-    from tcc_core.cohorts.visit_order import MOST_COMPARED, baseline_of, visit_names
+    from tcc_core.cohorts.visit_order import baseline_of, has_order_to_check, visit_names
 
     lines = [note for note in cohort.notes if note not in cohort.assumed]
-    if 1 < len(order := visit_names(cohort)) <= MOST_COMPARED and any(
-        each.visit != each.date for each in cohort.visits
-    ):
+    order = visit_names(cohort)
+    if has_order_to_check(cohort, order):
         lines.append(f"The visits in order: {', '.join(order)}. The baseline is {baseline_of(cohort)}.")
     lines += [f"Excluded {each.item}: {each.reason}" for each in cohort.excluded]
     lines += [f"Assumed: {sentence}" for sentence in with_options(cohort.assumed)]

@@ -5,7 +5,7 @@ from typing import Any, Literal, NamedTuple
 
 from pydantic import JsonValue
 
-from tcc_core.cohorts.visit_order import MOST_COMPARED, baseline_of, visit_names
+from tcc_core.cohorts.visit_order import baseline_of, has_order_to_check, visit_names
 from tcc_core.records.cohorts import Cohort, Entry
 from tcc_core.records.recordings import AudioFile
 from tcc_core.records.visits import Visit
@@ -95,7 +95,7 @@ def changes_of_order(before: Cohort, after: Cohort) -> list[Change]:
     """Of the visits that both have. These may follow from other changes, so only a preview lists them."""
     old, new = visit_names(before), visit_names(after)
     both = set(old) & set(new)
-    if len(both) > MOST_COMPARED or all(visit.visit == visit.date for visit in before.visits):
+    if not has_order_to_check(before, both):
         return []
     pairs: dict[str, list[str | None]] = {
         "the order of the visits": [", ".join(name for name in names if name in both) for names in (old, new)],
@@ -104,7 +104,7 @@ def changes_of_order(before: Cohort, after: Cohort) -> list[Change]:
     return [
         Change("changed", item, f"{was} becomes {now}", Entry(field=item, old=was, new=now))
         for item, (was, now) in pairs.items()
-        if was != now and len(both) > 1
+        if was != now
     ]
 
 

@@ -59,7 +59,7 @@ def without_group(column: str) -> str:
 
 
 class Catalogue:
-    """The known instruments, with a user's own before them and in place of any of the same name."""
+    """The known instruments, and then a user's own. One of the same name takes the known one's place."""
 
     def __init__(self, own: Sequence[Instrument] = ()) -> None:
         replacing = {name_key(each.name): each for each in own}
@@ -83,8 +83,7 @@ class Catalogue:
         return [each for each in self.instruments if each.family == family]
 
     def _mention(self, name: str) -> Mention | None:
-        if len(name) > _LONGEST_NAME:
-            name = name[:_LONGEST_NAME]
+        name = name[:_LONGEST_NAME]
         if without_group(name) != name and (inner := self.mention(without_group(name))):
             return inner
         plain = unicodedata.normalize("NFKC", re.sub(r"\(\d+ ?(-|–|to) ?\d+\)$", "", name))

@@ -6,7 +6,7 @@ only where it contradicts nothing before it: the user's word, dates, names, and 
 
 import itertools
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 
 from tcc_core.cohorts.visit_words import BASELINE, DURING, END, FOLLOW_UP, SCREENING, Moment, is_unscheduled, moments
 from tcc_core.names import Spellings, signed_key, vocabulary
@@ -140,6 +140,11 @@ def order_visits(visits: Sequence[Visit]) -> list[str]:
 def visit_names(cohort: Cohort) -> list[str]:
     """In time. Those that the user has ordered keep that order."""
     return Order(cohort.visits, cohort.visit_order).names()
+
+
+def has_order_to_check(cohort: Cohort, names: Collection[str]) -> bool:
+    """Whether a user could find these visits of it in a wrong order. Dates and long series are merely sorted."""
+    return 1 < len(names) <= MOST_COMPARED and any(visit.visit != visit.date for visit in cohort.visits)
 
 
 def named_baselines(ordered: Sequence[str]) -> list[str]:

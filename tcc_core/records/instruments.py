@@ -52,7 +52,7 @@ class Instrument(Record):
     """What tells this version, after the stem: 9, ii or sr."""
     measures: str = "depression"
     items: list[Item] = []
-    """None, if only its total can be read."""
+    """Empty, if only its total can be read."""
     terms: list[list[int]] = []
     """The total adds, for each of these, the highest of its items. They count from 0."""
     unscored: list[int] = []

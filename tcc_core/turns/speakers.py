@@ -50,6 +50,10 @@ def as_interviewers(names: str | Sequence[str] | None) -> list[str] | None:
     return given
 
 
+def names_given(interviewers: Sequence[str] | None) -> list[str]:
+    return [name for name in interviewers or [] if name.casefold() != NOBODY]
+
+
 def allows_nobody(interviewers: Sequence[str] | None) -> bool:
     return any(name.casefold() == NOBODY for name in interviewers or [])
 
@@ -97,7 +101,7 @@ def _named(name: str, among: list[Tier]) -> Tier | None:
 
 
 def _missing(interviewers: Sequence[str] | None, among: list[Tier]) -> list[str]:
-    return [name for name in interviewers or [] if name.casefold() != NOBODY and not _named(name, among)]
+    return [name for name in names_given(interviewers) if not _named(name, among)]
 
 
 class _View(NamedTuple):
@@ -187,7 +191,7 @@ class Casting:
             return tiers.Sorted(rest, [])
         if interviewers is not None and not interviewers:
             return tiers.Sorted([], [])
-        names = [name for name in interviewers or [] if name.casefold() != NOBODY]
+        names = names_given(interviewers)
         stated = [tier for name in names if (tier := _named(name, rest))]
         missing = _missing(interviewers, rest)
         if stated and not missing:

@@ -10,8 +10,7 @@ from tcc_core.inference.results import Result
 from tcc_core.records.recordings import VOWEL
 from tcc_core.turns import formats
 from tcc_core.turns.file import TurnsFile
-from tcc_core.turns.speakers import doubt
-from tcc_ui import background, frame, show
+from tcc_ui import background, frame, other_speakers
 from tcc_ui.analyze.shelf import Selection, Shelf, Take
 from tcc_ui.text import plain
 
@@ -36,16 +35,7 @@ def _interviewers(take: Take, turns: TurnsFile, speaker: str | None) -> tuple[st
         return None
     now = take.selection
     stated = now.interviewers if now.turns is turns and now.speaker == speaker else None
-    if proposal.open and stated is None:
-        show.warnings([f"{doubt(turns.name, proposal.open)}. Check who else speaks."])
-    chosen = st.multiselect(
-        "Others who speak",
-        names,
-        [name for name in names if name in (proposal.others if stated is None else stated)],
-        key=f"interviewers-{take.number}-{turns.sha256}-{speaker}",
-        placeholder="Nobody else",
-        help="Time in which they overlap the participant is left out. The other tiers are not used.",
-    )
+    chosen = other_speakers.choose(turns.name, names, proposal, f"{take.number}-{turns.sha256}-{speaker}", stated)
     return tuple(chosen) if proposal.open or set(chosen) != set(proposal.others) else None
 
 

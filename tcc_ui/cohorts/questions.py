@@ -7,7 +7,7 @@ from typing import Any
 import streamlit as st
 
 from tcc_core import workspace
-from tcc_core.cohorts.visit_order import MOST_COMPARED, baseline_of, visit_names
+from tcc_core.cohorts.visit_order import MOST_COMPARED, baseline_of, has_order_to_check, visit_names
 from tcc_core.errors import Choice, Question
 from tcc_core.importers.draft import UnknownWord
 from tcc_core.importers.ordering import OrderQuestion
@@ -127,7 +127,7 @@ def show_assumed(assumed: list[Question], answers: Answers) -> None:
 
 def show_visits(cohort: Cohort, answers: Answers) -> None:
     names, baseline = visit_names(cohort), baseline_of(cohort)
-    if not 1 < len(names) <= MOST_COMPARED or all(visit.visit == visit.date for visit in cohort.visits):
+    if not has_order_to_check(cohort, names):
         return
     with st.container(horizontal=True, vertical_alignment="center"):
         st.markdown(

@@ -16,8 +16,7 @@ from tcc_core.records.recordings import REMOVED, TASKS, AudioFile, Turns
 from tcc_core.records.visits import Visit
 from tcc_core.turns import formats
 from tcc_core.turns.file import TurnsFile
-from tcc_core.turns.speakers import doubt
-from tcc_ui import background, frame, show, stored
+from tcc_ui import background, frame, other_speakers, show, stored
 from tcc_ui.cohorts.upkeep import done
 from tcc_ui.text import plain
 
@@ -85,16 +84,7 @@ def _uploaded_turns(file: TurnsFile, recording: str, speaker: str, key: str) -> 
     interviewers = None
     if names := file.others(recording, speaker):
         proposal = file.cast(recording, speaker)
-        if proposal.open:
-            show.warnings([f"{doubt(file.name, proposal.open)}. Check who else speaks."])
-        interviewers = st.multiselect(
-            "Others who speak",
-            names,
-            [name for name in names if name in proposal.others],
-            key=f"interviewers-{key}-{file.sha256}-{speaker}",
-            placeholder="Nobody else",
-            help="Time in which they overlap the participant is left out. The other tiers are not used.",
-        )
+        interviewers = other_speakers.choose(file.name, names, proposal, f"{key}-{file.sha256}-{speaker}")
     turns, warnings = file.read(recording, speaker, interviewers)
     show.warnings(warnings)
     return turns

@@ -14,7 +14,7 @@ from tcc_core.importers.spreadsheet.context import Context
 from tcc_core.importers.spreadsheet.exports import status_column
 from tcc_core.importers.spreadsheet.reversal import settle_reversal
 from tcc_core.importers.spreadsheet.totals import ScaleColumns
-from tcc_core.names import column_key, name_key
+from tcc_core.names import Spellings, column_key, name_key
 from tcc_core.records.instruments import Instrument, Item
 from tcc_core.tables import cells
 
@@ -64,10 +64,10 @@ class _Coding:
     def knows_the_words(self) -> bool:
         """A stray word costs only its row. Where many are unknown, a total stands in for the items, or we ask."""
         unknown: Counter[str] = Counter()
-        spelled: dict[str, str] = {}
+        spelled = Spellings()
         for seen, count in self.seen:
             if seen.answer.is_unknown:
-                unknown[spelled.setdefault(name_key(seen.text), seen.text)] += count
+                unknown[spelled(seen.text)] += count
         are_most = 2 * unknown.total() > sum(count for _, count in self.seen)
         if not are_most and max(unknown.values(), default=0) < _MORE_THAN_A_SLIP:
             return True

@@ -71,7 +71,8 @@ class _Candidates:
         return _key(column) in _MAY_BE_THE_ROW or bool(_MAY_BE_THE_STUDY.fullmatch(_key(column)))
 
     def repeats(self, column: str) -> bool:
-        return len(set(self.ids(column))) < len(self.ids(column))
+        ids = self.ids(column)
+        return len(set(ids)) < len(ids)
 
     def could_be_people(self, column: str) -> bool:
         """Whether something tells apart nearly all the rows that share a value."""
@@ -82,10 +83,12 @@ class _Candidates:
         pairs = {(id_key(row[first]), id_key(row[second])) for row in self.rows if row[first] and row[second]}
         return len(pairs) == len({a for a, _ in pairs}) == len({b for _, b in pairs})
 
-    def ask(self, fault: str, likeliest: Sequence[str]) -> Question:
+    def _choices(self, likeliest: Sequence[str]) -> list[Choice]:
         offered = dict.fromkeys([*likeliest, *self.table.columns[:200]])
-        choices = [Choice(f"“{column}”", {"columns": {"participant": column}}) for column in offered]
-        return Question(fault, _FLAG, choices)
+        return [Choice(f"“{column}”", {"columns": {"participant": column}}) for column in offered]
+
+    def ask(self, fault: str, likeliest: Sequence[str]) -> Question:
+        return Question(fault, _FLAG, self._choices(likeliest))
 
     def _gives_way(self, rival: str, top: str) -> bool:
         """Whether a column that groups the rows otherwise is still no rival."""
@@ -129,7 +132,7 @@ class _Candidates:
             sentence = f"In {self.table.name}, “{top}” may only number the rows, beside “{others[0]}”"
             if "path" not in self.roles and counts[top] and counts[others[0]] == counts[top]:
                 raise self.ask(f"{sentence}, and the files' names fit both: say which names the person", others)
-            self.remarks.assume(f"{sentence}. It is taken for the person", _FLAG, self.ask("", [top, *others]).choices)
+            self.remarks.assume(f"{sentence}. It is taken for the person", _FLAG, self._choices([top, *others]))
         return top
 
     def _unnamed_rivals(self, top: str) -> list[str]:
@@ -189,9 +192,7 @@ class _Candidates:
             sentence = f"In {name}, “{top}” differs on every row while “{rivals[0]}” repeats"
             if self.visit or ("date" in self.roles and _SOME_ID.search(rivals[0])):
                 raise self.ask(f"{sentence}: say which names the person", rivals)
-            self.remarks.assume(
-                f"{sentence}. “{top}” is taken for the person", _FLAG, self.ask("", [top, *rivals]).choices
-            )
+            self.remarks.assume(f"{sentence}. “{top}” is taken for the person", _FLAG, self._choices([top, *rivals]))
 
     def choose(self) -> str:
         name, named = self.table.name, self.named()

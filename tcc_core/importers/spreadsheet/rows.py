@@ -12,6 +12,7 @@ from tcc_core.importers.draft import Draft
 from tcc_core.importers.spreadsheet.classes import ClassColumn
 from tcc_core.importers.spreadsheet.repeats import Repeats
 from tcc_core.importers.spreadsheet.totals import Rating, ScaleColumns
+from tcc_core.importers.spreadsheet.visit_column import UNNAMED
 from tcc_core.names import Spellings, id_key, look_alike, signed_key, vocabulary
 from tcc_core.records.importing import ImportOptions
 from tcc_core.records.visits import Visit
@@ -169,7 +170,7 @@ class VisitRows:
             name = " ".join(filter(None, [event, row[self.instance]])) or self._date(row) or self.typed_date(row)
             if not name and participant in with_instances and any(not each.is_blank(row) for each in self.scales):
                 name = "once"  # it is no more the first instance's visit than the last one's
-            visit = self._add(row, name or "1", visits)
+            visit = self._add(row, name or UNNAMED, visits)
             by_event[participant, event][visit.name] = visit
         for row in sorted(followers, key=self._is_blank):
             of_event = by_event[self.spelled(row, "participant"), self._event(row)]

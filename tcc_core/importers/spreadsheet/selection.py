@@ -15,7 +15,7 @@ from tcc_core.tables import cells
 from tcc_core.turns.file import TurnsFile
 from tcc_core.turns.neighbours import ONLY_TURNS, Neighbours, choose
 from tcc_core.turns.remarks import Remarks, listed
-from tcc_core.turns.speakers import NOBODY, Cast, allows_nobody, question
+from tcc_core.turns.speakers import Cast, allows_nobody, names_given, question
 
 _SIDES = {"left": 1, "l": 1, "right": 2, "r": 2}
 
@@ -52,7 +52,7 @@ class _Findings:
         An answer settles the files that have someone whom it names, and the tiers that it leaves out in those.
         """
         casts = [cast for _, cast in self.casts]
-        names = [name for name in interviewers or [] if name.casefold() != NOBODY]
+        names = names_given(interviewers)
         of_tiers = [cast for cast in casts if cast.others or cast.left_out]
         misspelt = [name for name in names if all(name in cast.missing for cast in of_tiers)]
 
