@@ -64,6 +64,12 @@ class Door:
             leftovers.erase_outdated_features(before, cohort)
         return cohort
 
+    def enter(self, field: str, detail: object) -> None:
+        """Put into the history something that changes no data, such as an export. `detail` must name nobody."""
+        entries = history.stamped([Entry(field=field, new=detail)], self.action)
+        self.stored = self.cohort.but(history=self.cohort.history + entries)
+        cohort_writing.write(self.stored)
+
     def delete(self) -> None:
         """Even if it is damaged."""
         cohort_writing.delete(self.name)

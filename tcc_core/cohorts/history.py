@@ -9,7 +9,9 @@ from tcc_core.cohorts.changes import list_changes
 from tcc_core.records.cohorts import Cohort, Entry
 from tcc_core.records.importing import Correction
 
-Action = Literal["import", "add", "replace", "save", "correct", "relocate", "propose turns", "erase"]
+Action = Literal[
+    "import", "add", "replace", "save", "correct", "relocate", "propose turns", "erase", "export", "pack", "unpack"
+]
 
 
 def stamped(entries: list[Entry], action: Action) -> list[Entry]:
