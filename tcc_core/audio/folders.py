@@ -65,3 +65,7 @@ def relative(path: Path, root: Path) -> str:
         return storable(Path(os.path.relpath(path, root)).as_posix())
     except ValueError:  # another drive on Windows
         return storable(path.as_posix())
+
+
+def rebased(path: str, old_root: str, new_root: str) -> str:
+    return path if old_root == new_root else relative(Path(old_root, path), Path(new_root))

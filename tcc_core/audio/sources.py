@@ -1,6 +1,7 @@
 """A cohort's files where they lie, loose or inside archives. Nothing here writes to them."""
 
 import contextlib
+import functools
 import hashlib
 import io
 from pathlib import Path
@@ -58,10 +59,30 @@ def content_hash(cohort: Cohort, file: AudioFile) -> str:
         return file_hash(opened)
 
 
+def full_stamp(cohort: Cohort, file: AudioFile) -> tuple[int, int, int]:
+    """With the time of its last change of any kind, which tells apart two files of one size and age that swap names."""
+    status = location(cohort, file).stat()
+    return status.st_size, status.st_mtime_ns, status.st_ctime_ns
+
+
+@functools.lru_cache(2**17)
+def _hash_at(path: Path, member: str | None, stamp: tuple[int, ...]) -> str:
+    with io.BytesIO(read_member(path, member)) if member else open(path, "rb") as opened:
+        return file_hash(opened)
+
+
+def present_hash(cohort: Cohort, file: AudioFile) -> str:
+    """Of what lies in its place now, or empty if that cannot be read. A file is read once while it stays the same."""
+    try:
+        return _hash_at(location(cohort, file), file.member, full_stamp(cohort, file))
+    except (OSError, TccError):
+        return ""
+
+
 def check_unchanged(cohort: Cohort, file: AudioFile) -> None:
     with contextlib.suppress(FileNotFoundError):  # opening it says that it has moved
         if stamp(cohort, file) != file.stamp and content_hash(cohort, file) != file.sha256:
-            raise TccError(f"{file.name} has changed since cohort {cohort.name} was imported: import it again.")
+            raise TccError(f"{file.name} has changed since cohort {cohort.name} was imported: add to the cohort again.")
 
 
 def unconfirmed_turns(cohort: Cohort) -> list[str]:

@@ -1,4 +1,4 @@
-"""Commands that change a stored cohort."""
+"""Commands that keep up a stored cohort."""
 
 import sys
 from pathlib import Path
@@ -8,7 +8,7 @@ import typer
 from typer import Argument, Option
 
 from tcc_core.cli import terminal
-from tcc_core.cli.arguments import CohortName
+from tcc_core.cli.arguments import CohortName, Json
 from tcc_core.errors import TccError
 
 
@@ -48,3 +48,26 @@ def remove(
     terminal.warn(f"Erased {plan.subject}.", *(f"Their data stays in {copy}." for copy in staying))
     if staying and participant is not None:
         terminal.warn("To delete one of those too, repeat the command with --also NAME.")
+
+
+def history(
+    cohort: CohortName,
+    participant: Annotated[str | None, Option(help="Only this person's, also under ids that they had before.")] = None,
+    undo: Annotated[
+        int | None, Option(help="Take back the correction of this number, and print what that did.")
+    ] = None,
+    as_json: Json = False,
+) -> None:
+    """Print every change to a cohort: when, by whom, the old value and the new. It is no regulatory audit trail."""
+    from tcc_core.cohorts import history as histories, undoing
+    from tcc_core.storage import cohort_store
+
+    stored = cohort_store.load(cohort)
+    entries = histories.of_person(stored, participant)
+    if undo is not None:
+        entries = undoing.undo(cohort, undo).history[len(stored.history) :]
+    terminal.warn(histories.CAVEAT)
+    if as_json:
+        terminal.emit(histories.document(entries))
+    else:
+        terminal.table(histories.HEADINGS, map(histories.row, entries))

@@ -12,6 +12,8 @@ from tcc_core.cli.arguments import Channel, Interviewer, Json, Speaker, Track, i
 from tcc_core.errors import TccError, with_options
 
 if TYPE_CHECKING:
+    from tcc_core.cohorts.adding.conflicts import Conflict, Side
+    from tcc_core.cohorts.changes import Change
     from tcc_core.importers.previews import Preview
     from tcc_core.records.cohorts import Cohort
     from tcc_core.records.scales import Scale
@@ -71,12 +73,34 @@ def _names(texts: Pairs) -> list[str]:
     return [name.strip() for name in names if name.strip() and name != "none"]
 
 
-def _changes(preview: "Preview") -> list[str]:
-    lines = [f"Will be {kind}: {item}{f': {detail}' if detail else ''}" for kind, item, detail, _ in preview.changes]
+def _preferences(texts: Pairs) -> "dict[str, Side]":
+    from tcc_core.cohorts.adding.conflicts import ALL
+    from tcc_core.importers.requests import preferences
+
+    pairs = [text.rpartition("=") for text in texts or []]
+    return preferences({key or ALL: side for key, _, side in pairs})
+
+
+def _changes(preview: "Preview", changes: list["Change"], verb: str) -> list[str]:
+    lines = [f"{verb} {kind}: {item}{f': {detail}' if detail else ''}" for kind, item, detail, _ in changes]
     if len(lines) > _CHANGES_SHOWN:
         lines[_CHANGES_SHOWN:] = [f"And {len(lines) - _CHANGES_SHOWN} more changes."]
-    if preview.stored and not lines:
+    if preview.stored and not lines and not preview.open_conflicts:
         lines.append(f"Nothing in cohort {preview.stored.name} changes.")
+    return lines
+
+
+def _conflict_line(conflict: "Conflict") -> str:
+    ours, theirs = conflict.outcomes
+    if conflict.answer:
+        return f"Settled: {conflict.sentence} {theirs if conflict.answer == 'source' else ours}."
+    start = "Kept for now" if conflict.can_wait else "Disagreement"
+    flag = f"--prefer {conflict.key}"
+    return f"{start}: {conflict.sentence} {ours} ({flag}=cohort). {theirs} ({flag}=source)."
+
+
+def _plan(preview: "Preview") -> list[str]:
+    lines = _changes(preview, preview.changes, "Will be") + list(map(_conflict_line, preview.conflicts))
     return lines + [
         f"{name} was erased from this cohort, and stays out unless you give --readmit." for name in preview.erased
     ]
@@ -125,11 +149,15 @@ def _show_cohort(cohort: "Cohort", preview: "Preview", as_json: bool) -> None:
             {name: getattr(match, name) or None for name in ("file", "participant", "visit", "task", "doubt")}
             for match in preview.doubtful
         ]
-        changes = [{"kind": each.kind, "item": each.item, "detail": each.detail} for each in preview.changes]
+        changes = [
+            {"kind": kind, "item": item, "detail": detail, "participant": entry.participant, "visit": entry.visit}
+            for kind, item, detail, entry in preview.changes_to(cohort)
+        ]
         words = [{"word": each.word, "files": each.files} for each in preview.unknown_words]
         terminal.emit(
             import_document(cohort)
             | {"doubtful": doubtful, "unknown_words": words, "columns": preview.column_uses, "changes": changes}
+            | {"conflicts": [conflict.summary() for conflict in preview.conflicts]}
         )
     else:
         terminal.say(terminal.cohort_line(cohort))
@@ -151,7 +179,10 @@ def import_(
     accept_proposals: Annotated[
         bool, Option("--accept-proposals", help="Confirm the doubtful files' proposed visits.")
     ] = False,
-    readmit: Annotated[Pairs, Option(help="An erased id that may come back in.")] = None,
+    readmit: Annotated[Pairs, Option(help="An id that may come back in, though erased or removed.")] = None,
+    prefer: Annotated[
+        Pairs, Option(help="source or cohort, where they disagree. KEY=source settles one. May be repeated.")
+    ] = None,
     format_: Annotated[str | None, Option("--format", help="table, daic-woz, e-daic, modma, eatd or androids.")] = None,
     audio: Annotated[Path | None, Option(help="The folder of recordings, if not the table's.")] = None,
     sheet: Annotated[str | None, Option(help="A workbook's sheet, or all if each is a visit.")] = None,
@@ -202,10 +233,10 @@ def import_(
     """Make a cohort from a corpus or a table, or add to one. The source is never changed."""
     from tcc_core.hardware import reuse_memory
     from tcc_core.importers import previews
-    from tcc_core.importers.importing import import_cohort
+    from tcc_core.importers.importing import import_previewed
     from tcc_core.importers.own_instruments import read_instruments
     from tcc_core.importers.plain_table import plain_table
-    from tcc_core.importers.previews import ImportRequest
+    from tcc_core.importers.requests import ImportRequest, import_mode
     from tcc_core.records.importing import ImportOptions
     from tcc_core.reporting.exports import to_csv
     from tcc_core.storage import cohort_store
@@ -243,15 +274,14 @@ def import_(
         track=track,
         task=task,
     )
-    request = ImportRequest(
-        source, name, options, previews.import_mode(add, replace), accept_proposals, tuple(readmit or ())
-    )
+    mode = import_mode(add, replace)
+    request = ImportRequest(source, name, options, mode, accept_proposals, tuple(readmit or ()), _preferences(prefer))
     if preview_to:
         outputs.check(preview_to, ".csv", "a preview", lambda content: False)
     if not dry_run:
         cohort_store.check_free(name, add or replace)
     preview = previews.preview(request)
-    terminal.warn(*_changes(preview))
+    terminal.warn(*_plan(preview))
     if preview_to:
         outputs.write(preview_to, to_csv(plain_table(preview)))
     if dry_run:
@@ -262,8 +292,10 @@ def import_(
         return
     reuse_memory(largest_mb=32)
     with terminal.bar() as progress:
-        cohort = import_cohort(request, progress)
-    _show_cohort(cohort, preview, as_json)
+        last_preview, cohort = import_previewed(preview, progress)
+    if preview.stored and (changes := last_preview.changes_to(cohort)) != preview.changes:
+        terminal.warn("Once the recordings were opened, this was done:", *_changes(last_preview, changes, "Was"))
+    _show_cohort(cohort, last_preview, as_json)
 
 
 def example(as_json: Json = False) -> None:

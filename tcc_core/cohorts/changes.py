@@ -3,14 +3,15 @@
 from collections.abc import Iterator
 from typing import Any, Literal, NamedTuple
 
-from pydantic import JsonValue
-
+from tcc_core import workspace
 from tcc_core.cohorts.visit_order import baseline_of, has_order_to_check, visit_names
-from tcc_core.records.cohorts import Cohort, Entry
+from tcc_core.records.cohorts import Cohort, Entry, Reversal
 from tcc_core.records.recordings import AudioFile
-from tcc_core.records.visits import Visit
+from tcc_core.records.scales import Labels
+from tcc_core.records.visits import CLASS, Field, Visit
 
 Kind = Literal["dropped", "changed", "added"]
+_KINDS: list[Kind] = ["dropped", "changed", "added"]
 
 
 class Change(NamedTuple):
@@ -20,75 +21,117 @@ class Change(NamedTuple):
     entry: Entry
 
 
-def _kept_part(file: AudioFile) -> str:
-    part = "every voice" if file.kept is None else f"{sum(end - start for start, end in file.kept):.1f} s of turns"
-    if file.channel:
-        part += f" on channel {file.channel}"
-    if file.track:
-        part += f" of track {file.track}"
-    return part
+class _Held(NamedTuple):
+    visit: Visit
+    file: AudioFile
 
 
-def _text(value: JsonValue) -> str:
+def value_text(value: object) -> str:
     if isinstance(value, list):
-        return ", ".join(map(_text, value))
-    return f"{value:g}" if isinstance(value, float) else str(value or "none")
+        return ", ".join(map(value_text, value))
+    if isinstance(value, dict):
+        return "; ".join(f"{name} {value_text(each)}" for name, each in value.items() if each not in (None, []))
+    if isinstance(value, bool):
+        return "yes" if value else "no"
+    return f"{value:g}" if isinstance(value, float) else "none" if value in (None, "") else str(value)
 
 
-def _ratings(cohort: Cohort, visit: Visit) -> dict[str, Any]:
-    given_class = None if visit.label is None else cohort.label_name(visit)
-    return {"date": visit.date, "class": given_class, **visit.scores}
+def shown(labels: Labels | None, field: Field, value: Any) -> Any:
+    """A class by its name."""
+    return labels[value] if labels and field == CLASS and value is not None else value
 
 
-def _of_file(visit: Visit, old: AudioFile | None, new: AudioFile | None) -> Iterator[Change]:
-    file = new or old
-    assert file
-
-    def change(kind: Kind, detail: str, field: str, was: JsonValue, now: JsonValue) -> Change:
-        entry = Entry(participant=visit.participant, visit=visit.visit, file=file.name, field=field, old=was, new=now)
-        return Change(kind, visit.name, detail, entry)
-
-    if old is None or new is None:
-        kind: Kind = "added" if new else "dropped"
-        yield change(
-            kind, f"the recording {file.name}", "recording", old.name if old else None, new.name if new else None
-        )
-        return
-    if (old.kept, old.channel, old.track) != (new.kept, new.channel, new.track):
-        was, now = _kept_part(old), _kept_part(new)
-        yield change("changed", f"{file.name} kept {was}, and will keep {now}", "kept", was, now)
-    elif _speakers(old) != _speakers(new):
-        yield change("changed", f"the other turns of {file.name}", "turns", _turns_text(old), _turns_text(new))
-    for field in ("task", "exclusion", "sha256"):
-        was, now = getattr(old, field), getattr(new, field)
-        if was != now and (field != "sha256" or now):  # a preview has not hashed its files yet
-            yield change("changed", f"the {field} of {file.name} becomes {now or 'none'}", field, was, now)
+def turns_text(file: AudioFile) -> str:
+    if file.kept is not None:
+        return f"{sum(end - start for start, end in file.kept):.1f} s of turns"
+    if file.turns:
+        return "every voice (two were found)"
+    return "every voice (you said so)" if file.needs_no_turns else "every voice"
 
 
-def _speakers(file: AudioFile) -> object:
-    return file.turns and (file.turns.timeline, file.turns.origin)
+def _kept_part(file: AudioFile) -> str:
+    channel = f" on channel {file.channel}" if file.channel else ""
+    return turns_text(file) + channel + (f" of track {file.track}" if file.track else "")
 
 
-def _turns_text(file: AudioFile) -> str | None:
-    return f"{len(file.turns.turns)} turns, {file.turns.origin}" if file.turns else None
+def turns_mark(file: AudioFile) -> str:
+    """Who speaks when, whatever their words are and wherever their file lies."""
+    turns = file.turns
+    return workspace.digest(turns and (turns.timeline, turns.participant, turns.origin), file.needs_no_turns)
+
+
+def _entry(visit: Visit, field: str, old: object, new: object, **more: Any) -> Entry:
+    about = {"participant": visit.participant, "visit": visit.visit, "numbers": [visit.number]}
+    return Entry(field=field, old=old, new=new, **about | more)
+
+
+def _of_file(was: _Held, now: _Held) -> Iterator[Change]:
+    (visit, new), old = now, was.file
+
+    def change(detail: str, field: str, before: object, after: object, **more: Any) -> Change:
+        entry = _entry(visit, field, before, after, file=new.name, recording=new.number, **more)
+        return Change("changed", visit.name, detail, entry)
+
+    if was.visit.number != visit.number:
+        more = {"numbers": [visit.number, was.visit.number]}
+        reversal = Reversal(kind="place", old=was.visit.number, new=visit.number)
+        detail = f"gets {new.name} from {was.visit.name}"
+        yield change(detail, "recording of", was.visit.name, visit.name, reversal=reversal, **more)
+    if old.name != new.name:
+        yield change(f"{old.name} is now {new.name}", "file name", old.name, new.name)
+    if old.sha256 != new.sha256:
+        yield change(f"{new.name} was overwritten with other sound", "sound", old.sha256[:12], new.sha256[:12])
+    if (turns_mark(old), old.channel, old.track) != (turns_mark(new), new.channel, new.track):
+        before, after = _kept_part(old), _kept_part(new)
+        detail = f"the turns of {new.name}" if before == after else f"{new.name} kept {before}, and will keep {after}"
+        earlier = old.model_dump(mode="json", include={"turns", "needs_no_turns"})
+        yield change(detail, "kept", before, after, reversal=Reversal(kind="turns", old=earlier, new=turns_mark(new)))
+    for field in ("task", "exclusion"):
+        if (before := getattr(old, field)) != (after := getattr(new, field)):
+            reversal = Reversal(kind="attribute", name=field, old=before, new=after)
+            yield change(
+                f"the {field} of {new.name} becomes {after or 'none'}", field, before, after, reversal=reversal
+            )
 
 
 def _of_visit(before: Cohort, old: Visit, after: Cohort, new: Visit) -> Iterator[Change]:
-    old_values, new_values = old.info | _ratings(before, old), new.info | _ratings(after, new)
-    for scale, answers in old.items.items():  # items that a cohort gets for the first time change nothing
-        old_values[f"{scale} items"], new_values[f"{scale} items"] = answers, new.items.get(scale)
-    for name in old_values | new_values:
-        was, now = old_values.get(name), new_values.get(name)
-        if was != now:
-            entry = Entry(participant=new.participant, visit=new.visit, field=name, old=was, new=now)
-            yield Change("changed", new.name, f"{name}: {_text(was)} becomes {_text(now)}", entry)
-    old_files, new_files = ({file.name: file for file in visit.files} for visit in (old, new))
-    for name in old_files | new_files:
-        yield from _of_file(new, old_files.get(name), new_files.get(name))
+    for name in ("visit", "participant"):
+        if (was := getattr(old, name)) != (now := getattr(new, name)):
+            entry = _entry(new, name, was, now, reversal=Reversal(kind="id", name=name, old=was, new=now))
+            yield Change("changed", new.name, f"{name}: {was} becomes {now}", entry)
+    old_values, new_values = old.values(), new.values()
+    for field in old_values | new_values:
+        raw = old_values.get(field), new_values.get(field)
+        was, now = shown(before.labels, field, raw[0]), shown(after.labels, field, raw[1])
+        is_only_detail = field.kind == "items" and was is None and field.name in old.scores
+        if was != now and not is_only_detail:
+            entry = _entry(new, field.title, was, now, reversal=Reversal(**field._asdict(), old=raw[0], new=raw[1]))
+            yield Change("changed", new.name, f"{field.title}: {value_text(was)} becomes {value_text(now)}", entry)
 
 
-def _whole_visit(cohort: Cohort, visit: Visit) -> dict[str, Any]:
-    return _ratings(cohort, visit) | {"recordings": [file.name for file in visit.files]}
+def _whole(cohort: Cohort, visit: Visit, files: list[AudioFile]) -> dict[str, Any]:
+    ratings = {"date": visit.date, "class": shown(cohort.labels, CLASS, visit.label), **visit.scores}
+    return ratings | {"recordings": [file.name for file in files]}
+
+
+def _dropped_visit(cohort: Cohort, visit: Visit, lost: list[AudioFile]) -> Change:
+    """Saved audio is deleted with it, and so cannot come back."""
+    kept = visit.with_files([file for file in lost if not file.stored])
+    reversal = Reversal(kind="visit", old=kept.model_dump(mode="json"))
+    entry = _entry(visit, "visit", _whole(cohort, visit, lost), None, reversal=reversal)
+    return Change("dropped", visit.name, f"with {len(lost)} recording(s)", entry)
+
+
+def _added_visit(cohort: Cohort, visit: Visit, gained: list[AudioFile]) -> Change:
+    entry = _entry(visit, "visit", None, _whole(cohort, visit, gained), reversal=Reversal(kind="visit"))
+    return Change("added", visit.name, f"with {len(visit.files)} recording(s)", entry)
+
+
+def _lone_file(kind: Kind, visit: Visit, file: AudioFile) -> Change:
+    old, new = (file.name, None) if kind == "dropped" else (None, file.name)
+    reversal = Reversal(kind="recording", old=file.model_dump(mode="json")) if old and not file.stored else None
+    entry = _entry(visit, "recording", old, new, file=file.name, recording=file.number, reversal=reversal)
+    return Change(kind, visit.name, f"the recording {file.name}", entry)
 
 
 def changes_of_order(before: Cohort, after: Cohort) -> list[Change]:
@@ -108,26 +151,42 @@ def changes_of_order(before: Cohort, after: Cohort) -> list[Change]:
     ]
 
 
-def list_changes(before: Cohort, after: Cohort) -> list[Change]:
-    """What is dropped comes first."""
-    changes = []
+def _of_scales(before: Cohort, after: Cohort) -> Iterator[Change]:
     if before.labels != after.labels:
         was, now = (cohort.labels.positive if cohort.labels else None for cohort in (before, after))
         detail = " becomes ".join(f"“{name}”" if name else "none" for name in (was, now))
-        changes.append(Change("changed", "the label", detail, Entry(field="label", old=was, new=now)))
+        yield Change("changed", "the label", detail, Entry(field="label", old=was, new=now))
     old_scales, new_scales = ({scale.name for scale in cohort.scales} for cohort in (before, after))
     for name in sorted(old_scales - new_scales):
-        changes.append(Change("dropped", f"the scale {name}", "", Entry(field="scale", old=name)))
+        yield Change("dropped", f"the scale {name}", "", Entry(field="scale", old=name))
     for name in sorted(new_scales - old_scales):
-        changes.append(Change("added", f"the scale {name}", "", Entry(field="scale", new=name)))
-    old_visits, new_visits = ({visit.id: visit for visit in cohort.visits} for cohort in (before, after))
-    for place, visit in (old_visits | new_visits).items():
-        entry = Entry(participant=visit.participant, visit=visit.visit, field="visit")
-        detail = f"with {len(visit.files)} recording(s)"
-        if place not in new_visits:
-            changes.append(Change("dropped", visit.name, detail, entry.but(old=_whole_visit(before, visit))))
-        elif place not in old_visits:
-            changes.append(Change("added", visit.name, detail, entry.but(new=_whole_visit(after, visit))))
-        else:
-            changes += _of_visit(before, old_visits[place], after, visit)
-    return sorted(changes, key=lambda change: ["dropped", "changed", "added"].index(change.kind))
+        yield Change("added", f"the scale {name}", "", Entry(field="scale", new=name))
+
+
+def _held(cohort: Cohort) -> dict[int, _Held]:
+    return {file.number: _Held(visit, file) for visit in cohort.visits for file in visit.files}
+
+
+def list_changes(before: Cohort, after: Cohort) -> list[Change]:
+    """Visits and recordings are followed by their numbers. What is dropped comes first."""
+    changes = list(_of_scales(before, after))
+    old_visits, new_visits = ({visit.number: visit for visit in cohort.visits} for cohort in (before, after))
+    old_files, new_files = _held(before), _held(after)
+    for number in old_visits | new_visits:
+        old, new = old_visits.get(number), new_visits.get(number)
+        if old == new and before.labels == after.labels:
+            continue
+        lost = [file for file in old.files if file.number not in new_files] if old else []
+        gained = [file for file in new.files if file.number not in old_files] if new else []
+        if old and new:
+            changes += _of_visit(before, old, after, new)
+            changes += [_lone_file("dropped", new, file) for file in lost]
+            changes += [_lone_file("added", new, file) for file in gained]
+        elif old:
+            changes.append(_dropped_visit(before, old, lost))
+        elif new:
+            changes.append(_added_visit(after, new, gained))
+        for file in new.files if new else ():
+            if file.number in old_files:
+                changes += _of_file(old_files[file.number], new_files[file.number])
+    return sorted(changes, key=lambda change: _KINDS.index(change.kind))

@@ -7,7 +7,8 @@ from tcc_core import names, workspace
 from tcc_core.audio.decode import suffix
 from tcc_core.cohorts import door, leftovers, merging
 from tcc_core.cohorts.lookup import respelled, scale_named, typed_visit
-from tcc_core.cohorts.screening import Screening, same_speech
+from tcc_core.cohorts.repeats import same_speech
+from tcc_core.cohorts.screening import Screening
 from tcc_core.errors import TccError
 from tcc_core.records.cohorts import Cohort
 from tcc_core.records.recordings import AudioFile

@@ -1,4 +1,4 @@
-"""Applying corrections. The same code corrects a stored cohort, and replays its corrections on a later import."""
+"""What a correction does to a cohort's visits."""
 
 from collections.abc import Iterable
 
@@ -7,9 +7,7 @@ from tcc_core.cohorts.visit_order import with_visits
 from tcc_core.records.cohorts import Cohort
 from tcc_core.records.importing import Correction
 from tcc_core.records.recordings import AudioFile
-from tcc_core.records.visits import Visit
-
-_Visits = dict[tuple[str, str], Visit]
+from tcc_core.records.visits import Place, Visit
 
 
 def _corrected_file(file: AudioFile, correction: Correction) -> AudioFile:
@@ -20,13 +18,10 @@ def _corrected_file(file: AudioFile, correction: Correction) -> AudioFile:
         changes["exclusion"] = correction.exclusion or None
     answers_a_proposal = correction.is_one_voice or bool(correction.turns and correction.turns.origin != "given")
     has_given_turns = file.turns is not None and file.turns.origin == "given"
-    if answers_a_proposal:
-        changes["turns"] = file.turns if has_given_turns else correction.turns  # a transcript that came later wins
-    elif correction.turns or correction.remove_turns:
-        changes["turns"] = correction.turns
-    corrected = file.but(**changes)
-    needs_screening = (corrected.task, corrected.kept) != (file.task, file.kept)
-    return corrected.but(stats=None) if needs_screening else corrected
+    is_about_turns = correction.turns or correction.remove_turns or correction.is_one_voice
+    if is_about_turns and not (answers_a_proposal and has_given_turns):  # a transcript that came meanwhile wins
+        changes |= {"turns": correction.turns, "needs_no_turns": correction.turns is None}
+    return file.changed(**changes)
 
 
 def _corrected_visit(visit: Visit, correction: Correction) -> Visit:
@@ -40,45 +35,24 @@ def _corrected_visit(visit: Visit, correction: Correction) -> Visit:
     return visit.but(**changes)
 
 
-def _apply(visits: _Visits, correction: Correction) -> None:
-    if (visit := visits.pop((correction.participant, correction.visit), None)) is None:
-        return
+def _apply(visits: dict[Place, Visit], correction: Correction) -> None:
+    visit = visits.pop((correction.participant, correction.visit))
     if correction.file is None:
         moving = _corrected_visit(visit, correction)
     else:
-        visits[visit.id] = visit.with_files([file for file in visit.files if file.name != correction.file])
-        files = [_corrected_file(file, correction) for file in visit.files if file.name == correction.file]
-        if not files:
+        files = [_corrected_file(file, correction) if file.name == correction.file else file for file in visit.files]
+        if not correction.remove and correction.destination == visit.id:
+            visits[visit.id] = visit.with_files(files)
             return
-        if not (correction.remove or correction.new_participant or correction.new_visit):
-            visits[visit.id] = visit.with_files(
-                [files[0] if file.name == correction.file else file for file in visit.files]
-            )
-            return
-        moving = Visit(participant=visit.participant, visit=visit.visit, files=files)
+        visits[visit.id] = visit.with_files([file for file in files if file.name != correction.file])
+        moving = Visit(participant=visit.participant, files=[file for file in files if file.name == correction.file])
     if not correction.remove:
         place = correction.destination
-        moving = moving.but(participant=place[0], visit=place[1])
-        visits[place] = merge_visits(visits[place], moving) if place in visits else moving
+        visits[place] = merge_visits(visits[place], moving.at(place)) if place in visits else moving.at(place)
 
 
 def apply(cohort: Cohort, corrections: Iterable[Correction]) -> Cohort:
-    """One whose visit or file is not in the cohort does nothing."""
     visits = {visit.id: visit for visit in cohort.visits}
     for correction in corrections:
         _apply(visits, correction)
-    return with_visits(cohort, list(visits.values()))
-
-
-def without_lost_visits(cohort: Cohort) -> Cohort:
-    """With the source's values only of the visits and recordings that it has, so that they outlast no erasure."""
-    places, files, said = {visit.id for visit in cohort.visits}, cohort.file_names, []
-    of_whole_visits = [each for each in cohort.corrections if each.file is None and (each.remove or each.moves_visit)]
-    for row in cohort.source_said:
-        place: tuple[str, str] | None = row.id
-        for correction in of_whole_visits:
-            if place == (correction.participant, correction.visit):
-                place = None if correction.remove else correction.destination
-        if place in places:
-            said.append(row.but(files={name: task for name, task in row.files.items() if name in files}))
-    return cohort.but(source_said=said)
+    return with_visits(cohort, list(visits.values())).numbered()

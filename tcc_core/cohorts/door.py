@@ -1,14 +1,14 @@
 """The one door for changing a stored cohort. It takes the lock, checks the change, and writes the history."""
 
 import contextlib
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 
-from tcc_core.cohorts import forgetting, history, leftovers, withdrawals
+from tcc_core.cohorts import history, leftovers, standing, withdrawals
 from tcc_core.errors import TccError
 from tcc_core.names import words
 from tcc_core.records.cohorts import Cohort, Entry
-from tcc_core.records.importing import Correction
 from tcc_core.storage import cohort_store, cohort_writing
 
 
@@ -20,6 +20,9 @@ def _check(before: Cohort | None, after: Cohort) -> None:
             raise TccError("Give the participant's id.")
         if withdrawals.is_barred(after, participant):
             raise TccError(f"Participant {participant} was erased from this cohort: give another id.")
+    for (participant, name), count in Counter(visit.id for visit in after.visits).items():
+        if count > 1:
+            raise TccError(f"Nothing was changed, since participant {participant} would have two visits “{name}”.")
     for visit in after.visits:
         for name, total in visit.scores.items() - earlier.get(visit.id, {}).items():
             after.scale(name).check(total, visit.name)
@@ -45,30 +48,35 @@ class Door:
         """Saving does this too. Call it before anything else is written for the change."""
         _check(self.stored, cohort)
 
-    def save(self, cohort: Cohort, corrections: Sequence[Correction] = (), erased: str | None = None) -> Cohort:
-        """Store it with its history, whatever history it is given with.
+    def _write(self, cohort: Cohort, earlier: list[Entry], entries: Sequence[Entry]) -> Cohort:
+        self.stored = cohort.but(name=self.name, history=earlier + history.stamped(entries, self.action, earlier))
+        cohort_writing.write(self.stored)
+        return self.stored
 
-        `corrections` are those that led to it, which tell a renamed visit from a new one. `erased` is the person who
-        was taken out of it.
-        """
-        before = self.stored
+    def save(self, cohort: Cohort, also: Sequence[Entry] = ()) -> Cohort:
+        """Store it, and enter how it differs from the stored one. `also` is entered with that."""
+        before, cohort = self.stored, cohort.numbered()
         self.check(cohort)
-        if erased is None:
-            entries = (before.history if before else []) + history.of_change(before, cohort, self.action, corrections)
-        else:
-            entries = forgetting.without_person(self.cohort, cohort, erased) + history.stamped([Entry()], self.action)
-        cohort = cohort.but(name=self.name, history=entries)
-        cohort_writing.write(cohort)
-        self.stored = cohort
+        entries = history.of_change(before, cohort)
+        if any(entry.numbers for entry in entries):
+            cohort = standing.refreshed(cohort)
+        cohort = self._write(cohort, before.history if before else [], [*entries, *also])
         if before:
             leftovers.erase_outdated_features(before, cohort)
         return cohort
 
+    def save_without(self, cohort: Cohort) -> None:
+        """Store it as an erasure left it, with the history that is left. Only the fact is entered."""
+        self._write(standing.refreshed(cohort), cohort.history, [Entry()])
+
+    def adopt(self, cohort: Cohort) -> Cohort:
+        """Store one that was made in another workspace, with the history that it came with."""
+        self.check(cohort)
+        return self._write(cohort.numbered(), cohort.history, [Entry(field="cohort", new=self.name)])
+
     def enter(self, field: str, detail: object) -> None:
         """Put into the history something that changes no data, such as an export. `detail` must name nobody."""
-        entries = history.stamped([Entry(field=field, new=detail)], self.action)
-        self.stored = self.cohort.but(history=self.cohort.history + entries)
-        cohort_writing.write(self.stored)
+        self._write(self.cohort, self.cohort.history, [Entry(field=field, new=detail)])
 
     def delete(self) -> None:
         """Even if it is damaged."""

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from tcc_core.cohorts import corrections, door, leftovers
 from tcc_core.cohorts.lookup import find_task, scale_named, typed_visit
-from tcc_core.cohorts.merging import check_spelling
+from tcc_core.cohorts.merging import check_spellings
 from tcc_core.cohorts.tasks import task_name
 from tcc_core.cohorts.visit_order import with_visits
 from tcc_core.errors import TccError
@@ -18,8 +18,10 @@ def _check_move(cohort: Cohort, visit: Visit, correction: Correction) -> None:
     place = correction.destination
     others = [each for each in cohort.visits if each is not visit]
     if look_alike(place[0]) != look_alike(visit.participant):
-        check_spelling(place[0], cohort.but(visits=others))
+        check_spellings(cohort.but(visits=others), [*others, visit.at(place)])
     there = next((each for each in others if each.id == place), None)
+    if there and correction.file in [file.name for file in there.files]:
+        raise TccError(f"The cohort's {there.name} has {correction.file} already.")
     if there and correction.file is None:
         has_other_class = None not in (visit.label, there.label) and visit.label != there.label
         if has_other_class or any(there.scores.get(name, total) != total for name, total in visit.scores.items()):
@@ -63,7 +65,7 @@ def _checked(cohort: Cohort, correction: Correction) -> Correction:
     return correction.but(scores={scale_named(cohort, name).name: total for name, total in correction.scores.items()})
 
 
-def _screened(cohort: Cohort) -> Cohort:
+def screened(cohort: Cohort) -> Cohort:
     """A correction that would cost a recording is refused."""
     if all(file.stats for visit in cohort.visits for file in visit.files_in_use):
         return cohort
@@ -76,33 +78,23 @@ def _screened(cohort: Cohort) -> Cohort:
     return cohort.but(visits=visits)
 
 
-def correct(name: str, changes: Sequence[Correction], in_place_of: Sequence[Correction] = ()) -> Cohort:
-    """Apply them all or none, and remember them for later imports. A saved recording that is removed is deleted.
-
-    Where they undo the corrections `in_place_of`, neither those nor these are remembered.
-    """
+def correct(name: str, changes: Sequence[Correction]) -> Cohort:
+    """Apply them all or none, as one change. Later imports keep them. A saved recording that is removed is deleted."""
     with door.opened(name, "correct") as opened:
         before = cohort = opened.cohort
-        checked = []
         for correction in changes:
-            every = _for_everyone(cohort, _checked(cohort, correction))
-            cohort = corrections.apply(cohort, every)
-            checked += every
-        remembered = [*before.corrections, *checked]
-        if in_place_of:
-            remembered = [each for each in before.corrections if each not in in_place_of]
-        cohort = opened.save(_screened(cohort).but(corrections=remembered), checked)
+            checked = _checked(cohort, correction)
+            cohort = corrections.apply(cohort, _for_everyone(cohort, checked))
+            if checked.only_respells:
+                cohort = cohort.but(spellings=cohort.spellings | {checked.visit: checked.destination[1]})
+        cohort = opened.save(screened(cohort))
         leftovers.erase_saved_recordings(cohort, leftovers.saved_paths(before))
     return cohort
 
 
-def forget_correction(name: str, correction: Correction) -> Cohort:
-    """The cohort stays as it is, until the next import brings back what its source says."""
-    with door.opened(name, "correct") as opened:
-        remembered = [each for each in opened.cohort.corrections if each != correction]
-        return opened.save(opened.cohort.but(corrections=remembered))
-
-
 def reorder_visits(name: str, names: list[str]) -> Cohort:
     with door.opened(name, "correct") as opened:
-        return opened.save(with_visits(opened.cohort.but(visit_order=names), opened.cohort.visits))
+        cohort = opened.cohort
+        about_order = [note for note, option in cohort.assumed.items() if option.startswith("--visit-order")]
+        cohort = cohort.with_notes([note for note in cohort.notes if note not in about_order])
+        return opened.save(with_visits(cohort.but(visit_order=names), cohort.visits))

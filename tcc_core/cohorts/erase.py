@@ -121,7 +121,7 @@ def _erase_from(name: str, participant: str | None) -> None:
         kept = None if participant is None else withdrawals.withdraw(cohort, participant)
         recordings = workspace.folder("recordings", name)  # until it goes, the erasure can be repeated
         if kept:
-            opened.save(kept, erased=participant)
+            opened.save_without(kept)
         else:
             opened.delete()
         erasures.stop_writers(name)

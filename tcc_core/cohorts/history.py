@@ -4,29 +4,38 @@ from collections.abc import Sequence
 from typing import Literal
 
 from tcc_core import login, workspace
-from tcc_core.cohorts import corrections as correcting
-from tcc_core.cohorts.changes import list_changes
+from tcc_core.cohorts.changes import list_changes, value_text
+from tcc_core.errors import TccError
+from tcc_core.names import id_key
 from tcc_core.records.cohorts import Cohort, Entry
-from tcc_core.records.importing import Correction
 
 Action = Literal[
-    "import", "add", "replace", "save", "correct", "relocate", "propose turns", "erase", "export", "pack", "unpack"
+    "import",
+    "add",
+    "replace",
+    "save",
+    "correct",
+    "undo",
+    "relocate",
+    "propose turns",
+    "erase",
+    "export",
+    "pack",
+    "unpack",
 ]
+CAVEAT = (
+    "This is a record for your team, and no regulatory audit trail: it is not signed, anyone who can open the "
+    "workspace could alter it, and erasing a person takes their entries out."
+)
+HEADINGS = ("Change", "When (UTC)", "By", "Action", "Participant", "Visit", "What")
+_KEYS = {"change", "at", "by", "action", "participant", "visit", "file", "field", "old", "new"}
 
 
-def stamped(entries: list[Entry], action: Action) -> list[Entry]:
-    at, by = workspace.now(), login.current()
-    return [entry.but(at=at, by=by, action=action) for entry in entries]
-
-
-def _of_move(correction: Correction) -> list[Entry]:
-    participant, visit = correction.destination
-    both = {"visit": (correction.visit, visit), "participant": (correction.participant, participant)}
-    return [
-        Entry(participant=participant, visit=visit, field=name, old=old, new=new)
-        for name, (old, new) in both.items()
-        if old != new
-    ]
+def stamped(entries: Sequence[Entry], action: Action, earlier: Sequence[Entry]) -> list[Entry]:
+    """As one change, which follows the `earlier` ones."""
+    change = earlier[-1].change + 1 if earlier else 1
+    stamp = {"change": change, "at": workspace.now(), "by": login.current(), "action": action}
+    return [entry.but(**stamp, reversal=entry.reversal if action == "correct" else None) for entry in entries]
 
 
 def _of_whole_cohort(before: Cohort, after: Cohort) -> list[Entry]:
@@ -37,24 +46,52 @@ def _of_whole_cohort(before: Cohort, after: Cohort) -> list[Entry]:
     return entries
 
 
-def _of_forgotten(before: Cohort, after: Cohort) -> list[Entry]:
-    entries = []
-    for each in before.corrections:
-        if each not in after.corrections:
-            said = each.model_dump(exclude_defaults=True, exclude={"turns"})
-            entries.append(
-                Entry(participant=each.participant, visit=each.visit, file=each.file, field="correction", old=said)
-            )
-    return entries
-
-
-def of_change(before: Cohort | None, after: Cohort, action: Action, corrections: Sequence[Correction]) -> list[Entry]:
+def of_change(before: Cohort | None, after: Cohort) -> list[Entry]:
     before = before or Cohort(source_format=after.source_format, root="")
-    entries = _of_whole_cohort(before, after)
-    if action == "correct":
-        entries += _of_forgotten(before, after)
-    moves = [each.but(date=None, label=None, scores={}) for each in corrections if each.moves_visit]
-    if moves:
-        entries += [entry for move in moves for entry in _of_move(move)]
-        before = correcting.apply(before, moves)
-    return stamped(entries + [change.entry for change in list_changes(before, after)], action)
+    return _of_whole_cohort(before, after) + [change.entry for change in list_changes(before, after)]
+
+
+def owners(cohort: Cohort) -> dict[int, str]:
+    """Whose each visit is, by its number, or whose it last was."""
+    found = {said.number: said.participant for said in cohort.source_said}
+    found |= {entry.numbers[0]: entry.participant or "" for entry in cohort.history if entry.numbers}
+    return found | {number: visit.participant for number, visit in cohort.by_number().items()}
+
+
+def people(cohort: Cohort) -> list[str]:
+    return sorted(set(owners(cohort).values()))
+
+
+def of_person(cohort: Cohort, participant: str | None) -> list[Entry]:
+    """With what was entered under ids that they had before, and without that of others who had this one."""
+    if participant is None:
+        return cohort.history
+    own = {number for number, owner in owners(cohort).items() if id_key(owner) == id_key(participant)}
+    if not own:
+        raise TccError(f"Cohort {cohort.name} has no participant “{participant}”.")
+    return [entry for entry in cohort.history if not own.isdisjoint(entry.numbers)]
+
+
+def document(entries: Sequence[Entry]) -> list[dict[str, object]]:
+    """As `tcc history --json` gives them."""
+    return [entry.model_dump(mode="json", include=_KEYS) for entry in entries]
+
+
+def _in_words(entry: Entry) -> str:
+    """What changed, without whose it is."""
+    if entry.action == "erase":
+        return "A participant was erased."
+    field = (entry.field or "").replace("_", " ")
+    if entry.file and field != "recording":
+        field = f"{entry.file}, {field}"
+    if entry.old is None and (not entry.numbers or entry.field in ("visit", "recording")):
+        return f"{field}{' added' if entry.numbers else ''}: {value_text(entry.new)}"
+    if entry.new is None and entry.field in ("visit", "recording"):
+        return f"{field} removed: {value_text(entry.old)}"
+    return f"{field}: {value_text(entry.old)} → {value_text(entry.new)}"
+
+
+def row(entry: Entry) -> tuple[int, str, str, str, str, str, str]:
+    """Under `HEADINGS`."""
+    when = entry.at[:16].replace("T", " ")
+    return entry.change, when, entry.by, entry.action, entry.participant or "", entry.visit or "", _in_words(entry)

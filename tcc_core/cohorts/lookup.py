@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Collection
+from typing import TypeVar
 
 from tcc_core import names
 from tcc_core.cohorts.known_scales import USUAL
@@ -9,11 +10,12 @@ from tcc_core.cohorts.tasks import task_name
 from tcc_core.cohorts.visit_words import find_visit, sign_of
 from tcc_core.errors import TccError
 from tcc_core.records.cohorts import Cohort
-from tcc_core.records.importing import Correction
 from tcc_core.records.recordings import VOWEL
 from tcc_core.records.scales import Scale
 from tcc_core.records.settings import Settings
-from tcc_core.records.visits import Visit
+from tcc_core.records.visits import Visit, VisitValues
+
+V = TypeVar("V", bound=VisitValues)
 
 
 def find_scale_name(name: str, known: Collection[str]) -> str | None:
@@ -122,40 +124,14 @@ def respelled(cohort: Cohort, new: list[Visit]) -> list[Visit]:
 
 def visits_kept_apart(cohort: Cohort) -> list[str]:
     """Spellings of one name that a cohort of an earlier release holds as two visits. They stay two."""
-    given_up = {each.visit for each in cohort.corrections if each.only_respells}
-    corrected = {each.visit for each in cohort.corrections} - given_up
-    every = sorted(corrected | {visit.visit for visit in cohort.visits})
+    in_source = {said.visit for said in cohort.source_said} - cohort.spellings.keys()
+    every = sorted(in_source | {visit.visit for visit in cohort.visits})
     counts = Counter(map(names.signed_key, every))
     return [name for name in every if counts[names.signed_key(name)] > 1]
 
 
-def _same_visit_among(name: str, spelled_now: list[str], stored: Cohort) -> str:
-    """A name that differs in a hyphen is another visit, if the cohort has that one too."""
-    found = names.find(name, spelled_now) or name
-    is_another = names.signed_key(found) != names.signed_key(name) and any(
-        each.visit == found for each in stored.visits
-    )
-    return name if is_another else found
-
-
-def corrections_respelled(stored: Cohort, new: Cohort) -> list[Correction]:
-    """The stored corrections, about their visits as a new import spells those."""
-    apart = set(visits_kept_apart(stored))
-    spelled_now = sorted({visit.visit for visit in new.visits} - apart)
-    earlier = {name for each in stored.corrections for name in (each.visit, each.destination[1])} - apart
-    now = {name: _same_visit_among(name, spelled_now, stored) for name in earlier}
-    return [
-        each
-        if each.only_respells
-        else each.but(visit=now.get(each.visit, each.visit), new_visit=now.get(each.new_visit or "", each.new_visit))
-        for each in stored.corrections
-    ]
-
-
-def with_chosen_spellings(stored: Cohort, new: list[Visit]) -> list[Visit]:
+def with_chosen_spellings(stored: Cohort, new: list[V]) -> list[V]:
     """A visit that the user has respelled keeps that spelling, whatever the source calls it."""
     in_use = {visit.visit for visit in stored.visits}
-    chosen = {
-        each.visit: each.new_visit for each in stored.corrections if each.only_respells and each.visit not in in_use
-    }
+    chosen = {old: spelling for old, spelling in stored.spellings.items() if old not in in_use}
     return [visit.but(visit=chosen[visit.visit]) if visit.visit in chosen else visit for visit in new]

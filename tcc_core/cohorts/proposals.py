@@ -34,17 +34,9 @@ def proposed_turns(proposal: Proposal | None) -> Turns | None:
     return Turns(turns=proposal.turns, participant="", origin="proposed") if proposal and is_several else None
 
 
-def kept_whole(cohort: Cohort) -> set[str]:
-    """The names of the files that the user has said need no turns."""
-    about_turns = [each for each in cohort.corrections if each.turns or each.remove_turns or each.is_one_voice]
-    latest = {each.file: each.turns for each in about_turns}
-    return {name for name, turns in latest.items() if name and turns is None}
-
-
 def undecided(cohort: Cohort) -> list[tuple[Visit, AudioFile]]:
-    whole = kept_whole(cohort)
     every = [(visit, file) for visit in cohort.visits for file in visit.speech().files]
-    return [(visit, file) for visit, file in every if not file.turns_in_use and file.name not in whole]
+    return [(visit, file) for visit, file in every if not file.turns_in_use and not file.needs_no_turns]
 
 
 def _propose(cohort: Cohort, file: AudioFile) -> None:

@@ -2,16 +2,20 @@
 
 import contextlib
 from collections import defaultdict
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import TypeVar
 
 from tcc_core.audio import folders, sources
 from tcc_core.cohorts import door
 from tcc_core.errors import TccError
-from tcc_core.records.cohorts import Cohort
+from tcc_core.records.cohorts import Cohort, Exclusion
+from tcc_core.records.importing import ImportOptions
 from tcc_core.records.recordings import AudioFile
+from tcc_core.records.source import SourceFile, SourceVisit, source_key
 
-T = TypeVar("T")
+F = TypeVar("F", AudioFile, SourceFile)
+R = TypeVar("R", SourceVisit, SourceFile, Exclusion)
 
 
 def _candidates(file: AudioFile, by_size: dict[int, list[str]]) -> list[str]:
@@ -20,14 +24,11 @@ def _candidates(file: AudioFile, by_size: dict[int, list[str]]) -> list[str]:
     return sorted(by_size[file.stamp[0]], key=lambda path: (path != file.path, not path.endswith(name)))
 
 
-def _find(moved: Cohort, file: AudioFile, by_size: dict[int, list[str]], hashes: dict[str, str]) -> AudioFile | None:
+def _find(moved: Cohort, file: AudioFile, by_size: dict[int, list[str]]) -> AudioFile | None:
     for path in _candidates(file, by_size):
         there = file.but(path=path)
-        with contextlib.suppress(TccError):
-            if there.name not in hashes:
-                hashes[there.name] = sources.content_hash(moved, there)
-            if hashes[there.name] == file.sha256:
-                return there.but(stamp=sources.stamp(moved, there))
+        if sources.present_hash(moved, there) == file.sha256:
+            return there.but(stamp=sources.stamp(moved, there))
     return None
 
 
@@ -40,18 +41,62 @@ def _source_there(cohort: Cohort, root: Path) -> str | None:
     return cohort.source
 
 
-def _renamed(cohort: Cohort, names: dict[str, str]) -> Cohort:
-    """With these files under their new names, wherever it remembers something of them."""
+def _with_source(cohort: Cohort, source: str | None) -> Cohort:
+    """Adding looks for recordings where they are now, which may no longer be beside the table."""
+    old, new = source_key(cohort.source), source_key(source)
 
-    def rekeyed(by_file: dict[str, T]) -> dict[str, T]:
-        return {names.get(name, name): value for name, value in by_file.items()}
+    def rekeyed(records: Sequence[R]) -> list[R]:
+        return [each.but(source=new) if each.source == old else each for each in records]
+
+    options = cohort.options or ImportOptions()
+    if source and cohort.source_format == "table":
+        is_beside = Path(cohort.root) in (Path(source), Path(source).parent)
+        options = options.but(audio=None if is_beside else cohort.root)
+    return cohort.but(
+        source=source,
+        options=cohort.options and options,
+        source_said=rekeyed(cohort.source_said),
+        source_files=rekeyed(cohort.source_files),
+        excluded=rekeyed(cohort.excluded),
+        note_sources={note: new if key == old else key for note, key in cohort.note_sources.items()},
+    )
+
+
+def with_paths(cohort: Cohort, paths: Mapping[int, str]) -> Cohort:
+    """With the recordings of these numbers under new paths, wherever it remembers something of them."""
+
+    def renamed(file: F) -> F:
+        return file.but(path=paths[file.number]) if file.number in paths else file
+
+    options, names = cohort.options, {said.path: renamed(said).path for said in cohort.source_files}
+    if options:
+        options = options.but(assignments={names.get(path, path): whose for path, whose in options.assignments.items()})
+    return cohort.but(
+        visits=[visit.with_files([renamed(file) for file in visit.files]) for visit in cohort.visits],
+        source_files=[renamed(said) for said in cohort.source_files],
+        options=options,
+    )
+
+
+def rebased(cohort: Cohort, root: str) -> Cohort:
+    """The same files, named from another folder."""
+    if cohort.root in ("", root):
+        return cohort.but(root=root)
+
+    def moved(path: str) -> str:
+        return path and folders.rebased(path, cohort.root, root)
+
+    def of_file(file: AudioFile) -> AudioFile:
+        turns = file.turns.but(source=moved(file.turns.source)) if file.turns and file.turns.source else file.turns
+        return file.but(path=file.path if file.stored else moved(file.path), turns=turns)
 
     options = cohort.options
     if options:
-        options = options.but(assignments=rekeyed(options.assignments), audio=options.audio and cohort.root)
+        options = options.but(assignments={moved(path): whose for path, whose in options.assignments.items()})
     return cohort.but(
-        corrections=[each.but(file=names.get(each.file or "", each.file)) for each in cohort.corrections],
-        source_said=[row.but(files=rekeyed(row.files)) for row in cohort.source_said],
+        root=root,
+        visits=[visit.with_files([of_file(file) for file in visit.files]) for visit in cohort.visits],
+        source_files=[said.but(path=moved(said.path)) for said in cohort.source_files],
         options=options,
     )
 
@@ -64,22 +109,16 @@ def relocate(name: str, folder: Path) -> tuple[Cohort, list[AudioFile]]:
         with contextlib.suppress(OSError):
             by_size[path.stat().st_size].append(folders.relative(path, root))
     with door.opened(name, "relocate") as opened:
-        cohort, hashes = opened.cohort, dict[str, str]()
+        cohort = opened.cohort
         moved = cohort.but(root=folders.storable(str(root)))
         linked = [file for visit in cohort.visits for file in visit.files if not file.stored]
-        found = {file.name: there for file in linked if (there := _find(moved, file, by_size, hashes))}
+        found = {file.number: there for file in linked if (there := _find(moved, file, by_size))}
         if not found:
             example = f", such as {linked[0].path}" if linked else ""
             raise TccError(f"{folder} lacks {len(linked)} of the cohort's files{example}, and holds none of them.")
-
-        def followed(file: AudioFile) -> AudioFile:
-            if file.name in found:
-                return file.but(path=found[file.name].path, stamp=found[file.name].stamp)
-            if not file.stored and (old_place := sources.location(cohort, file)).exists():
-                return file.but(path=folders.relative(old_place, root))
-            return file
-
-        names = {old: there.name for old, there in found.items()}
-        visits = [visit.with_files([followed(file) for file in visit.files]) for visit in cohort.visits]
-        moved = opened.save(_renamed(moved, names).but(visits=visits, source=_source_there(cohort, root)))
+        old_places = {file.number: sources.location(cohort, file) for file in linked if file.number not in found}
+        paths = {number: folders.relative(place, root) for number, place in old_places.items() if place.exists()}
+        visits = [visit.with_files([found.get(file.number, file) for file in visit.files]) for visit in cohort.visits]
+        moved = with_paths(moved.but(visits=visits), paths | {number: file.path for number, file in found.items()})
+        moved = opened.save(_with_source(moved, _source_there(cohort, root)))
     return moved, sources.missing(moved)

@@ -1,13 +1,8 @@
 """From an importer's draft to a cohort: every file is decoded once, and what cannot be used is listed."""
 
-from collections import defaultdict
-from itertools import combinations
-from typing import NamedTuple
-
-from tcc_core import spans
 from tcc_core.audio import sources
 from tcc_core.audio.recording import load_recording
-from tcc_core.cohorts import withdrawals
+from tcc_core.cohorts import repeats, withdrawals
 from tcc_core.errors import TccError
 from tcc_core.features.cache import VisitFeatures
 from tcc_core.features.mfcc import Mfcc
@@ -15,6 +10,7 @@ from tcc_core.limits import SHORTEST_S
 from tcc_core.progress import Progress, silent
 from tcc_core.records.cohorts import Cohort, Exclusion
 from tcc_core.records.recordings import VOWEL, AudioFile
+from tcc_core.records.source import SourceFile, source_key
 from tcc_core.records.visits import Visit
 
 
@@ -34,9 +30,8 @@ class Screening:
         for file in visit.files:
             try:
                 if not file.stats:
-                    file = file.but(
-                        sha256=sources.content_hash(self.cohort, file), stamp=sources.stamp(self.cohort, file)
-                    )
+                    sha256 = sources.present_hash(self.cohort, file) or sources.content_hash(self.cohort, file)
+                    file = file.but(sha256=sha256, stamp=sources.stamp(self.cohort, file))
                 files.append(file)
             except TccError as error:
                 self._exclude(visit, file.name, error)
@@ -84,55 +79,35 @@ class Screening:
             return None
         speech = visit.speech()
         usable = (self._speech_files(speech) if speech.files else []) + self._vowel_files(visit.of_task(VOWEL))
-        return visit.with_files(usable + [file for file in visit.files if file.exclusion])
+        opened = {file.name: file for file in usable}
+        kept = [file for file in visit.files if file.exclusion or file.name in opened]
+        return visit.with_files([opened.get(file.name, file) for file in kept])
 
 
-def same_speech(first: AudioFile, second: AudioFile) -> bool:
-    """The same sound, unless the turns pick two speakers, or two parts, out of one conversation."""
-    if not first.stats or not second.stats or first.stats.identity != second.stats.identity:
-        return False
-    return first.kept is None or second.kept is None or bool(spans.intersect(first.kept, second.kept))
+def _with_outcome(said: SourceFile, planned: Cohort, file: AudioFile | None, reason: str | None) -> SourceFile:
+    """What was just opened, with its hash. A refusal is remembered if it was of the content, and so would recur."""
+    if not said.sha256:
+        lying = AudioFile(path=said.path, member=said.member)
+        if sha256 := sources.present_hash(planned, lying):
+            said = said.but(sha256=sha256, stamp=sources.full_stamp(planned, lying))
+    return said if file else said.but(is_refused=True, fault=reason if said.sha256 else None)
 
 
-class _Copy(NamedTuple):
-    is_new: bool
-    place: tuple[int, int]
-    """The numbers of its visit, and of its file there."""
-    visit: Visit
-    file: AudioFile
-
-
-def _repeats(visits: list[Visit], established: set[tuple[str, str, str]]) -> dict[tuple[int, int], str]:
-    """Why each repeated (visit, file) must go. Nobody can tell whose it is, so every new copy goes."""
-    by_sound = defaultdict(list)
-    for visit_number, visit in enumerate(visits):
-        for file_number, file in enumerate(visit.files):
-            if file.stats and not file.exclusion:
-                is_new = (*visit.id, file.name) not in established
-                by_sound[file.stats.identity].append(_Copy(is_new, (visit_number, file_number), visit, file))
-    reasons = {}
-    for copies in by_sound.values():
-        copies.sort(key=lambda copy: (copy.is_new, copy.place))
-        for first, later in combinations(copies, 2):
-            if same_speech(first.file, later.file):
-                reasons[later.place] = f"Its audio is identical to {first.file.name} ({first.visit.name})."
-                if first.is_new and first.visit.id != later.visit.id:
-                    reasons[first.place] = f"Its audio is identical to {later.file.name} ({later.visit.name})."
-    return reasons
-
-
-def screen(draft: Cohort, progress: Progress = silent, established: Cohort | None = None) -> Cohort:
-    """Where a new file repeats one that is in `established`, only the new one goes."""
-    screening, visits = Screening(draft), []
-    for done, visit in enumerate(draft.visits):
-        progress(done / len(draft.visits), f"Opening the recordings of visit {done + 1} of {len(draft.visits)}")
-        if screened := screening.visit(visit):
-            visits.append(screened)
-    known = {(*visit.id, file.name) for visit in (established.visits if established else []) for file in visit.files}
-    reasons = _repeats(visits, known)
-    for (visit_number, file_number), reason in sorted(reasons.items(), reverse=True):
-        visit = visits[visit_number]
-        item = f"{visit.files[file_number].name} ({visit.name})"
-        screening.excluded.append(Exclusion(item=item, reason=reason, participant=visit.participant))
-        visits[visit_number] = visit.with_files(visit.files[:file_number] + visit.files[file_number + 1 :])
-    return draft.but(visits=visits, excluded=draft.excluded + screening.excluded, notes=draft.notes + screening.notes)
+def screen(planned: Cohort, progress: Progress = silent, stored: Cohort | None = None) -> Cohort:
+    """Where a new file repeats one that is in the `stored` cohort, only the new one goes."""
+    screening, visits, reasons = Screening(planned), [], dict[int, str | None]()
+    for done, visit in enumerate(planned.visits):
+        progress(done / len(planned.visits), f"Opening the recordings of visit {done + 1} of {len(planned.visits)}")
+        listed = len(screening.excluded)
+        visits.append(screening.visit(visit) or visit.with_files([]))
+        found = {each.item: each.reason for each in screening.excluded[listed:]}
+        reasons |= {file.number: found.get(file.name) or found.get(visit.name) for file in visit.files}
+    held = {file.number: file for visit in visits for file in visit.files}
+    said = [
+        _with_outcome(each, planned, held.get(each.number), reasons[each.number]) if each.number in reasons else each
+        for each in planned.source_files
+    ]
+    cohort, repeated = repeats.without_repeats(planned.but(visits=visits, source_files=said), stored)
+    key = source_key(planned.source)
+    excluded = [each.but(source=key) for each in screening.excluded + repeated]
+    return cohort.but(excluded=cohort.excluded + excluded, notes=cohort.notes + screening.notes)

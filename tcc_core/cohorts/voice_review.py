@@ -7,12 +7,11 @@ import numpy as np
 
 from tcc_core.audio import speakers
 from tcc_core.audio.speakers import Proposal
-from tcc_core.cohorts import editing, proposals
+from tcc_core.cohorts import proposals
 from tcc_core.records.cohorts import Cohort
 from tcc_core.records.importing import Correction
 from tcc_core.records.recordings import AudioFile
 from tcc_core.records.visits import Visit
-from tcc_core.storage import cohort_store
 
 _NEAREST_PEOPLE = 2
 _CLEAR_LEAD = 0.2
@@ -95,14 +94,3 @@ def review(cohort: Cohort) -> Review:
     questions.sort(key=lambda question: (question.is_clear, question.proposal.distance))
     confirmed = sum(bool(file.turns and file.turns.origin == "confirmed") for _, file in files)
     return Review(questions, unsearched, single, confirmed)
-
-
-def undo_answers(name: str, answers: Sequence[Correction]) -> None:
-    """Those recordings are asked about again, and later imports forget the answers."""
-    files = {file.name: file for visit in cohort_store.load(name).visits for file in visit.files}
-    reversals = []
-    for answer in answers:
-        file = files.get(answer.file or "")
-        turns = proposals.proposed_turns(proposals.cached_proposal(file)) if file else None
-        reversals.append(answer.but(turns=turns, is_one_voice=not turns))
-    editing.correct(name, reversals, in_place_of=answers)

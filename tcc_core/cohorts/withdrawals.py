@@ -1,26 +1,41 @@
 """Taking a person out of a cohort's record, and keeping them out of later imports."""
 
+import re
 from collections.abc import Collection
+from pathlib import PurePosixPath
 
 from tcc_core import workspace
-from tcc_core.cohorts import forgetting, identity
-from tcc_core.cohorts.corrections import without_lost_visits
+from tcc_core.cohorts import forgetting, history, identity
+from tcc_core.cohorts.forgetting import Traces
 from tcc_core.names import id_key, look_alike
 from tcc_core.records.cohorts import Cohort, Exclusion, Withdrawn
-from tcc_core.records.importing import Correction
 from tcc_core.records.visits import Visit
 
-_ERASED = Exclusion(item="an erased participant", reason="This person was erased from the cohort.")
+ERASED = Exclusion(item="an erased participant", reason="This person was erased from the cohort.")
 
 
-def _entry(participant: str, visits: list[Visit]) -> Withdrawn:
+def _entry(cohort: Cohort, participant: str, traces: Traces) -> Withdrawn:
     """A file that was cut to turns or a channel may hold another participant too, so it is not barred."""
-    whole = [file for visit in visits for file in visit.files if not file.turns_in_use and not file.channel]
-    files = sorted({identity.short_hash(file.sha256) for file in whole})
-    return Withdrawn(exact_id=identity.exact_hash(participant), loose_id=identity.person_hash(participant), files=files)
+    files: list[tuple[str, tuple[int, ...], bool]] = [
+        (file.sha256, file.stamp[:1], bool(file.turns_in_use or file.channel))
+        for visit in cohort.visits
+        for file in visit.files
+        if file.number in traces.recordings
+    ]
+    # What was refused or removed may be a copy of another person's recording, so it is only hidden.
+    files += [(said.sha256, said.stamp[:1], True) for said in cohort.source_files if said.number in traces.recordings]
+    hashes = [(identity.short_hash(sha256), is_shared) for sha256, _, is_shared in files if sha256]
+    whole = {value for value, is_shared in hashes if not is_shared}
+    return Withdrawn(
+        exact_id=identity.exact_hash(participant),
+        loose_id=identity.person_hash(participant),
+        files=sorted(whole),
+        shared_files=sorted({value for value, _ in hashes} - whole),
+        sizes=sorted({size for _, sizes, _ in files for size in sizes}),
+    )
 
 
-def _bars(entry: Withdrawn, participant: str) -> bool:
+def bars(entry: Withdrawn, participant: str) -> bool:
     """Erasing 007 does not bar 7. An erasure in format 1 cannot tell the two apart."""
     if entry.exact_id is None:
         return entry.loose_id == identity.person_hash(participant)
@@ -28,18 +43,19 @@ def _bars(entry: Withdrawn, participant: str) -> bool:
 
 
 def is_barred(cohort: Cohort, participant: str) -> bool:
-    return any(_bars(entry, participant) for entry in cohort.withdrawn)
+    return any(bars(entry, participant) for entry in cohort.withdrawn)
 
 
 def erasable(cohort: Cohort) -> list[str]:
     """Those who have visits, and then those whom it only remembers, or has left out."""
-    remembered = {owner for owner in forgetting.owners(cohort) if owner} | set(cohort.excluded_participants)
+    remembered = set(history.people(cohort)) | set(cohort.excluded_participants)
     return cohort.participants + sorted(remembered - set(cohort.participants))
 
 
 def is_named(cohort: Cohort, participant: str) -> bool:
     """In a visit, or only in the history, the notes or the exclusions."""
-    people = {*cohort.participants, *(entry.participant for entry in cohort.history if entry.participant)}
+    people = {each.participant for each in [*cohort.visits, *cohort.source_said]}
+    people |= {entry.participant for entry in cohort.history if entry.participant}
     if id_key(participant) in map(id_key, people):
         return True
     texts = [*cohort.notes, *(f"{each.item}: {each.reason}" for each in cohort.excluded)]
@@ -55,74 +71,54 @@ def is_known(cohort: Cohort, participant: str) -> bool:
     return is_named(cohort, participant) or is_barred(cohort, participant)
 
 
-def _without_mentions(cohort: Cohort, people: Collection[int], erased: Collection[str] = ()) -> Cohort:
-    """Any note or exclusion that may name one of them goes whole, since it may also give their score."""
-    excluded = [
-        _ERASED
-        if identity.mentions(f"{each.item}: {each.reason}", people) or identity.person_hash(each.participant) in people
-        else each
-        for each in cohort.excluded
-    ]
-    notes = [note for note in cohort.notes if not identity.mentions(note, people)]
-    options = cohort.options
-    if options:
-        present = set(cohort.participants) - set(erased)
-        assignments = {
-            path: whose
-            for path, whose in options.assignments.items()
-            if whose.participant in present or not identity.mentions(f"{path} {whose.participant}", people)
-        }
-        words = {word: meaning for word, meaning in options.words.items() if not identity.mentions(word, people)}
-        options = options.but(assignments=assignments, words=words)
-    assumed = {note: option for note, option in cohort.assumed.items() if note in notes}
-    return cohort.but(excluded=excluded, notes=notes, assumed=assumed, options=options)
+class Scrubber:
+    """Whatever may name an erased person, their files or their visits goes whole, since it may also give a score."""
 
+    def __init__(self, cohort: Cohort, file_names: Collection[str] = (), visit_names: Collection[str] = ()) -> None:
+        self.people = {entry.loose_id for entry in cohort.withdrawn}
+        self.present, self.file_names = set(cohort.participants), set(file_names)
+        in_use = {PurePosixPath(name).name for name in cohort.file_names}
+        short = {PurePosixPath(name).name for name in file_names} - in_use
+        texts = {*file_names, *short, *(name for name in visit_names if not name.isdigit())}
+        self._pattern = re.compile(rf"(?<!\w)(?:{'|'.join(map(re.escape, texts))})(?!\w)") if texts else None
 
-def _earlier_ids(cohort: Cohort, participant: str) -> list[str]:
-    """Those that were corrected into this one, which the source may still have."""
-    ids, present = [participant], set(cohort.participants)
-    for correction in reversed(cohort.corrections):
-        if correction.new_participant in ids and correction.participant not in {*ids, *present}:
-            ids.append(correction.participant)
-    return ids
+    def names_them(self, text: str) -> bool:
+        return bool(self._pattern and self._pattern.search(text)) or identity.mentions(text, self.people)
+
+    def hides(self, path: str, participant: str) -> bool:
+        """A file that is proposed for someone who stays is theirs to settle, whatever its name is like."""
+        return path in self.file_names or (participant not in self.present and self.names_them(f"{path} {participant}"))
+
+    def scrubbed(self, cohort: Cohort) -> Cohort:
+        if not self.people:
+            return cohort
+        excluded = [
+            ERASED.but(source=each.source)
+            if self.names_them(f"{each.item}: {each.reason}") or identity.person_hash(each.participant) in self.people
+            else each
+            for each in cohort.excluded
+        ]
+        notes = [note for note in cohort.notes if not self.names_them(note)]
+        options = cohort.options
+        if options:
+            assignments = {
+                path: whose for path, whose in options.assignments.items() if not self.hides(path, whose.participant)
+            }
+            words = {word: meaning for word, meaning in options.words.items() if not self.names_them(word)}
+            options = options.but(assignments=assignments, words=words)
+        return cohort.but(excluded=excluded, options=options).with_notes(notes)
 
 
 def withdraw(cohort: Cohort, participant: str) -> Cohort:
-    ids = _earlier_ids(cohort, participant)
-    own = [visit for visit in cohort.visits if visit.participant == participant]
-    # A visit that was moved here from someone who stays must not go back to them at the next import.
-    corrections = [
-        Correction(participant=each.participant, visit=each.visit, remove=True)
-        if each.new_participant in ids and not each.file
-        else each
-        for each in cohort.corrections
-        if each.participant not in ids and not (each.file and each.new_participant in ids)
-    ]
-    staying = [visit for visit in cohort.visits if visit.participant != participant]
-    kept = _without_mentions(cohort, {identity.person_hash(name) for name in ids}, ids)
-    kept = without_lost_visits(kept.but(visits=staying, corrections=corrections))
-    if not own and is_barred(cohort, participant):  # an interrupted erasure is being finished
-        return kept
-    return kept.but(
-        withdrawn=[*kept.withdrawn, *(_entry(name, own) for name in ids)],
-        notes=[*kept.notes, f"One participant was erased on {workspace.now()[:10]}."],
-    )
-
-
-def keep_out(draft: Cohort, stored: Cohort, readmitted: Collection[str] = ()) -> tuple[Cohort, list[str]]:
-    """A new import of `stored` without the people who were erased from it, and their ids."""
-    withdrawn = [entry for entry in stored.withdrawn if not any(_bars(entry, name) for name in readmitted)]
-    draft = draft.but(withdrawn=withdrawn)
-    barred = [name for name in draft.participants if is_barred(draft, name)]
-    kept = [visit for visit in draft.visits if visit.participant not in barred]
-    excluded = draft.excluded + [_ERASED] * (len(draft.visits) - len(kept))
-    return scrub(draft.but(visits=kept, excluded=excluded)), barred
-
-
-def scrub(cohort: Cohort) -> Cohort:
-    """Without notes and exclusions about anyone who was erased from it."""
-    people = {entry.loose_id for entry in cohort.withdrawn}
-    return _without_mentions(cohort, people) if people else cohort
+    traces = forgetting.traces_of(cohort, participant)
+    kept = forgetting.without(cohort, traces)
+    if traces.visits or not is_barred(cohort, participant):  # otherwise an interrupted erasure is being finished
+        barred = [_entry(cohort, name, traces) for name in sorted(traces.source_ids)]
+        note = f"One participant was erased on {workspace.now()[:10]}."
+        kept = kept.but(withdrawn=kept.withdrawn + barred, notes=[*kept.notes, note])
+    scrubber = Scrubber(kept, traces.file_names, traces.visit_names)
+    scrubber.people |= set(map(identity.person_hash, traces.ids))
+    return scrubber.scrubbed(kept)
 
 
 def has_erased_audio(cohort: Cohort, visit: Visit) -> bool:

@@ -6,13 +6,12 @@ from pathlib import Path
 from typing import NamedTuple
 
 from tcc_core.audio import folders
-from tcc_core.cohorts.visit_order import with_visits
 from tcc_core.errors import Question, TccError, describe
 from tcc_core.importers.remarks import Remarks
 from tcc_core.records.cohorts import Cohort, Exclusion
 from tcc_core.records.importing import ImportOptions
 from tcc_core.records.scales import Labels, Scale
-from tcc_core.records.visits import Visit
+from tcc_core.records.visits import CLASS, DATE, Field, Place, Visit
 
 
 class Match(NamedTuple):
@@ -47,6 +46,10 @@ class Draft:
     ) -> None:
         self.source_format, self.root, self.labels, self.scales = source_format, root, labels, list(scales)
         self.visits: list[Visit] = []
+        self.without_row: set[Place] = set()
+        self.explained: set[Place] = set()
+        self.names_files = False
+        """It has a path column."""
         self.doubtful: list[Match] = []
         self.excluded: list[Exclusion] = []
         self.remarks = remarks or Remarks()
@@ -82,34 +85,32 @@ class Draft:
     def relative(self, path: Path) -> str:
         return folders.relative(path, self.root)
 
-    def add(self, visit: Visit, is_explained: bool = False) -> None:
-        """A visit that lacks a recording or a label is kept, and listed as one that no model can learn from."""
+    def add(self, visit: Visit, has_row: bool = True, is_explained: bool = False) -> None:
+        """One that has no row only holds recordings. `is_explained` says that a fault in its row has been listed."""
         self.visits.append(visit.but(info={name: text for name, text in visit.info.items() if text}))
-        if self.awaits_recordings:
-            return
-        if not visit.files:
-            self.exclude(
-                visit.name, "No usable recording was found for it. The visit is kept without one.", visit.participant
-            )
-        elif (
-            self.labels
-            and self.labels.classify(visit.label, visit.scores) is None
-            and not (is_explained or self.awaits_scores)
-        ):
-            self.exclude(
-                visit.name,
-                f"It has no {self.labels.scale or 'label'}. The visit is kept without one.",
-                visit.participant,
-            )
+        if not has_row:
+            self.without_row.add(visit.id)
+        if is_explained:
+            self.explained.add(visit.id)
+
+    def fields(self) -> set[Field]:
+        """Those that the source has a column for."""
+        names = {*self.column_uses, *self.column_uses.values()}
+        fields = {Field("total", scale.name) for scale in self.scales} | {Field("column", name) for name in names}
+        return fields | {
+            field for role, field in (("date", DATE), ("label", CLASS)) if role in self.column_uses.values()
+        }
 
     def counted(self, rows_found: int, visits_found: int) -> "Draft":
         self.rows_found, self.visits_found = rows_found, visits_found
         return self
 
     def cohort(self) -> Cohort:
-        cohort = Cohort(
+        """Its visits are in the order of their rows."""
+        return Cohort(
             source_format=self.source_format,
             root=folders.storable(str(self.root.resolve())),
+            visits=self.visits,
             labels=self.labels,
             scales=self.scales,
             excluded=self.excluded,
@@ -120,8 +121,3 @@ class Draft:
             rows_found=self.rows_found,
             visits_found=self.visits_found,
         )
-        cohort = with_visits(cohort, self.visits)
-        classes = {cohort.label_name(visit) for visit in self.visits} - {None}
-        if len(classes) == 1:
-            return cohort.but(notes=[*cohort.notes, f"Every visit is “{classes.pop()}”: check the label."])
-        return cohort

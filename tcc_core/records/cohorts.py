@@ -1,5 +1,6 @@
 """What every importer produces: participants, their visits, and the scales that they were rated on."""
 
+import itertools
 from typing import Any
 
 from pydantic import Field, JsonValue
@@ -10,13 +11,16 @@ from tcc_core.records import migrations
 from tcc_core.records.base import Document, Record, Values
 from tcc_core.records.importing import Correction, ImportOptions
 from tcc_core.records.scales import Labels, Scale
-from tcc_core.records.visits import SourceVisit, Visit
+from tcc_core.records.source import SourceFile, SourceVisit
+from tcc_core.records.visits import Visit
 
 
 class Exclusion(Record):
     item: str
     reason: str
     participant: str = ""
+    source: str = ""
+    """The key of the table whose reading found it."""
 
 
 class Withdrawn(Record):
@@ -26,11 +30,27 @@ class Withdrawn(Record):
     """Format 1 kept only the loose one."""
     loose_id: int
     files: list[int]
+    shared_files: list[int] = []
+    """Conversations, which may come in for another of their speakers."""
+    sizes: list[int] | None = None
+    """Of all these files, so that no others need be read to find them. Format 2 did not keep them."""
+
+
+class Reversal(Record):
+    """What undoing one entry of the history needs."""
+
+    kind: str
+    """A visit's `Field.kind`, or "id" or "visit"; for a recording, "recording", "place", "turns" or "attribute"."""
+    name: str = ""
+    old: Any = None
+    new: Any = None
 
 
 class Entry(Record):
     """One change in a cohort's history."""
 
+    change: int = 0
+    """The entries that were made together share it."""
     at: str = ""
     by: str = ""
     action: str = ""
@@ -41,6 +61,12 @@ class Entry(Record):
     old: Any = None
     new: Any = None
     """As JSON has them. For a whole visit that was added or dropped, its date, class, totals and recordings."""
+    numbers: list[int] = []
+    """Of its visit, and for a recording that moved also of the visit that it left."""
+    recording: int = 0
+    reversal: Reversal | None = None
+    """Only a correction has one."""
+    undoes: int = 0
 
 
 class Cohort(Document):
@@ -51,7 +77,9 @@ class Cohort(Document):
     """The table or folder that it was last imported from, with `options`."""
     options: ImportOptions | None = None
     source_said: list[SourceVisit] = []
-    """Of the visits that the cohort has from a source. Formats 1 and 2 did not keep it."""
+    source_files: list[SourceFile] = []
+    last_number: int = 0
+    """The highest that a visit or a recording was ever given."""
     scales: list[Scale] = []
     labels: Labels | None = None
     """The classes that a model learns, unless it is given another target."""
@@ -61,10 +89,15 @@ class Cohort(Document):
     """The visits' names in time, if the user has ordered them or only the table's rows did."""
     baseline: str | None = None
     """The visit before treatment, if the user has set it."""
+    spellings: dict[str, str] = {}
+    """The visits' names that the user has respelled, for rows that come later."""
     corrections: list[Correction] = []
+    """Those made under format 2, before there was a history."""
     excluded: list[Exclusion] = []
     notes: list[str] = []
     """Corrections and readings that the importer applied."""
+    note_sources: dict[str, str] = {}
+    """For each note, the key of the table that it is about."""
     assumed: dict[str, str] = {}
     """Those of the notes that rest on a convention, each with the option that would overrule it."""
     withdrawn: list[Withdrawn] = []
@@ -117,6 +150,27 @@ class Cohort(Document):
         if self.labels and self.labels.scale:
             return self.scale(self.labels.scale)
         return self.scales[0] if self.scales else None
+
+    def with_notes(self, notes: list[str]) -> "Cohort":
+        """With just these of its notes."""
+        kept = set(notes)
+        assumed = {note: option for note, option in self.assumed.items() if note in kept}
+        sources = {note: source for note, source in self.note_sources.items() if note in kept}
+        return self.but(notes=notes, assumed=assumed, note_sources=sources)
+
+    def numbered(self) -> "Cohort":
+        """With a number for each visit and recording that has none."""
+        numbers, visits = itertools.count(self.last_number + 1), []
+        for visit in self.visits:
+            if not visit.number or not all(file.number for file in visit.files):
+                files = [file.but(number=file.number or next(numbers)) for file in visit.files]
+                visit = visit.but(number=visit.number or next(numbers), files=files)
+            visits.append(visit)
+        return self.but(visits=visits, last_number=next(numbers) - 1)
+
+    def by_number(self) -> dict[int, Visit]:
+        """Each visit, also by the numbers of those that were merged into it."""
+        return {number: visit for visit in self.visits for number in (*visit.joined, visit.number)}
 
     def scale(self, name: str) -> Scale:
         """By its stored name. `cohorts.lookup` resolves one that was typed."""

@@ -1,4 +1,4 @@
-"""How a cohort was imported, and what was corrected by hand. Both are applied again when it grows."""
+"""How a cohort was imported, which is applied again when it grows, and a correction by hand."""
 
 from typing import Literal
 

@@ -125,8 +125,12 @@ class AudioFile(Record):
     member: str | None = None
     """The file inside `path`, when that is an archive."""
     stored: bool = False
+    number: int = 0
+    """It stays when the file is renamed, or given to another visit. One that is not yet in a cohort has 0."""
     task: str = ""
     turns: Turns | None = None
+    needs_no_turns: bool = False
+    """The user has said so, and is not asked about a second voice again."""
     channel: int | None = None
     track: int | None = None
     sha256: str = ""
@@ -141,6 +145,12 @@ class AudioFile(Record):
     @property
     def name(self) -> str:
         return f"{self.path}/{self.member}" if self.member else self.path
+
+    def changed(self, **changes: object) -> "AudioFile":
+        """As `but`. What decoding found is forgotten, if other speech would now be found."""
+        new = self.but(**changes)
+        heard = [(file.task, file.kept, file.channel, file.track) for file in (self, new)]
+        return new if heard[0] == heard[1] else new.but(stats=None)
 
     @property
     def sound_key(self) -> str:

@@ -1,9 +1,11 @@
 """One visit of one participant."""
 
 import datetime
-from typing import Annotated
+from collections.abc import Mapping
+from typing import Annotated, Any, NamedTuple, Self
 
-from pydantic import AfterValidator, Field
+import pydantic
+from pydantic import AfterValidator
 
 from tcc_core import workspace
 from tcc_core.records.base import Record
@@ -16,6 +18,23 @@ def _iso_date(text: str) -> str:
 
 Date = Annotated[str, AfterValidator(_iso_date)]
 """As in 2024-12-31."""
+Place = tuple[str, str]
+"""A participant's id, and a visit's name."""
+
+
+class Field(NamedTuple):
+    """One of a visit's values."""
+
+    kind: str
+    """date, class, total, items, prorated or column."""
+    name: str = ""
+
+    @property
+    def title(self) -> str:
+        return f"{self.name} {self.kind}" if self.kind in ("items", "prorated") else self.name or self.kind
+
+
+DATE, CLASS = Field("date"), Field("class")
 
 
 class VisitValues(Record):
@@ -23,8 +42,10 @@ class VisitValues(Record):
 
     participant: str
     visit: str = "1"
+    number: int = 0
+    """It stays through every change of id or name. A visit that is not yet in a cohort has 0."""
     date: Date | None = None
-    label: int | None = Field(None, ge=0, le=1)
+    label: int | None = pydantic.Field(None, ge=0, le=1)
     """The class, where it is given. `Cohort.label_of` also derives one from a scale."""
     scores: dict[str, float] = {}
     """The totals that it has, by scale."""
@@ -36,28 +57,54 @@ class VisitValues(Record):
     """Other columns. The product reads sex (f or m), age, site, split and fold."""
 
     @property
-    def id(self) -> tuple[str, str]:
+    def id(self) -> Place:
         return self.participant, self.visit
 
     @property
     def name(self) -> str:
         return f"participant {self.participant}, visit {self.visit}"
 
+    @classmethod
+    def of(cls, other: "VisitValues", **more: object) -> Self:
+        return cls.model_validate({name: getattr(other, name) for name in VisitValues.model_fields} | more)
+
+    def at(self, place: Place) -> Self:
+        return self if place == self.id else self.but(participant=place[0], visit=place[1])
+
+    def values(self) -> dict[Field, Any]:
+        """Those that it has."""
+        found: dict[Field, Any] = {DATE: self.date, CLASS: self.label}
+        found |= {Field("total", name): total for name, total in self.scores.items()}
+        found |= {Field("items", name): answers for name, answers in self.items.items()}
+        found |= {Field("prorated", name): True for name in self.prorated}
+        found |= {Field("column", name): text for name, text in self.info.items()}
+        return {field: value for field, value in found.items() if value is not None}
+
+    def with_values(self, values: Mapping[Field, Any]) -> Self:
+        """With just these. None is no value."""
+
+        def of_kind(kind: str) -> dict[str, Any]:
+            return {field.name: value for field, value in values.items() if field.kind == kind and value is not None}
+
+        return self.but(
+            date=values.get(DATE),
+            label=values.get(CLASS),
+            scores=of_kind("total"),
+            items=of_kind("items"),
+            prorated=list(of_kind("prorated")),
+            info=of_kind("column"),
+        )
+
     def cell(self, column: str) -> str:
         """Its name, or its value in one of the user's columns."""
         return self.visit if column == "visit" else self.info.get(column, "")
 
 
-class SourceVisit(VisitValues):
-    """A visit as its source last gave it, before any correction."""
-
-    files: dict[str, str] = {}
-    """Each recording's task, by its name."""
-
-
 class Visit(VisitValues):
     files: list[AudioFile] = []
-    stratum: int | None = Field(None, ge=0, le=1, exclude=True)
+    joined: list[int] = []
+    """The numbers of visits that were merged into it."""
+    stratum: int | None = pydantic.Field(None, ge=0, le=1, exclude=True)
     """In a run, the group that its splits keep in balance: the class, or for a total the lower or upper half."""
 
     @property

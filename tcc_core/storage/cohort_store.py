@@ -6,6 +6,7 @@ from tcc_core import workspace
 from tcc_core.errors import TccError
 from tcc_core.records.base import parse
 from tcc_core.records.cohorts import Cohort
+from tcc_core.records.older_cohorts import with_source_inferred
 from tcc_core.storage import erasures
 
 
@@ -25,6 +26,8 @@ def read(path: Path) -> Cohort:
     mark = erasures.mark(path.stem)  # first: an erasure changes the cohort, and then its mark
     with workspace.reading(f"Cohort {path.stem}"):
         cohort = parse(Cohort, workspace.read(path), f"Cohort {path.stem}")
+    if not cohort.last_number:
+        cohort = with_source_inferred(cohort)
     return cohort.but(name=path.stem, erasure_mark=mark)
 
 

@@ -1,27 +1,29 @@
 """Importing a cohort: say where it lies, check what was understood, and confirm."""
 
 import dataclasses
+import functools
 import re
+from collections import Counter
 from pathlib import Path
 
 import pandas as pd
 import streamlit as st
 
+from tcc_core.cohorts.changes import Change
 from tcc_core.cohorts.summary import visit_table
 from tcc_core.errors import Question, TccError
-from tcc_core.importers import previews
+from tcc_core.importers import importing, previews
 from tcc_core.importers.formats import TABLE_SUFFIXES
-from tcc_core.importers.importing import import_cohort
-from tcc_core.importers.previews import ImportRequest, Preview
+from tcc_core.importers.previews import Preview
+from tcc_core.importers.requests import ImportRequest, Mode
 from tcc_core.progress import Progress
 from tcc_core.records.cohorts import Cohort
-from tcc_core.records.importing import ImportOptions
 from tcc_core.storage import cohort_store
 from tcc_ui import background, browsing, example, show, stored
-from tcc_ui.cohorts import import_options, matches, overview, questions
+from tcc_ui.cohorts import conflicts, import_options, matches, overview, questions
 from tcc_ui.text import plain
 
-_MODES: dict[previews.Mode, str] = {
+_MODES: dict[Mode, str] = {
     "new": "Make a new cohort",
     "add": "Add to a cohort",
     "replace": "Replace a cohort",
@@ -41,12 +43,15 @@ def just_imported() -> str | None:
     del st.session_state["importing"]
     background.forget(*_READINGS)
     if work.value:
-        st.session_state.pop("assignments", None)
-        st.session_state.pop("import-answers", None)
-    return work.value and work.value.name
+        cohort, st.session_state["cohort-message"] = work.value
+        for key in ("assignments", "import-answers", "import-sides", "readmit"):
+            st.session_state.pop(key, None)
+        import_options.start_afresh()
+        return cohort.name
+    return None
 
 
-def _destination() -> tuple[previews.Mode, str]:
+def _destination() -> tuple[Mode, str]:
     if not (names := cohort_store.names()):
         return "new", ""
     st.session_state.setdefault("import-mode", "new")
@@ -65,15 +70,19 @@ def _destination() -> tuple[previews.Mode, str]:
         name = "" if mode == "new" else st.selectbox("Cohort", names, key="import-into", persist_state="session")
     if mode == "add":
         st.caption(
-            "New rows and files are read with the options that the cohort was imported with. Nothing is dropped."
+            "What is new or changed in the source is taken in, with the options that the cohort has. "
+            "Your corrections stay, and you are asked where the two disagree."
         )
     return mode, name
 
 
+def _counted(changes: list[Change]) -> str:
+    counts = Counter(change.kind for change in changes)
+    return ", ".join(f"{counts[kind]} {kind}" for kind in ("added", "changed", "dropped"))
+
+
 def _show_changes(preview: Preview) -> None:
-    counts = pd.Series([change.kind for change in preview.changes]).value_counts()
-    summary = ", ".join(f"{counts.get(kind, 0)} {kind}" for kind in ("added", "changed", "dropped"))
-    show.heading(f"What this does to {plain(preview.cohort.name)}", f"{summary.capitalize()}.")
+    show.heading(f"What this does to {plain(preview.cohort.name)}", f"{_counted(preview.changes)}.")
     if preview.changes:
         rows = [(change.kind, change.item, change.detail) for change in preview.changes]
         overview.findings(pd.DataFrame(rows, columns=["Will be", "What", "Detail"]), "changes.csv")
@@ -81,7 +90,9 @@ def _show_changes(preview: Preview) -> None:
 
 def _show_preview(preview: Preview, assignments: matches.Assignments, answers: questions.Answers) -> None:
     cohort = preview.cohort
-    show.heading("What was understood", "No recording has been opened yet. Nothing is stored until you confirm below.")
+    show.heading(
+        "What was understood", "No new recording has been checked yet. Nothing is stored until you confirm below."
+    )
     overview.counts(cohort)
     notes = [note for note in cohort.notes if note not in cohort.assumed]
     st.markdown(show.bullets([f"Format: {cohort.source_format}.", *notes[:30]]))
@@ -98,41 +109,50 @@ def _show_preview(preview: Preview, assignments: matches.Assignments, answers: q
         with st.expander("What became of each column"):
             overview.findings(pd.DataFrame(preview.column_uses.items(), columns=["Column", "Read as"]), "columns.csv")
     overview.exclusions(others)
-    if preview.stored:
-        _show_changes(preview)
 
 
 def _readmitted(preview: Preview, chosen: list[str]) -> None:
-    if ids := sorted({*preview.erased, *chosen}):
-        show.warnings([f"{', '.join(ids)}: erased from this cohort earlier, and kept out unless you let them back in."])
-        st.multiselect("Let back in", ids, key="readmit", placeholder="Nobody")
+    if preview.erased:
+        ids = ", ".join(preview.erased)
+        show.warnings([f"{ids}: erased from this cohort earlier, and kept out unless you let them back in."])
+    if offered := sorted({*preview.erased, *preview.removed, *chosen}):
+        explanation = "Someone who was erased, or the visits and recordings of theirs that were removed by hand."
+        st.multiselect("Let back in", offered, key="readmit", placeholder="Nobody", help=explanation)
 
 
 def _understood(preview: Preview) -> object:
-    return preview.cohort.model_dump(exclude={"created"}), preview.doubtful, preview.changes
+    return preview.cohort.model_dump(exclude={"created", "history"}), preview.doubtful
+
+
+def _carry_out(shown: Preview, name: str, progress: Progress) -> tuple[Cohort, str]:
+    """Stores the very preview that the user saw. Returns the cohort, and what to say of it."""
+    if _understood(previews.preview(shown.request)) != _understood(shown):
+        raise TccError("The files have changed since the preview, so nothing was imported. Check it again above.")
+    current = {conflict.key: conflict.answer for conflict in shown.conflicts if conflict.answer}
+    request = dataclasses.replace(shown.request, name=name, prefer=current)
+    cohort = importing.carry_out(dataclasses.replace(shown, request=request), progress)
+    message = f"Cohort {name}: {_counted(shown.changes_to(cohort))}." if shown.stored else f"Imported {name}."
+    if unusable := len(shown.cohort.file_names - cohort.file_names):
+        message += f" {unusable} recording(s) proved unusable when they were opened, and are listed under Contents."
+    return cohort, message
 
 
 def _submit(request: ImportRequest, preview: Preview, source: Path) -> None:
     # The press of the button reruns the page, which may read a table that was saved since the user looked.
-
     shown, st.session_state["import-shown"] = st.session_state.get("import-shown", preview), preview
     with st.form("import", border=False), st.container(horizontal=True, vertical_alignment="bottom"):
         name = request.name
         if request.mode == "new":
             name = st.text_input("Name for the cohort", re.sub(r"[\W_]+", "-", source.stem)[:40].strip("-")).strip()
-        is_possible = preview.may_store(preview.cohort)
+        is_possible = preview.may_store(preview.cohort) and not preview.open_conflicts
         asked = st.form_submit_button(_BUTTONS[request.mode], type="primary", disabled=not is_possible)
-    if asked:
+        if preview.open_conflicts:
+            st.caption(f"First answer the {len(preview.open_conflicts)} disagreement(s) above.")
+    if asked and is_possible:
         cohort_store.check_free(name, request.mode != "new")
-
-        def carry_out(progress: Progress) -> Cohort:
-            if _understood(previews.preview(request)) != _understood(shown):
-                raise TccError(
-                    "The files have changed since the preview, so nothing was imported. Check it again above."
-                )
-            return import_cohort(dataclasses.replace(request, name=name), progress)
-
-        st.session_state["importing"] = background.Work(carry_out).start()
+        if shown.request != request:
+            raise TccError("A choice was changed just now, so nothing was imported. Check the preview again above.")
+        st.session_state["importing"] = background.Work(functools.partial(_carry_out, shown, name)).start()
         st.rerun()
     if error := st.session_state.pop("import-error", None):
         raise TccError(error)
@@ -166,16 +186,16 @@ def show_import() -> None:
     assignments = st.session_state.setdefault("assignments", {}).setdefault((source, mode, name), {})
     readmit = st.session_state.get("readmit", [])
     answers = st.session_state.setdefault("import-answers", {}).setdefault((source, mode, name), {})
+    sides = st.session_state.setdefault("import-sides", {}).setdefault((source, mode, name), {})
     with st.container():  # above the next question, which so moves from under a double click
         questions.show_answers(answers)
     problem = st.container()
     try:
         with st.expander("Options", icon=":material/tune:"):
-            stored_options = stored.cohort(name).options if mode == "add" else None
-            answered = questions.as_options(answers)
-            options, path = import_options.choose_options(source, stored_options or ImportOptions(), answered)
+            added_to, answered = stored.cohort(name) if mode == "add" else None, questions.as_options(answers)
+            options, forget, path = import_options.choose_options(source, added_to, answered)
         options = options.but(assignments=dict(assignments))
-        request = ImportRequest(source, name, options, mode, readmit=tuple(readmit))
+        request = ImportRequest(source, name, options, mode, readmit=tuple(readmit), prefer=dict(sides), forget=forget)
         inputs = stored.stamp(path) if path.is_file() else path, name and stored.cohort_stamp(name), repr(request)
         preview = background.latest("preview", inputs, lambda _: _preview_or_question(request))
     except TccError as error:
@@ -187,4 +207,9 @@ def show_import() -> None:
         return
     _show_preview(preview, assignments, answers)
     _readmitted(preview, readmit)
+    with st.container():
+        conflicts.show_conflicts(preview.conflicts, sides)
+    with st.container():
+        if preview.stored:
+            _show_changes(preview)
     _submit(request, preview, source)

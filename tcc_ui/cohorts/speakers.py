@@ -7,6 +7,7 @@ import streamlit as st
 
 from tcc_core.audio.recording import load_recording
 from tcc_core.cohorts.editing import correct
+from tcc_core.cohorts.undoing import undo
 from tcc_core.progress import Progress
 from tcc_core.records.cohorts import Cohort
 from tcc_core.records.importing import Correction
@@ -17,8 +18,8 @@ if TYPE_CHECKING:
     from tcc_core.cohorts import voice_review
 
 
-def _answered(name: str) -> list[list[Correction]]:
-    """This tab's answers, each click's together, for undoing."""
+def _answered(name: str) -> list[int]:
+    """The changes that this tab's answers made, for undoing."""
     return st.session_state.setdefault(f"voice-answers-{name}", [])
 
 
@@ -27,18 +28,15 @@ def _answer(name: str, answers: list[Correction]) -> None:
 
     def store(progress: Progress) -> None:
         progress(0, f"Cutting {len(answers)} recording(s)")
-        correct(name, answers)
-        history.append(answers)
+        history.append(correct(name, answers).history[-1].change)
 
     st.session_state["answering"] = background.Work(store).start()
     st.rerun()
 
 
 def _undo(name: str) -> None:
-    from tcc_core.cohorts import voice_review
-
-    answers = _answered(name).pop()
-    st.session_state["answering"] = background.Work(lambda _: voice_review.undo_answers(name, answers)).start()
+    change = _answered(name).pop()
+    st.session_state["answering"] = background.Work(lambda _: undo(name, change)).start()
 
 
 def _wait_for_the_last_answer() -> None:

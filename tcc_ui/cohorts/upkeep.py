@@ -59,7 +59,13 @@ def removal(name: str, participants: list[str]) -> None:
         )
     also = [copy for copy in plan.copies if st.checkbox(plain(copy.action()), key=f"also-{name}-{choice}-{copy}")]
     sure = st.checkbox("I understand that this cannot be undone", key=f"sure-{name}-{choice}")
-    if st.button(f"Erase {plain(plan.subject)}", disabled=not sure, type="primary", icon=":material/delete:"):
+    if st.button(
+        f"Erase {plain(plan.subject)}",
+        disabled=not sure,
+        type="primary",
+        icon=":material/delete:",
+        key=f"erasing-{name}-{choice}",
+    ):
         staying = background.Work(lambda _: erase.erase(name, plan.participant, also)).start().wait()
         background.forget("listen", "segment-list", "preview")
         stored.forget_all()

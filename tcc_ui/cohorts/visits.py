@@ -5,7 +5,7 @@ import datetime
 import streamlit as st
 from streamlit.runtime.uploaded_file_manager import UploadedFile
 
-from tcc_core.cohorts.editing import correct, forget_correction, reorder_visits
+from tcc_core.cohorts.editing import correct, reorder_visits
 from tcc_core.cohorts.summary import visit_table
 from tcc_core.cohorts.tasks import task_name
 from tcc_core.cohorts.visit_order import visit_names
@@ -21,9 +21,10 @@ from tcc_ui.cohorts.upkeep import done
 from tcc_ui.text import plain
 
 
-def _carry_out(cohort: Cohort, correction: Correction, message: str) -> None:
+def _carry_out(cohort: Cohort, visit: Visit, correction: Correction, message: str) -> None:
     corrected = background.Work(lambda _: correct(cohort.name, [correction])).start().wait()
-    st.session_state["corrected-visit"] = corrected.corrections[-1].destination
+    now = corrected.by_number().get(visit.number)
+    st.session_state["corrected-visit"] = now.id if now else ("", "")
     done(message)
 
 
@@ -34,7 +35,7 @@ def _changed(typed: str, was: str) -> str | None:
 
 
 def _correct_visit(cohort: Cohort, visit: Visit, key: str) -> None:
-    with st.form(f"visit-{key}", border=False):
+    with st.form(f"visit-{key}", border=False, enter_to_submit=False):
         with st.container(horizontal=True):
             participant = st.text_input("Participant id", visit.participant)
             name = st.text_input("Visit's name", visit.visit)
@@ -71,7 +72,7 @@ def _correct_visit(cohort: Cohort, visit: Visit, key: str) -> None:
     if correction == Correction(participant=visit.participant, visit=visit.visit):
         raise TccError("Nothing was changed.")
     respelled = " The visit has that spelling for everyone." if correction.only_respells else ""
-    _carry_out(cohort, correction, f"Corrected {visit.name}.{respelled}")
+    _carry_out(cohort, visit, correction, f"Corrected {visit.name}.{respelled}")
 
 
 def _filled(key: str, value: float | None) -> str:
@@ -122,8 +123,16 @@ def _correct_recording(cohort: Cohort, visit: Visit, key: str) -> None:
         name = st.text_input("At visit", visit.visit, key=f"when-{key}")
     turns = _new_turns(file, key)
     drops_turns = bool(file.turns_in_use) and st.checkbox("Use the whole recording, without turns", key=f"whole-{key}")
-    if st.button("Save the recording's correction"):
+    reason = st.text_input(
+        "Exclude it, because",
+        file.exclusion or "",
+        placeholder="It is in use",
+        key=f"exclusion-{key}",
+        help="It then stays in the cohort, and reaches no model and no measure. Empty this to take it back in.",
+    ).strip()
+    if st.button("Save the recording's correction", key=f"save-{key}"):
         changes = {
+            "exclusion": None if reason == (file.exclusion or "") else reason,
             "task": None if task_name(task) == file.task else task_name(task),
             "new_participant": _changed(participant, visit.participant),
             "new_visit": _changed(name, visit.visit),
@@ -132,7 +141,7 @@ def _correct_recording(cohort: Cohort, visit: Visit, key: str) -> None:
         }
         if (correction := about.but(**changes)) == about:
             raise TccError("Nothing was changed.")
-        _carry_out(cohort, correction, f"Corrected {file.name}.")
+        _carry_out(cohort, visit, correction, f"Corrected {file.name}.")
 
 
 def _remove(cohort: Cohort, visit: Visit, key: str) -> None:
@@ -140,11 +149,14 @@ def _remove(cohort: Cohort, visit: Visit, key: str) -> None:
     name = st.selectbox("What to remove", names, None, lambda name: name or "The whole visit", key=f"remove-{key}")
     if name is None:
         return
-    if any(file.stored for file in visit.files if name in ("", file.name)):
+    deletes_audio = any(file.stored for file in visit.files if name in ("", file.name))
+    if deletes_audio:
         show.warnings(["This deletes audio that was saved into the workspace, and may exist nowhere else."])
-    if st.button("Remove it", icon=":material/delete:"):
+    is_sure = not deletes_audio or st.checkbox("I understand that this cannot be undone", key=f"sure-{key}-{name}")
+    if st.button("Remove it", icon=":material/delete:", disabled=not is_sure, key=f"remove-{key}-{name}"):
         correction = Correction(participant=visit.participant, visit=visit.visit, file=name or None, remove=True)
-        _carry_out(cohort, correction, f"Removed {name or visit.name}. Later imports will leave it out too.")
+        way_back = "" if deletes_audio else " Later imports will leave it out too, unless you undo this under History."
+        _carry_out(cohort, visit, correction, f"Removed {name or visit.name}.{way_back}")
 
 
 def _order(cohort: Cohort) -> None:
@@ -155,18 +167,6 @@ def _order(cohort: Cohort) -> None:
             if st.button("Use this order", disabled=chosen == names):
                 reorder_visits(cohort.name, chosen)
                 done("The visits have their new order.")
-
-
-def _history(cohort: Cohort) -> None:
-    if not cohort.corrections:
-        return
-    with st.expander(f"Corrections that later imports keep ({len(cohort.corrections)})"):
-        lines = [correction.describe() for correction in cohort.corrections]
-        st.markdown(show.bullets(lines[-50:]))
-        number = st.selectbox("Forget one", range(len(lines)), None, lines.__getitem__, key=f"forget-{len(lines)}")
-        if number is not None and st.button("Forget it"):
-            forget_correction(cohort.name, cohort.corrections[number])
-            done("It is forgotten. “Add to this cohort” now brings back what the source says.")
 
 
 def show_visits(cohort: Cohort) -> None:
@@ -188,4 +188,3 @@ def show_visits(cohort: Cohort) -> None:
             with tab, frame.guarded():
                 part(cohort, visit, key)
     _order(cohort)
-    _history(cohort)

@@ -75,7 +75,7 @@ def test_what_the_source_said_is_kept_apart_from_corrections(table):
     correct("K71", new_participant="K17", scores={"PHQ-9": 20})
     tcc("import", "--name", "c", "--add")
     said = cohort_store.load("c").source_said[0]
-    assert (said.id, said.scores, said.files) == (("K71", "baseline"), {"PHQ-9": 23}, {"K71_baseline.wav": ""})
+    assert (said.id, said.scores) == (("K71", "baseline"), {"PHQ-9": 23})
 
 
 STEPS = st.sampled_from(
@@ -103,7 +103,7 @@ def test_nothing_of_an_erased_person_is_left_whatever_was_done_before(table):
             if step == "add":
                 tcc("import", "--name", "c", "--add")
             else:
-                place = correct(*place, **step).corrections[-1].destination
+                place = correct(*place, **step).by_number()[1].id
         erase.erase("c", place[0])
         cohort = cohort_store.load("c")
         remembered = cohort.model_dump_json(include={"history", "source_said"})
@@ -200,13 +200,12 @@ def test_erasing_leaves_the_history_of_a_visit_that_is_another_persons_now(table
     save("c", wav(voice(8, 6)), "12", 5, visit="baseline")
     save("c", wav(voice(9, 6)), "12", 7, date="2026-02-01", visit="week 4")
     correct("12", "week 4", new_participant="K71")
-    editing.forget_correction("c", correct("K73", scores={"PHQ-9": 12}).corrections[-1])
+    correct("K73", scores={"PHQ-9": 12})
     erase.erase("c", "12")
     later = [each for each in cohort_store.load("c").history if each.action != "import"]
     assert [(each.participant, each.field) for each in later] == [
         ("K71", "visit"),
         ("K73", "PHQ-9"),
-        ("K73", "correction"),
         (None, None),
     ]
 

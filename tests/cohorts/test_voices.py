@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 import tcc_core
-from tcc_core.cohorts import editing, proposals, voice_review
+from tcc_core.cohorts import editing, proposals, undoing, voice_review
 from tcc_core.features.interviewer import interviewer_table
 from tcc_core.features.voice import measuring
 from tcc_core.reporting.run_views import view_of
@@ -45,12 +45,13 @@ def test_the_cohort_suggests_the_participant_and_nothing_goes_until_it_is_confir
     cohort = cohort_store.load("c")
     assert interviewer_table(cohort, cohort.visits).notna().all(axis=1).tolist() == [True] * 3 + [False] * 2
 
-    editing.correct("c", [alone := questions["P3"].answer(None)])
+    editing.correct("c", [questions["P3"].answer(None)])
     proposals.search_cohort(cohort_store.load("c"))
     assert voice_review.review(cohort_store.load("c")).questions == []
-    voice_review.undo_answers("c", [*answers, alone])
+    for change in reversed(undoing.undoable(cohort_store.load("c"))):
+        undoing.undo("c", change)
     cohort = cohort_store.load("c")
-    assert (len(voice_review.review(cohort).questions), speech_s(), cohort.corrections) == (4, before, [])
+    assert (len(voice_review.review(cohort).questions), speech_s()) == (4, before)
 
     editing.correct("c", [answers[0], alone])
     for name in ("P0", "P3"):

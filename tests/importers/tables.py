@@ -59,3 +59,8 @@ def labelled(cohort):
 
 def reasons(cohort):
     return "\n".join(f"{each.item}: {each.reason}" for each in cohort.excluded)
+
+
+def unnumbered(visits):
+    """Their numbers depend on the order in which they came."""
+    return [visit.but(number=0, files=[file.but(number=0) for file in visit.files]) for visit in visits]

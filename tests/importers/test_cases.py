@@ -9,7 +9,7 @@ from tcc_core.importers.plain_table import plain_table
 from tcc_core.records.importing import Assignment
 from tcc_core.records.scales import Scale
 from tcc_core.reporting.exports import to_csv
-from tests.importers.tables import files_of, preview_of, reasons, text, totals_of, workbook
+from tests.importers.tables import files_of, preview_of, reasons, text, totals_of, unnumbered, workbook
 from tests.speech import CASES, write
 
 THREE = {"P01": 14, "P02": 2, "P03": 3}
@@ -110,7 +110,7 @@ def test_every_shape_gives_the_same_visits(shape, preview):
         {"PHQ-9": 4},
         {"PHQ-9": 3, "GAD-7": 2},
     ]
-    assert preview(SHAPES[shape], FILES).complete_visits() == expected.visits
+    assert unnumbered(preview(SHAPES[shape], FILES).complete_visits()) == unnumbered(expected.visits)
 
 
 def test_spss_with_labelled_codes_and_declared_missing_values(preview, tmp_path):

@@ -139,8 +139,8 @@ def test_modma(tmp_path):
     write(root / "02010004/24.wav", bytes(range(256)) * 50)
     said = tcc("import", root.parent, "--name", "modma", "--json").json
     assert [each["item"] for each in said["excluded"]] == [
-        "participant 02030001, visit 1",
         "audio_lanzhou_2015/02010004/24.wav",
+        "participant 02030001, visit 1",
     ]
     visits = by_person("modma")
     assert {who: visit.label for who, visit in visits.items()} == {"02010004": 1, "02020008": 0}

@@ -22,6 +22,8 @@ def _endings(path: str) -> list[str]:
 class Folder:
     def __init__(self, root: Path) -> None:
         self.root = root
+        self.has_moved = False
+        """A cohort has its recordings here, so a path in its table may begin with the folder's earlier name."""
 
     @cached_property
     def paths(self) -> list[Path]:
@@ -55,10 +57,12 @@ class Folder:
                 return [folders.relative(file, self.root) for file in inside]
         except (OSError, ValueError):  # too long, or holding a character that no path may
             raise TccError(f"“{typed}” is not a path.") from None
-        # Another letter case, no extension, or a bare name; or a full path on another computer.
+        # Another letter case, no extension, or a bare name; a full path on another computer; or a folder that moved.
         wanted = _folded(text).removeprefix("./")
         found = self._by_ending.get(wanted, set())
-        if not found and re.match(r"/|[a-z]:/", wanted):
+        first, _, rest = text.partition("/")
+        is_moved_folder = self.has_moved and rest and not folders.on_disk(self.root / first).exists()
+        if not found and (re.match(r"/|[a-z]:/", wanted) or is_moved_folder):
             whole = ({n for n in self._by_ending.get(e, ()) if _folded(n) == e} for e in _endings(wanted))
             found = next(filter(None, whole), set())
         found = {name for name in found if _folded(name) == wanted} or found

@@ -58,6 +58,7 @@ class Reader:
         for source in self.scales:
             coding.settle(source, self.context)
         self.folder = self.folder_at(self._root())
+        self.folder.has_moved = stored is not None and stored.root == self.options.audio
         scales = [source.scale for source in self.scales]
         self.draft = Draft("table", self.folder.root, self._labels(), scales, self.remarks)
         self.rows = VisitRows(self.table, self.roles, self.scales, self.classes, self.options, self.draft, stored_names)
@@ -94,7 +95,6 @@ class Reader:
             )
             return labels
         if main and main.cutoff is not None:
-            self.remarks.note(f"The label is “{main.labels().positive}”.")
             return main.labels()
         if self.options.cutoff is not None:
             raise TccError(
@@ -102,7 +102,6 @@ class Reader:
                 f"({listed(self.table.columns, 20)})",
                 option="--scale NAME=COLUMN or --items NAME=COLUMN,COLUMN,...",
             )
-        self.remarks.note("No class, and no scale with a cut-off, was found. The visits have no label.")
         return None
 
     def _column_uses(self) -> dict[str, str]:
@@ -148,8 +147,6 @@ class Reader:
             draft, visits, self.stored, self.earlier, self._with_numbered_order(), self.rows.events, baseline
         )
         draft.awaits_scores = not any(visit.is_rated for visit in self.rows.visits)
-        if draft.awaits_scores and draft.labels:
-            draft.note("No visit has a score yet.")
         Recordings(self.rows, self.options, self.folder, self.folder_at(self.path.parent)).add(
             visits, self.earlier, self.proposed
         )

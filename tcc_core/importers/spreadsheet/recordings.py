@@ -15,11 +15,10 @@ from tcc_core.importers.spreadsheet.paths import Folder
 from tcc_core.importers.spreadsheet.rows import VisitRows
 from tcc_core.importers.spreadsheet.selection import Selector
 from tcc_core.records.importing import ImportOptions
-from tcc_core.records.visits import Visit
+from tcc_core.records.visits import Place, Visit
 from tcc_core.tables.table import Row
 
 _NO_ROW = Row(0, {})
-Place = tuple[str, str]
 
 
 class Recordings:
@@ -92,6 +91,7 @@ class Recordings:
         """Those that are sure, by visit. The draft gets the others."""
         labels = self.draft.labels
         by_path = "path" in self.rows.roles or proposed
+        self.draft.names_files = bool(by_path)
         matcher = Matcher(
             [] if by_path else self.folder.audio,
             visits,
@@ -115,24 +115,14 @@ class Recordings:
         self.draft.unknown_words = matcher.unknown_words
         return matches
 
-    def _note_joined_files(self) -> None:
-        joined = [
-            part for visit in self.draft.visits for task in visit.tasks if len((part := visit.of_task(task)).files) > 1
-        ]
-        if joined:
-            self.draft.note(
-                f"{len(joined)} visit(s) have several files that are joined, such as "
-                f"{' and '.join(file.path for file in joined[0].files[:4])}. If those are copies of one recording, "
-                "or different people or days, keep only the right ones."
-            )
-
     def add(self, visits: list[Visit], earlier: list[Visit], proposed: list[Row]) -> None:
         """Puts the table's visits in the draft. A file may also be of an `earlier` one, which the table lacks."""
-        known = {visit.id: visit for visit in [*earlier, *visits]}
+        own = {visit.id: visit for visit in visits}
+        known = {visit.id: visit for visit in earlier} | own
         matches = self._matches(list(known.values()), proposed)
         self.draft.awaits_recordings = not matches and not self.rows.table.texts(self.rows.roles.get("path"))
         from_rows = {(visit.participant, visit.name): visit for visit in self.rows.visits}
-        for place in dict.fromkeys([*(visit.id for visit in visits), *matches]):
+        for place in dict.fromkeys([*own, *matches]):
             read = from_rows.get(place)
             if read and read.conflict:
                 continue
@@ -143,10 +133,8 @@ class Recordings:
                     files.append(
                         self.selector.file(match.file, match.task or task_name(self.options.task or ""), given)
                     )
-            visit = known.get(place) or Visit(participant=place[0], visit=place[1])
-            self.draft.add(visit.with_files(files), is_explained=bool(read and read.is_explained))
-        if self.draft.awaits_recordings:
-            self.draft.note("No visit of this table has a recording yet.")
-        else:
-            self.selector.sum_up()
-            self._note_joined_files()
+            if place in own:
+                self.draft.add(own[place].with_files(files), is_explained=bool(read and read.is_explained))
+            else:
+                self.draft.add(Visit(participant=place[0], visit=place[1], files=files), has_row=False)
+        self.selector.sum_up()

@@ -13,7 +13,7 @@ from tcc_core.importers.spreadsheet.exports import arm_of, event_of
 from tcc_core.importers.spreadsheet.visit_column import UNNAMED, is_unnamed, visit_name
 from tcc_core.records.cohorts import Cohort
 from tcc_core.records.importing import Correction
-from tcc_core.records.visits import Visit
+from tcc_core.records.visits import Place, Visit
 
 
 class Renaming(NamedTuple):
@@ -22,7 +22,7 @@ class Renaming(NamedTuple):
     """What its old name said besides."""
 
 
-Renamings = dict[tuple[str, str], Renaming]
+Renamings = dict[Place, Renaming]
 """By person and old name."""
 
 
@@ -58,22 +58,26 @@ def as_first_visits(stored: Cohort, visits: list[Visit]) -> Renamings:
 
 
 def renamed(stored: Cohort, renamings: Renamings) -> Cohort:
-    """With its order and its corrections, which must go on applying."""
+    """With its order, and with what its source said, which is compared with the new table."""
     if not renamings:
         return stored
     names = {old: new.name for (_, old), new in renamings.items()}
-
-    def of_correction(each: Correction) -> Correction:
-        new = renamings.get((each.participant, each.visit)) or renamings.get((each.destination[0], each.visit))
-        return each.but(visit=new.name) if new else each
 
     described = [
         each.but(info=renamings[each.id].info | each.info) if each.id in renamings else each for each in stored.visits
     ]
     moves = [Correction(participant=person, visit=old, new_visit=new.name) for (person, old), new in renamings.items()]
+    visits = stored.by_number()
+
+    def renamed_place(place: Place, number: int) -> Place:
+        new = renamings.get(place) or (renamings.get(visits[number].id) if number in visits else None)
+        return place[0], new.name if new else names.get(place[1], place[1])
+
     stored = stored.but(
+        source_said=[said.at(renamed_place(said.id, said.number)) for said in stored.source_said],
+        source_files=[said.but(place=renamed_place(said.place, said.visit)) for said in stored.source_files],
         visits=described,
         visit_order=list(dict.fromkeys(names.get(name, name) for name in stored.visit_order)),
         baseline=stored.baseline and names.get(stored.baseline, stored.baseline),
     )
-    return corrections.apply(stored, moves).but(corrections=list(map(of_correction, stored.corrections)))
+    return corrections.apply(stored, moves)

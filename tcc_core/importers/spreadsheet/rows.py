@@ -13,7 +13,7 @@ from tcc_core.importers.spreadsheet.classes import ClassColumn
 from tcc_core.importers.spreadsheet.repeats import Repeats
 from tcc_core.importers.spreadsheet.totals import Rating, ScaleColumns
 from tcc_core.importers.spreadsheet.visit_column import UNNAMED
-from tcc_core.names import Spellings, id_key, look_alike, signed_key, vocabulary
+from tcc_core.names import Spellings, id_key, signed_key, vocabulary
 from tcc_core.records.importing import ImportOptions
 from tcc_core.records.visits import Visit
 from tcc_core.tables import cells
@@ -297,18 +297,5 @@ class VisitRows:
         for (participant, role), values in self._traits.items():
             if role != "age" and len(values) > 1:
                 self.draft.note(f"{participant} counts as one person, with {role} {' and '.join(sorted(values))}.")
-        alike = defaultdict(set)
-        for visit in self.visits:
-            alike[look_alike(visit.participant)].add(visit.participant)
-        for spellings in alike.values():
-            if len(spellings) > 1:
-                self.draft.note(
-                    f"{' and '.join(sorted(spellings))} count as different people. "
-                    "If they are one, spell the id one way, or that person may be tested after being trained on."
-                )
-        first = Spellings()
-        for name in dict.fromkeys(visit.name for visit in self.visits):
-            if first(name) != name:
-                self.draft.note(f"“{first(name)}” and “{name}” count as two visits. If they are one, spell it one way.")
         for role, texts in self._unread.items():
             self.draft.note(f"Left blank, as not a possible {role}: {', '.join(sorted(texts)[:10])}.")

@@ -139,13 +139,3 @@ class Selector:
         self.findings.ask(self.options.interviewers)
         for note in self.findings.notes():
             self.draft.note(note)
-        files = [file for visit in self.draft.visits for file in visit.speech().files]
-        whole = [file.path for file in files if file.turns is None and file.channel is None]
-        if len(whole) == len(files):
-            self.draft.note("No turns or channel are given, so every voice in a recording counts as the participant.")
-            return
-        with_turns = sum(file.turns is not None for file in files)
-        with_channel = sum(file.channel is not None for file in files)
-        self.draft.note(f"Of {len(files)} files, {with_turns} are cut to turns and {with_channel} to one channel.")
-        if whole:
-            self.draft.note(f"{len(whole)} file(s) have neither, and keep any interviewer: {', '.join(whole[:10])}.")

@@ -1,0 +1,210 @@
+"""Merging the source's rows into the cohort's visits."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+
+from tcc_core.cohorts.adding.conflicts import Conflict, Conflicts
+from tcc_core.cohorts.adding.offer import Offer
+from tcc_core.cohorts.adding.row_pairs import RowPairs
+from tcc_core.cohorts.adding.values import ValueMerger, differences, remembered, stated
+from tcc_core.cohorts.merging import same_visit
+from tcc_core.names import name_key
+from tcc_core.records.cohorts import Cohort
+from tcc_core.records.source import SourceVisit
+from tcc_core.records.visits import Field, Place, Visit
+
+
+def _merged_name(was: str, now: str, here: str) -> str | None:
+    """None if the source and the user have each changed it their own way."""
+    if here in (was, now):
+        return now
+    return here if name_key(now) == name_key(was) else None
+
+
+class RowMerger:
+    """Making one does the merge. The visits keep the recordings that they had."""
+
+    def __init__(
+        self, stored: Cohort, offer: Offer, pairs: RowPairs, conflicts: Conflicts, numbers: Iterator[int]
+    ) -> None:
+        self.stored, self.offer, self.pairs, self.conflicts, self.numbers = stored, offer, pairs, conflicts, numbers
+        self.values = ValueMerger(conflicts, stored.labels)
+        self.visits = {visit.number: visit for visit in stored.visits}
+        self._number = {number: visit.number for number, visit in stored.by_number().items()}
+        self.said: dict[Place, SourceVisit] = {}
+        """What is remembered for next time."""
+        self.kept_out: list[SourceVisit] = []
+        self.begun_again: set[Place] = set()
+        """Rows that shared a visit with another, or whose visit was removed, and that now get a new one."""
+        self.dropped: set[int] = set()
+        """Visits whose row is gone, and that go too unless they hold a recording from elsewhere."""
+        for row in offer.rows:
+            if row.id in pairs.earlier_of:
+                self._continue(row, pairs.earlier[pairs.earlier_of[row.id]])
+        self._rename_with_their_person()
+        self._add([row for row in offer.rows if row.id not in self.said])
+        self._settle_clashes()
+        self._settle_missing()
+
+    def visit_of(self, number: int) -> Visit | None:
+        """None for one that was removed."""
+        while self._number.get(number, number) != number:
+            number = self._number[number]
+        return self.visits.get(number)
+
+    def visits_with_rows(self) -> set[int]:
+        return {visit.number for said in self.said.values() if (visit := self.visit_of(said.number))}
+
+    def _id_conflict(self, visit: Visit, row: SourceVisit, said: SourceVisit, sentence: str) -> Conflict:
+        outcomes = f"It is {visit.name}", f"It is {row.name}"
+        return Conflict(visit, "id", sentence, outcomes, said.name, row.name, visit.name)
+
+    def _keep_out(self, row: SourceVisit, said: SourceVisit) -> None:
+        """A row whose visit was removed by hand, unless it has changed and the user takes it in."""
+        if not said.is_erased and differences(row, said, None):
+            sentence = f"You removed {row.name}, and the source has changed its row since."
+            was, now = ({field.title: value for field, value in stated(each).items()} for each in (said, row))
+            conflict = Conflict(row, "visit", sentence, ("Leave it out", "Take it in"), was, now)
+            if conflict.key != said.declined and self.conflicts.source_wins(conflict):
+                self.begun_again.add(row.id)
+                return
+            said = said.but(declined=conflict.key)
+        elif not said.is_erased and not stated(said):
+            said = remembered(row, said, self.offer.fields)
+        self.said[row.id] = said.at(row.id).but(source=row.source)
+        self.kept_out.append(row)
+
+    def _has_other_row(self, visit: Visit, row: SourceVisit) -> bool:
+        other = self.pairs.earlier.get(self.pairs.earlier_of.get(visit.id, row.id))
+        return other is not None and other.id != row.id and self.visit_of(other.number) is visit
+
+    def _merged_id(self, visit: Visit, row: SourceVisit, said: SourceVisit) -> Place | None:
+        """None if the row is no longer this visit's."""
+        person = row.participant if visit.participant == said.participant else visit.participant
+        name = _merged_name(said.visit, row.visit, visit.visit)
+        if name is None or row.participant not in (said.participant, person):
+            sentence = f"You corrected {said.name} to {visit.name}, and the source has made it {row.name}."
+        else:
+            is_second_row = self._has_other_row(visit, row)
+            if (person, name) == row.id or differences(row, said, visit) < (1 if is_second_row else 2):
+                return visit.id if is_second_row else (person, name)
+            sentence = (
+                f"You corrected {said.name} to {visit.name}. Its row has other values now, and may be someone else's."
+            )
+        if not self.conflicts.source_wins(self._id_conflict(visit, row, said, sentence)):
+            return visit.id
+        return None if self._has_other_row(visit, row) else row.id
+
+    def _doubted(self, row: SourceVisit, said: SourceVisit) -> set[Field]:
+        """Another table's word does not simply empty a value, nor put another day's visit in its place."""
+        if self.offer.replaces or said.source == row.source:
+            return set()
+        is_another_day = row.date and said.date not in (None, row.date) and said.source not in self.pairs.whole
+        return set(stated(said)) if is_another_day else stated(said).keys() - stated(row).keys()
+
+    def _continue(self, row: SourceVisit, said: SourceVisit) -> None:
+        if (visit := self.visit_of(said.number)) is None:
+            self._keep_out(row, said)
+        elif place := self._merged_id(visit, row, said):
+            fields = self.offer.fields | (stated(said).keys() if self.offer.replaces else set())
+            merged = self.values.merge(visit, row, said, fields, self._doubted(row, said))
+            self.visits[visit.number] = merged.at(place)
+            self.said[row.id] = remembered(row, said, fields)
+        else:
+            self.begun_again.add(row.id)
+
+    def _rename_with_their_person(self) -> None:
+        """Visits that have no row, such as those saved from the Analyze page."""
+        with_rows = {self._number.get(said.number) for said in self.pairs.earlier.values()}
+        became = defaultdict(set)
+        for old in self.stored.visits:
+            if old.number in with_rows:
+                became[old.participant].add(self.visits[old.number].participant)
+        for old in self.stored.visits:
+            if old.number not in with_rows and len(became[old.participant]) == 1:
+                self.visits[old.number] = old.at((min(became[old.participant]), old.visit))
+
+    def _corrected_people(self) -> dict[str, str]:
+        """Ids that the source still uses, and that the user has corrected into one other at every visit."""
+        became = defaultdict(set)
+        unpaired = [said for said in self.pairs.unpaired() if said.source not in self.pairs.whole]
+        for said in [*self.said.values(), *unpaired]:
+            if visit := self.visit_of(said.number):
+                became[said.participant].add(visit.participant)
+        return {old: min(new) for old, new in became.items() if len(new) == 1 and old not in new}
+
+    def _new_place(self, row: SourceVisit, corrected: dict[str, str]) -> Place:
+        if (person := corrected.get(row.participant)) is None:
+            return row.id
+        there = row.at((person, row.visit))
+        sentence = f"You corrected participant {row.participant} to {person}, and the source has a new {row.name}."
+        outcomes = f"It is {there.name}", f"It is {row.name}"
+        conflict = Conflict(there, "id", sentence, outcomes, None, row.name, there.name)
+        return row.id if self.conflicts.source_wins(conflict) else there.id
+
+    def _add(self, rows: list[SourceVisit]) -> None:
+        corrected, of_person = self._corrected_people(), defaultdict(list)
+        for visit in self.visits.values():
+            of_person[visit.participant].append(visit)
+        for row in rows:
+            visit = Visit.of(row, number=next(self.numbers)).at(self._new_place(row, corrected))
+            same = same_visit(visit, of_person[visit.participant])
+            if same and same.id != visit.id and same.id not in self.pairs.rows:  # one of them is named by its date
+                if same.visit == same.date:
+                    self.visits[same.number] = same.at(visit.id)
+                else:
+                    visit = visit.at(same.id)
+            self.visits[visit.number] = visit
+            self.said[row.id] = remembered(row.but(number=visit.number), None, ())
+
+    def _clashes(self) -> list[list[Visit]]:
+        by_id = defaultdict(list)
+        for visit in self.visits.values():
+            by_id[visit.id].append(visit)
+        return [same for same in by_id.values() if len(same) > 1]
+
+    def _settle_clashes(self) -> None:
+        """Two visits have come to one id. If a correction put one of them there, it may have been mistaken."""
+        row_of = {
+            visit.number: said
+            for said in self.said.values()
+            if said.id in self.pairs.earlier_of and (visit := self.visit_of(said.number))
+        }
+        while doubtful := [visit for same in self._clashes() for visit in same if visit.number in row_of]:
+            for visit in doubtful:
+                row = row_of.pop(visit.number)
+                sentence = f"You corrected {row.name} to {visit.name}, and the source now has a row for each."
+                outcomes = "They are one visit", "They are two: undo my correction"
+                conflict = Conflict(visit, "id", sentence, outcomes, row.name, "both", visit.name)
+                if row.id != visit.id and self.conflicts.source_wins(conflict):
+                    self.visits[visit.number] = visit.at(row.id)
+        from_rows = self.visits_with_rows()
+        for same in self._clashes():
+            first, *others = sorted(same, key=lambda visit: (visit.number in from_rows, visit.number))
+            for other in others:
+                first = self.values.merge(first, other, None, ())
+                first = first.but(files=first.files + other.files, joined=[*first.joined, other.number, *other.joined])
+                self._number[other.number] = first.number
+                del self.visits[other.number]
+            self.visits[first.number] = first
+
+    def _missing_conflict(self, visit: Visit, said: SourceVisit) -> Conflict:
+        sentence = f"The source no longer has a usable row for {visit.name}."
+        return Conflict(visit, "row", sentence, ("Keep the visit", "Drop it"), said.name, None, visit.name, None, True)
+
+    def _settle_missing(self) -> None:
+        """A table may hold only the new rows, so adding drops a visit only if the user says so."""
+        with_rows = self.visits_with_rows()
+        for said in self.pairs.unpaired():
+            visit, is_missed = self.visit_of(said.number), said.source in self.pairs.whole
+            if visit and visit.number in with_rows and (is_missed or said.id in self.said):
+                continue  # the source has caught up with a correction that made one visit of two
+            if visit and is_missed:
+                conflict = self._missing_conflict(visit, said)
+                is_settled = self.offer.replaces or conflict.key == said.declined
+                answer = None if is_settled else self.conflicts.answer(conflict)
+                if self.offer.replaces or answer == "source":
+                    self.dropped.add(visit.number)
+                    continue
+                said = said.but(source=self.offer.source, declined=conflict.key if answer else said.declined)
+            self.said.setdefault(said.id, said)

@@ -1,0 +1,85 @@
+"""Merging one visit's date, class, totals and other columns."""
+
+from collections.abc import Collection
+from typing import Any
+
+from tcc_core.cohorts.adding.conflicts import Conflict, Conflicts
+from tcc_core.cohorts.changes import shown, value_text
+from tcc_core.records.scales import Labels
+from tcc_core.records.source import SourceVisit
+from tcc_core.records.visits import Field, Visit, VisitValues
+
+_FOLLOW_THE_TOTAL = ("items", "prorated")
+
+
+def stated(visit: VisitValues) -> dict[Field, Any]:
+    """The values that are merged one by one."""
+    return {field: value for field, value in visit.values().items() if field.kind not in _FOLLOW_THE_TOTAL}
+
+
+def differences(row: SourceVisit, said: SourceVisit, visit: Visit | None) -> int:
+    """How many values the row has in place of those that it had. Catching up with a correction does not count."""
+    was, here = stated(said), stated(visit) if visit else {}
+    known = was.keys() - set(said.unknown)
+    return sum(value not in (was[field], here.get(field)) for field, value in stated(row).items() if field in known)
+
+
+def remembered(row: SourceVisit, said: SourceVisit | None, fields: Collection[Field]) -> SourceVisit:
+    """The row as it is kept for next time, with what other tables said in columns that this one lacks."""
+    if said is None:
+        return row.but(items={}, prorated=[])
+    earlier = {field: value for field, value in stated(said).items() if field not in fields}
+    unknown = [field for field in said.unknown if field not in fields]
+    return row.with_values(earlier | stated(row)).but(number=said.number, unknown=unknown)
+
+
+def _items_and_marks(visit: Visit, row: VisitValues, merged: dict[Field, Any]) -> dict[Field, Any]:
+    """Items that no longer add up to the source's total go. A total that was corrected is not prorated."""
+    found = {field: value for field, value in visit.values().items() if field.kind in _FOLLOW_THE_TOTAL}
+    for name in visit.scores | row.scores:
+        total = merged.get(Field("total", name))
+        if total != visit.scores.get(name) or name in row.items:
+            found[Field("items", name)] = row.items.get(name)
+            found[Field("prorated", name)] = (total == row.scores.get(name) and name in row.prorated) or None
+    return found
+
+
+class ValueMerger:
+    def __init__(self, conflicts: Conflicts, labels: Labels | None) -> None:
+        self.conflicts, self.labels = conflicts, labels
+
+    def _conflict(self, visit: Visit, field: Field, values: tuple[Any, Any, Any], can_wait: bool) -> Conflict:
+        was, now, here = (shown(self.labels, field, value) for value in values)
+        had = "" if was in (None, here) else f", where it had {value_text(was)}"
+        return Conflict(
+            visit,
+            field.title,
+            f"For {visit.name}, the source gives {field.title} as {value_text(now)}{had}. "
+            f"The cohort has {value_text(here)}.",
+            (f"Keep {value_text(here)}", f"Take {value_text(now)}"),
+            was,
+            now,
+            here,
+            can_wait=can_wait,
+        )
+
+    def merge(
+        self,
+        visit: Visit,
+        row: VisitValues,
+        said: SourceVisit | None,
+        fields: Collection[Field],
+        doubted: Collection[Field] = (),
+    ) -> Visit:
+        """A value that changed on one side only is taken from that side, unless it is among the `doubted`."""
+        merged, now, was = stated(visit), stated(row), stated(said) if said else {}
+        for field in dict.fromkeys([*now, *(field for field in was if field in fields)]):
+            old, new, here = was.get(field), now.get(field), merged.get(field)
+            is_unknown = said is not None and field in said.unknown
+            if new == here or (new == old and not is_unknown):
+                continue
+            is_plain = here == old and not is_unknown and (here is None or field not in doubted)
+            if is_plain or self.conflicts.source_wins(self._conflict(visit, field, (old, new, here), is_unknown)):
+                merged[field] = new
+        merged |= _items_and_marks(visit, row, merged)
+        return visit if merged == visit.values() else visit.with_values(merged)

@@ -1,0 +1,135 @@
+"""Taking back a correction, from its entries in the history."""
+
+from tcc_core.cohorts import door
+from tcc_core.cohorts.changes import turns_mark
+from tcc_core.cohorts.editing import screened
+from tcc_core.cohorts.visit_order import with_visits
+from tcc_core.errors import TccError
+from tcc_core.records.cohorts import Cohort, Entry, Reversal
+from tcc_core.records.recordings import AudioFile
+from tcc_core.records.visits import Field, Visit
+
+
+def undoable(cohort: Cohort) -> dict[int, list[Entry]]:
+    """The corrections that have not been undone, by their numbers."""
+    undone, found = {entry.undoes for entry in cohort.history}, dict[int, list[Entry]]()
+    for entry in cohort.history:
+        is_reversible = entry.reversal or entry.field == "visit_order"
+        if entry.action == "correct" and is_reversible and entry.change not in undone:
+            found.setdefault(entry.change, []).append(entry)
+    return found
+
+
+def _changed_since(entry: Entry) -> TccError:
+    what = entry.file or (f"participant {entry.participant}, visit {entry.visit}" if entry.visit else "the order")
+    return TccError(
+        f"Nothing was undone, since {what} has changed again. Undo the later correction first, or correct it."
+    )
+
+
+class _Undoing:
+    def __init__(self, cohort: Cohort) -> None:
+        self.cohort, self.visits = cohort, {visit.number: visit for visit in cohort.visits}
+        self.said = {said.number: said for said in cohort.source_files}
+
+    def _visit(self, entry: Entry, number: int) -> Visit:
+        if number not in self.visits:
+            raise _changed_since(entry)
+        return self.visits[number]
+
+    def _file(self, entry: Entry) -> tuple[Visit, AudioFile]:
+        for visit in self.visits.values():
+            for file in visit.files:
+                if file.number == entry.recording:
+                    return visit, file
+        raise _changed_since(entry)
+
+    def _put(self, visit: Visit) -> None:
+        self.visits[visit.number] = visit
+
+    def _still_in_source(self, files: list[AudioFile]) -> list[AudioFile]:
+        """Under their present names. One that has come back, or was overwritten or erased meanwhile, is left out."""
+        held = {file.number for visit in self.visits.values() for file in visit.files}
+        known = [(file, self.said.get(file.number)) for file in files if file.number not in held]
+        return [file.but(path=said.path) for file, said in known if said and not said.is_erased]
+
+    def restore_visit(self, reversal: Reversal) -> None:
+        visit = Visit.model_validate(reversal.old)
+        own = {visit.number, *visit.joined}
+        for other in list(self.visits.values()):
+            if own & set(other.joined):
+                self._put(other.but(joined=[number for number in other.joined if number not in own]))
+        self._put(visit.with_files(self._still_in_source(visit.files)))
+
+    def _reverse_of_file(self, entry: Entry, reversal: Reversal) -> None:
+        visit, file = self._file(entry)
+        now: object
+        if reversal.kind == "place":
+            now, changes = visit.number, {}
+        elif reversal.kind == "turns":
+            now, changes = turns_mark(file), reversal.old
+        else:
+            now, changes = getattr(file, reversal.name), {reversal.name: reversal.old}
+        if now != reversal.new:
+            raise _changed_since(entry)
+        if reversal.kind == "place":
+            back = self._visit(entry, reversal.old)
+            self._put(visit.with_files([other for other in visit.files if other is not file]))
+            self._put(back.with_files(sorted([*back.files, file], key=lambda each: each.number)))
+        else:
+            self._put(visit.with_files([file.changed(**changes) if each is file else each for each in visit.files]))
+
+    def _reverse_of_visit(self, entry: Entry, reversal: Reversal) -> None:
+        visit, field = self._visit(entry, entry.numbers[0]), Field(reversal.kind, reversal.name)
+        if reversal.kind == "recording":
+            if not (files := self._still_in_source([AudioFile.model_validate(reversal.old)])):
+                raise _changed_since(entry)
+            self._put(visit.with_files(sorted(visit.files + files, key=lambda each: each.number)))
+        elif reversal.kind == "id" and getattr(visit, reversal.name) == reversal.new:
+            self._put(visit.but(**{reversal.name: reversal.old}))
+        elif reversal.kind != "id" and visit.values().get(field) == reversal.new:
+            self._put(visit.with_values(visit.values() | {field: reversal.old}))
+        else:
+            raise _changed_since(entry)
+
+    def reverse(self, entry: Entry, reversal: Reversal) -> None:
+        if reversal.kind in ("place", "turns", "attribute"):
+            self._reverse_of_file(entry, reversal)
+        else:
+            self._reverse_of_visit(entry, reversal)
+
+    def drop_if_empty(self, number: int) -> None:
+        """A visit that was made only to take a recording."""
+        visit = self.visits.get(number)
+        if visit and not (visit.files or visit.values() or visit.joined):
+            del self.visits[number]
+
+
+def _undone(cohort: Cohort, entries: list[Entry]) -> Cohort:
+    for entry in entries:
+        if entry.field == "visit_order" and not entry.numbers:
+            if cohort.visit_order != entry.new:
+                raise _changed_since(entry)
+            cohort = cohort.but(visit_order=entry.old)
+    undoing, steps = _Undoing(cohort), [(entry, entry.reversal) for entry in entries if entry.reversal]
+    for _, reversal in steps:
+        if reversal.kind == "visit" and reversal.old:
+            undoing.restore_visit(reversal)
+    for entry, reversal in steps:
+        if reversal.kind != "visit":
+            undoing.reverse(entry, reversal)
+    for entry, reversal in steps:
+        if reversal.kind == "visit" and not reversal.old:
+            undoing.drop_if_empty(entry.numbers[0])
+    renamed = {(reversal.old, reversal.new) for _, reversal in steps if reversal.kind == "id"}
+    spellings = {old: new for old, new in cohort.spellings.items() if (old, new) not in renamed}
+    return with_visits(cohort.but(spellings=spellings), list(undoing.visits.values()))
+
+
+def undo(name: str, change: int) -> Cohort:
+    """Put back what one correction changed, all or nothing. The history keeps both."""
+    with door.opened(name, "undo") as opened:
+        if not (entries := undoable(opened.cohort).get(change)):
+            raise TccError(f"Change {change} of cohort {name} is no correction that could be undone, or it has been.")
+        cohort = _undone(opened.cohort, entries)
+        return opened.save(screened(cohort), also=[Entry(field="undone", new=f"change {change}", undoes=change)])

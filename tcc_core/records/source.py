@@ -1,0 +1,67 @@
+"""What a cohort's source said when it was last read. Adding compares that with the source now, and with the cohort."""
+
+from pydantic import JsonValue
+
+from tcc_core import workspace
+from tcc_core.records.base import Record
+from tcc_core.records.recordings import AudioFile, AudioStats
+from tcc_core.records.visits import Field, Place, VisitValues
+
+
+def source_key(path: str | None) -> str:
+    """Tells one table from another without its name, which may be a person's."""
+    return workspace.digest(path)[:8]
+
+
+def selection_of(file: AudioFile) -> dict[str, JsonValue]:
+    """What a source can say of a recording, besides whose it is."""
+    turns = file.turns_in_use
+    return {
+        "task": file.task,
+        "channel": file.channel,
+        "track": file.track,
+        "turns": workspace.digest(turns.timeline, turns.participant) if turns else None,
+    }
+
+
+class SourceVisit(VisitValues):
+    """A row, under the source's own id. Its `number` is that of the visit it gave, which may since be removed."""
+
+    source: str = ""
+    unknown: list[Field] = []
+    """Values that were corrected under format 2, which did not keep what the source had."""
+    is_explained: bool = False
+    """It has a fault that is listed, so its want of a label need not be."""
+    declined: str = ""
+    """The key of a disagreement that the user settled for the cohort, and that is not raised again."""
+    is_erased: bool = False
+    """Its visit was given to someone who was then erased. It keeps no values, and only holds the row out."""
+
+
+class SourceFile(Record):
+    """A recording as the source gave it. If the cohort lacks its `number`, it was refused or removed by hand."""
+
+    number: int
+    path: str
+    member: str | None = None
+    place: Place
+    """As the source names the participant and the visit."""
+    visit: int
+    """The number of the visit that this meant."""
+    source: str = ""
+    selection: dict[str, JsonValue] = {}
+    """What format 2 did not keep is left out."""
+    sha256: str = ""
+    stamp: tuple[int, ...] = ()
+    is_refused: bool = False
+    fault: str | None = None
+    """Why it could not be used, if trying again would give the same."""
+    stats: AudioStats | None = None
+    """Of one that was refused as a repeat of another."""
+    declined: str = ""
+    is_erased: bool = False
+    """As a row's. It keeps no name."""
+
+    @property
+    def name(self) -> str:
+        return f"{self.path}/{self.member}" if self.member else self.path
