@@ -14,8 +14,8 @@ _ABOUT_ALL_VISITS = ("--visit-order", "--baseline")
 def _added_labels(request: ImportRequest, new: Cohort, stored: Cohort) -> Labels | None:
     """New rows keep the cohort's label, unless the request asks for another."""
     options = request.options
-    asks_for_label = options.cutoff is not None or options.main_scale or {"label", "score"} & options.columns.keys()
-    asks_for_label = asks_for_label or "cutoff" in request.forget
+    changes_cutoff = options.cutoff is not None or "cutoff" in request.forget
+    asks_for_label = changes_cutoff or options.main_scale or {"label", "score"} & options.columns.keys()
     if stored.labels is None or (asks_for_label and new.labels):
         return new.labels
     if new.labels and new.labels.scale is None and stored.labels.scale is None:

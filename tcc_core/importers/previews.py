@@ -10,7 +10,7 @@ from tcc_core.cohorts.changes import Change, changes_of_order, list_changes
 from tcc_core.errors import Question, TccError
 from tcc_core.importers import formats, joining
 from tcc_core.importers.draft import Match, UnknownWord
-from tcc_core.importers.requests import ImportRequest as ImportRequest
+from tcc_core.importers.requests import ImportRequest as ImportRequest, import_mode as import_mode
 from tcc_core.records.cohorts import Cohort
 from tcc_core.records.importing import Assignment, ImportOptions
 from tcc_core.storage import cohort_store

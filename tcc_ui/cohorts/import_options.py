@@ -143,7 +143,7 @@ def _other_scales(form: _Form, table: Table) -> None:
         placeholder="Choose one, or type its name",
         **form.key("scales", named),
     )
-    totals = {name: column for name, column in stored.scales.items() if not column}
+    totals: dict[str, str] = {name: column for name, column in stored.scales.items() if not column}
     items = {name: columns for name, columns in stored.items.items() if not columns}
     ranges = {scale.name: scale for scale in stored.ranges}
     for name in names:

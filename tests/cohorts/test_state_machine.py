@@ -12,11 +12,10 @@ FIRST, LAST = map(int, os.environ.get("TCC_SEEDS", "0:12").split(":"))
 
 def check(clinic):
     cohort = cohort_store.load("c")
-    found = sorted(
-        (*visit.id, visit.scores.get("PHQ-9"), visit.info["age"])
-        + ([file.sha256 for file in visit.files], [bool(file.exclusion) for file in visit.files])
-        for visit in cohort.visits
-    )
+    found = []
+    for visit in sorted(cohort.visits, key=lambda visit: visit.id):
+        files = [file.sha256 for file in visit.files], [bool(file.exclusion) for file in visit.files]
+        found.append((*visit.id, visit.scores.get("PHQ-9"), visit.info["age"], *files))
     assert found == clinic.expected()
     stored = cohort_store.path_of("c").read_text("utf-8")
     reused = {name for name, times in clinic.times_given.items() if times > 1}

@@ -45,7 +45,7 @@ def test_the_cohort_suggests_the_participant_and_nothing_goes_until_it_is_confir
     cohort = cohort_store.load("c")
     assert interviewer_table(cohort, cohort.visits).notna().all(axis=1).tolist() == [True] * 3 + [False] * 2
 
-    editing.correct("c", [questions["P3"].answer(None)])
+    editing.correct("c", [alone := questions["P3"].answer(None)])
     proposals.search_cohort(cohort_store.load("c"))
     assert voice_review.review(cohort_store.load("c")).questions == []
     for change in reversed(undoing.undoable(cohort_store.load("c"))):
