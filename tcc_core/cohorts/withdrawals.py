@@ -31,6 +31,7 @@ def _entry(cohort: Cohort, participant: str, traces: Traces) -> Withdrawn:
         loose_id=identity.person_hash(participant),
         files=sorted(whole),
         shared_files=sorted({value for value, _ in hashes} - whole),
+        paths=sorted(map(identity.exact_hash, traces.file_names)),
         sizes=sorted({size for _, sizes, _ in files for size in sizes}),
     )
 

@@ -66,7 +66,7 @@ def with_remarks(merged: Cohort, new: Cohort) -> Cohort:
     """What was said of an earlier table stays for as long as a visit rests on that table."""
     key = source_key(new.source)
     others = [said for said in merged.source_said if said.source != key and not said.is_erased]
-    sources, items = {said.source for said in others}, {each.item for each in new.excluded}
+    sources, items = {said.source for said in others}, {each.item for each in new.excluded} | merged.file_names
     notes = [
         note
         for note in merged.notes

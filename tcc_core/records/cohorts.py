@@ -32,6 +32,8 @@ class Withdrawn(Record):
     files: list[int]
     shared_files: list[int] = []
     """Conversations, which may come in for another of their speakers."""
+    paths: list[int] = []
+    """Of every file that was ever theirs. One that the source gives to nobody is then not shown."""
     sizes: list[int] | None = None
     """Of all these files, so that no others need be read to find them. Format 2 did not keep them."""
 

@@ -32,7 +32,7 @@ class Conflict:
     @property
     def key(self) -> str:
         """An answer holds for just these values."""
-        return workspace.digest(self.about.id, self.file, self.field, self.was, self.source, self.cohort)[:8]
+        return workspace.digest(self.sentence, self.was, self.source, self.cohort)[:8]
 
     @property
     def is_open(self) -> bool:

@@ -43,6 +43,7 @@ def keep_out(offer: Offer, stored: Cohort, readmitted: Collection[str]) -> tuple
         return offer, KeptOut([], set())
     whole = {value for entry in stored.withdrawn for value in entry.files}
     shared = {value for entry in stored.withdrawn for value in entry.shared_files}
+    paths = {value for entry in stored.withdrawn for value in entry.paths}
     held = {file.sha256 for visit in stored.visits for file in visit.files}
     known = {*stored.participants, *(row.participant for row in stored.source_said), *readmitted}
     people = {row.participant for row in offer.rows} | {each.place[0] for each in offer.files if each.place}
@@ -51,7 +52,8 @@ def keep_out(offer: Offer, stored: Cohort, readmitted: Collection[str]) -> tuple
     files, hidden = [], set()
     for each in offer.files:
         is_theirs = each.place is not None and each.place[0] in barred
-        is_erased = _is_among(each, whole) or (each.place is None and _is_among(each, shared))
+        was_theirs = _is_among(each, shared) or identity.exact_hash(each.file.name) in paths
+        is_erased = _is_among(each, whole) or (each.place is None and was_theirs)
         if (is_theirs or is_erased) and each.file.sha256 not in held:
             turns = each.file.turns
             hidden |= {each.file.name, turns.source} if turns and turns.source else {each.file.name}

@@ -153,7 +153,7 @@ class RowPairs:
         for said in self.unpaired():
             if any(place in self.rows for place in self._own_ids(said)):
                 continue
-            likely = dict.fromkeys(sorted(self.went.get(said.id, ())), "its recording")
+            likely = dict.fromkeys(sorted(self.went.get(said.id, set()) & self.rows.keys()), "its recording")
             if said.source in self.whole and not self.offer.replaces:
                 likely = likely or dict.fromkeys(self._twins(said), "just its values")
             place = next((place for place in likely if self._is_free(place) and place not in asked), None)
