@@ -2,21 +2,27 @@ import streamlit as st
 
 from tcc_core.storage import cohort_store
 from tcc_ui import frame
-from tcc_ui.cohorts import importer, overview
+from tcc_ui.cohorts import importer, overview, packing
 
 with frame.page("Cohorts"):
     names = cohort_store.names()
     with st.container():
         imported = importer.just_imported()
+        packing.wait_for_unpacking()
     if imported:
         st.session_state["chosen-cohort"] = imported
     if "chosen-cohort" in st.session_state:
         st.session_state["cohorts-view"] = "Your cohorts"
     st.session_state.setdefault("cohorts-view", "Your cohorts" if names else "Import a cohort")
-    own, new = st.tabs(["Your cohorts", "Import a cohort"], key="cohorts-view", on_change="rerun")
+    own, new, packed = st.tabs(
+        ["Your cohorts", "Import a cohort", "Unpack a study"], key="cohorts-view", on_change="rerun"
+    )
     if own.open:
         with own:
             overview.show_cohorts(cohort_store.names())
+    elif packed.open:
+        with packed:
+            packing.show_unpack()
     else:
         with new:
             importer.show_import()

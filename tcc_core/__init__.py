@@ -16,13 +16,16 @@ __all__ = [
     "export",
     "import_cohort",
     "judge",
+    "key",
     "load_cohort",
     "load_run",
     "measure",
+    "pack",
     "score",
     "speakers",
     "study_cohort",
     "train",
+    "unpack",
     "validate",
 ]
 
@@ -33,13 +36,16 @@ if TYPE_CHECKING:
         export,
         import_cohort,
         judge,
+        key,
         load_cohort,
         load_run,
         measure,
+        pack,
         score,
         speakers,
         study_cohort,
         train,
+        unpack,
         validate,
     )
 else:

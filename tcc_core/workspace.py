@@ -15,7 +15,7 @@ from pathlib import Path
 from typing import TypeVar
 
 import platformdirs
-from filelock import FileLock
+from filelock import FileLock, Timeout
 
 from tcc_core.errors import TccError
 
@@ -107,11 +107,52 @@ def write_folder(path: Path, files: dict[str, bytes]) -> None:
         raise TccError(f"Could not write to {path} ({error.strerror}); what was stored before is unchanged.") from error
 
 
-def sweep() -> None:
-    """Erase what killed writers left behind. A living one holds the lock."""
+class Staging:
+    """A folder for slow writing, whose parts then move into the workspace and count only all together."""
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+
+    def move(self, places: dict[Path, Path], undone_without: Path) -> None:
+        """Move each part to its place, which must be free. They are taken back if that last file never appears."""
+        journal = [str(path.relative_to(home())) for path in (undone_without, *places.values())]
+        write(self.path / "moves.json", json.dumps(journal).encode())
+        for part, place in places.items():
+            part.rename(place)
+
+    def clear(self) -> None:
+        with contextlib.suppress(FileNotFoundError):
+            last, *moved = (home() / name for name in json.loads((self.path / "moves.json").read_bytes()))
+            for path in [] if last.exists() else moved:
+                if path.is_dir():
+                    shutil.rmtree(path)
+                path.unlink(missing_ok=True)
+        shutil.rmtree(self.path, ignore_errors=True)
+
+
+@contextlib.contextmanager
+def staging() -> Iterator[Staging]:
+    """Unlike `write`, it holds up no other writer."""
     with lock("writing"):
-        for path in folder("unfinished").iterdir():
-            shutil.rmtree(path, ignore_errors=True)
+        staged = Staging(Path(tempfile.mkdtemp(dir=folder("unfinished"))))
+        alive = FileLock(staged.path / "alive.lock")
+        alive.acquire()
+    try:
+        yield staged
+    finally:
+        with lock("writing"):
+            alive.release()
+            staged.clear()
+
+
+def sweep() -> None:
+    """Erase what killed writers left behind. A living one holds this lock, or one in its own folder."""
+    with lock("writing"):
+        for path in filter(Path.is_dir, folder("unfinished").iterdir()):
+            with contextlib.suppress(Timeout):
+                with FileLock(path / "alive.lock", timeout=0):
+                    pass
+                Staging(path).clear()
 
 
 @contextlib.contextmanager

@@ -9,6 +9,7 @@ import streamlit as st
 
 from tcc_ui import frame
 
+DOUBLE_CLICK_S = 1.5
 _OFFERED_S = 30
 _AWAITED_S = 300
 """The page may have long work to finish before it comes to the button."""
@@ -35,27 +36,43 @@ class _Request:
     def has_lapsed(self) -> bool:
         return time.monotonic() - self.asked_at > (_AWAITED_S if self.content is None else _OFFERED_S)
 
+    @property
+    def is_under_way(self) -> bool:
+        return time.monotonic() - self.asked_at < (_AWAITED_S if self.content is None else DOUBLE_CLICK_S)
 
-def _ask(name: str) -> None:
-    st.session_state["file-request"] = _Request(name)
+
+def _ask(name: str, counts_once: bool) -> None:
+    earlier = st.session_state.get("file-request")
+    if not (counts_once and earlier and earlier.name == name and earlier.is_under_way):
+        st.session_state["file-request"] = _Request(name)
 
 
 def _hand_over(request: _Request, make: Callable[[], bytes | str]) -> None:
     if request.content is None:
         with st.spinner("Preparing"):
-            request.content, request.asked_at = make(), time.monotonic()
+            try:
+                request.content, request.asked_at = make(), time.monotonic()
+            except Exception:
+                request.asked_at -= _AWAITED_S  # it lapses, or the next click anywhere would try again
+                raise
     with st.container(key=f"handed-{request.token}"):  # the page's style hides it
         st.download_button(request.name, request.content, request.name, on_click="ignore")
         st.html(_CLICK_ONCE.replace("TOKEN", request.token), unsafe_allow_javascript=True)
 
 
 def download(
-    title: str, make: Callable[[], bytes | str], name: str, small: bool = False, help: str | None = None
+    title: str,
+    make: Callable[[], bytes | str],
+    name: str,
+    small: bool = False,
+    help: str | None = None,
+    counts_once: bool = False,
 ) -> None:
     """The file is made only when it is asked for, from what the controls say at that click.
 
     Streamlit's own button would make it from the page as it was last drawn, and gives a 404 if the page is being drawn
     again. So this one reruns the page, which then holds the file for a while in a hidden button, and clicks that.
+    With `counts_once`, a double click makes one file, as it must where making one is entered in a history.
     """
     request = st.session_state.get("file-request")
     if request and request.has_lapsed:
@@ -65,7 +82,7 @@ def download(
             title,
             f"download-{name}",
             help=help,
-            on_click=frame.callback(_ask, name),
+            on_click=frame.callback(_ask, name, counts_once),
             icon=":material/download:",
             size="small" if small else None,
         )

@@ -4,7 +4,8 @@ Each imports what only it needs, so that opening a cohort does not wait for torc
 """
 
 import io
-from collections.abc import Mapping, Sequence
+import warnings
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Literal
 
@@ -15,7 +16,7 @@ from tcc_core import outputs, scorers
 from tcc_core.api.results import Cohort, Comparison, Measures, Run, Speakers, Study
 from tcc_core.audio.recording import Recording
 from tcc_core.cohorts.tasks import task_name
-from tcc_core.errors import TccError
+from tcc_core.errors import TccError, with_options
 from tcc_core.evaluation.compare import compare_runs
 from tcc_core.inference.results import Result
 from tcc_core.inference.scorer import ValidationOptions
@@ -171,26 +172,93 @@ def example() -> Cohort:
     return Cohort(make_example())
 
 
-def export(cohort: Cohort | str, output: str | Path | None = None, *, runs: Sequence[Run | str] = ()) -> pd.DataFrame:
-    """Return the analysis table: a row for each participant, visit and task, with totals and voice measures.
+def _warn(sentences: Iterable[str]) -> None:
+    for sentence in sentences:
+        warnings.warn(sentence, stacklevel=3)
 
-    output: a .csv or .xlsx file to write it to, with a data dictionary.
+
+def _names(columns: Sequence[str]) -> tuple[str, ...]:
+    """One name may be given without a list around it."""
+    return (columns,) if isinstance(columns, str) else tuple(columns)
+
+
+def export(
+    cohort: Cohort | str,
+    output: str | Path | None = None,
+    *,
+    runs: Sequence[Run | str] = (),
+    deidentify: bool = False,
+    keep: Sequence[str] = (),
+    leave_out: Sequence[str] = (),
+    leave_out_identifiers: bool = False,
+) -> pd.DataFrame:
+    """Return the analysis table: a row for each participant, visit and task, with totals, items and voice measures.
+
+    output: a .csv or .xlsx file to write it to, with a data dictionary. Only you can read it.
     runs: runs whose held-out predictions become columns.
+    deidentify: give codes for ids and days for dates. Of your own columns it keeps arm, sex, age, site, split and fold.
+    keep: further own columns to keep with `deidentify`.
+    leave_out, leave_out_identifiers: own columns to leave out, and whether to leave out all likely identifiers.
 
-    Recordings that have not been measured are measured first, which takes a few seconds each.
+    Recordings that have not been measured are measured first, which takes a few seconds each. Likely identifiers,
+    and runs whose data have changed, are given as warnings. The export is entered in the cohort's history.
     """
-    from tcc_core.features.voice.cohorts import measure_cohort
-    from tcc_core.reporting.analysis_files import check_table_path, write_analysis_table
-    from tcc_core.study.sources import usual_sources
-    from tcc_core.study.table import analysis_table
+    from tcc_core.handing.disclosure import Disclosure
+    from tcc_core.handing.exporting import export_cohort
 
-    if output:
-        check_table_path(Path(output))
-    stored, held_out = _stored_cohort(cohort), [_stored_run(run) for run in runs]
-    table = analysis_table(stored, usual_sources(measure_cohort(stored), held_out))
-    if output:
-        write_analysis_table(table, Path(output))
-    return table.rows
+    disclosure = Disclosure(deidentify, _names(keep), _names(leave_out), leave_out_identifiers)
+    held_out = [_stored_run(run) for run in runs]
+    made, _ = export_cohort(_stored_cohort(cohort), held_out, disclosure, Path(output) if output else None)
+    _warn([*made.warnings, *with_options(made.identifiers), *made.remarks])
+    return made.table.rows
+
+
+def pack(
+    cohort: Cohort | str,
+    output: str | Path,
+    *,
+    without_audio: bool = False,
+    deidentify: bool = False,
+    keep: Sequence[str] = (),
+    leave_out: Sequence[str] = (),
+) -> Path:
+    """Write one study into one .zip file, to move it or back it up: its data, history, plan, runs and checkpoints.
+
+    without_audio: leave the recordings out. They are measured first, so that the pack gives the same export.
+    deidentify, keep, leave_out: as for `export`. The history, runs and checkpoints then stay behind. A voice
+        identifies a person, so such a pack is not anonymous.
+
+    Returns the file's path. Only you can read it.
+    """
+    from tcc_core.handing.disclosure import Disclosure
+    from tcc_core.handing.packing import pack_cohort
+
+    disclosure = Disclosure(deidentify, _names(keep), _names(leave_out))
+    packed = pack_cohort(_stored_cohort(cohort), Path(output), disclosure, with_audio=not without_audio)
+    _warn([*packed.warnings, *packed.changes, *with_options(packed.identifiers), *packed.remarks])
+    return packed.path
+
+
+def unpack(file: str | Path, *, name: str | None = None) -> Cohort:
+    """Store the study that `pack` wrote, under its own name or under `name`. Nothing here is overwritten.
+
+    Returns the cohort. A damaged or foreign file raises TccError, and changes nothing.
+    """
+    from tcc_core.handing.unpacking import unpack_cohort
+
+    unpacked = unpack_cohort(Path(file), name)
+    _warn(unpacked.remarks)
+    return Cohort(unpacked.cohort)
+
+
+def key(cohort: Cohort | str, output: str | Path | None = None) -> pd.DataFrame:
+    """Return the key to a cohort's de-identified exports and packs: each `code` with its `participant`.
+
+    output: a .csv file to write it to. Keep it apart from whatever you hand on.
+    """
+    from tcc_core.handing.codes import give_key
+
+    return give_key(_stored_cohort(cohort), Path(output) if output else None)
 
 
 def study_cohort(
@@ -225,10 +293,10 @@ def study_cohort(
     if output:
         outputs.check(Path(output), ".html", "a report", is_report)
     options = StudyOptions(scale, tuple(adjust), tuple(repeats), arm, control, baseline)
-    answers, warnings = questions.study_cohort(_stored_cohort(cohort), options, [_stored_run(run) for run in runs])
+    answers, remarks = questions.study_cohort(_stored_cohort(cohort), options, [_stored_run(run) for run in runs])
     if output:
         outputs.write(Path(output), render_study_report(answers).encode())
-    return Study(study_text.document(answers), warnings)
+    return Study(study_text.document(answers), remarks)
 
 
 def import_cohort(

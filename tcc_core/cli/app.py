@@ -13,6 +13,7 @@ from tcc_core.cli import (
     downloads,
     importing,
     measuring,
+    packing,
     results,
     scoring,
     speakers,
@@ -47,6 +48,9 @@ cli.command()(importing.example)
 cli.command()(measuring.measure)
 cli.command()(speakers.speakers)
 cli.command()(measuring.export)
+cli.command()(packing.pack)
+cli.command()(packing.unpack)
+cli.command()(packing.key)
 cli.command()(studying.study)
 cli.command()(training.train)
 cli.command()(training.validate)

@@ -9,6 +9,7 @@ from typer import Option
 from tcc_core import outputs
 from tcc_core.cli import batch, terminal
 from tcc_core.cli.arguments import Channel, CohortName, Interviewer, Json, Recordings, Runs, Speaker, Track, Turns
+from tcc_core.cli.packing import Deidentify, Keep, LeaveOut
 
 
 def measure(
@@ -50,20 +51,26 @@ def export(
     cohort: CohortName,
     output: Annotated[Path, Option("--output", "-o", help="The CSV or xlsx file to write.")],
     run: Runs = None,
+    deidentify: Deidentify = False,
+    keep: Keep = None,
+    leave_out: LeaveOut = None,
+    leave_out_identifiers: Annotated[
+        bool, Option("--leave-out-identifiers", help="Leave out every column that is pointed out as a likely one.")
+    ] = False,
 ) -> None:
     """Write one table for the statistician: a row for each participant, visit and task, with a data dictionary."""
-    from tcc_core.features.voice.cohorts import measure_cohort
+    from tcc_core.errors import with_options
+    from tcc_core.handing.disclosure import Disclosure
+    from tcc_core.handing.exporting import export_cohort
     from tcc_core.records.models import NOTICES
-    from tcc_core.reporting.analysis_files import check_table_path, write_analysis_table
     from tcc_core.storage import cohort_store, run_store
-    from tcc_core.study.sources import usual_sources
-    from tcc_core.study.table import analysis_table
 
-    check_table_path(output)
+    stored = cohort_store.load(cohort)
     runs = [run_store.load(name) for name in dict.fromkeys(run or [])]
+    disclosure = Disclosure(deidentify, tuple(keep or ()), tuple(leave_out or ()), leave_out_identifiers)
     with terminal.bar() as progress:
-        measured = measure_cohort(cohort_store.load(cohort), progress)
-    written = write_analysis_table(analysis_table(measured.cohort, usual_sources(measured, runs)), output)
-    terminal.warn(*measured.warnings, f"Wrote {' and '.join(map(str, written))}.")
-    if measured.cohort.invented:
+        made, written = export_cohort(stored, runs, disclosure, output, progress)
+    terminal.warn(*made.warnings, *with_options(made.identifiers), *made.remarks)
+    terminal.warn(f"Wrote {' and '.join(map(str, written))}.")
+    if stored.invented:
         terminal.warn(NOTICES["invented"])

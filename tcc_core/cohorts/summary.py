@@ -1,6 +1,6 @@
 """Visits as tables."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 
 import pandas as pd
 
@@ -35,13 +35,32 @@ def _numbers_if_all_are(column: pd.Series) -> pd.Series:
     return column
 
 
-def details_table(cohort: Cohort, visits: Sequence[Visit]) -> pd.DataFrame:
-    """Each visit's date, totals, and the user's own columns."""
+def _is_too_long(number: str) -> bool:
+    """A spreadsheet shows 12 whole digits as 1.2E+11, and keeps 15 digits in all. Python writes 0.00001 as 1e-05."""
+    whole, _, decimals = number.removeprefix("-").replace(",", ".").partition(".")
+    digits = (whole + decimals).lstrip("0")
+    return len(whole) >= 12 or len(digits) > 15 or (len(decimals) >= 12 and whole + decimals[:4] == "00000")
+
+
+def numbers_as_typed(column: pd.Series) -> pd.Series:
+    """Numbers, unless that would change how one is written. A long whole one gets no “.0” from a gap beside it."""
+    numbers, texts = _numbers_if_all_are(column), column.dropna()
+    if numbers is column or any(map(_is_too_long, texts[texts.str.len() >= 12])):
+        return column
+    if not texts.str.fullmatch(r"-?\d+").all():
+        return column.str.replace(",", ".").map(float, na_action="ignore").astype(float)
+    return numbers.astype("Int64") if numbers.hasnans and numbers.abs().max() >= 10_000 else numbers
+
+
+def details_table(
+    cohort: Cohort, visits: Sequence[Visit], read: Callable[[pd.Series], pd.Series] = _numbers_if_all_are
+) -> pd.DataFrame:
+    """Each visit's date, totals, and the user's own columns. Runs are named by what it gives with the usual `read`."""
     totals = {scale.name: [visit.scores.get(scale.name) for visit in visits] for scale in cohort.scales}
     table = pd.DataFrame(totals, index=range(len(visits)), dtype=float)
     table.insert(0, "date", [visit.date for visit in visits])
     own = pd.DataFrame([visit.info for visit in visits], index=table.index, dtype="str")
-    return beside(table, own.assign(**{name: _numbers_if_all_are(own[name]) for name in own}))
+    return beside(table, own.assign(**{name: read(own[name]) for name in own}))
 
 
 def beside(table: pd.DataFrame, own: pd.DataFrame, reserved: Iterable[str] = ()) -> pd.DataFrame:
@@ -69,7 +88,7 @@ def visit_table(cohort: Cohort) -> pd.DataFrame:
         for visit in cohort.visits
     ]
     table = pd.DataFrame(rows, columns=["participant", "visit", "label", "recordings", "tasks", "speech_s"])
-    return beside(table, details_table(cohort, cohort.visits))
+    return beside(table, details_table(cohort, cohort.visits, numbers_as_typed))
 
 
 def import_document(cohort: Cohort) -> dict[str, object]:

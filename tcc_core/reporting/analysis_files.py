@@ -1,15 +1,43 @@
 """The analysis table as CSV or xlsx, with its data dictionary."""
 
 import io
+from collections.abc import Callable
 from pathlib import Path
 
-from tcc_core import outputs
+from tcc_core import limits, outputs
 from tcc_core.errors import TccError
 from tcc_core.reporting.exports import to_csv
 from tcc_core.study.table import AnalysisTable
 from tcc_core.tables.reading import read_table
 
 _SUFFIXES = (".csv", ".xlsx")
+_CUT = " [cut here: the CSV has the rest]"
+
+
+def _is_too_long(cell: object) -> bool:
+    """Excel counts an emoji as two characters."""
+    return isinstance(cell, str) and len(cell.encode("utf-16-le", "replace")) > 2 * limits.XLSX_CELL_CHARACTERS
+
+
+def _fitting(text: str) -> str:
+    if not _is_too_long(text):
+        return text
+    kept = text.encode("utf-16-le", "replace")[: 2 * (limits.XLSX_CELL_CHARACTERS - len(_CUT))]
+    return kept.decode("utf-16-le", "ignore") + _CUT
+
+
+def xlsx_warnings(table: AnalysisTable) -> list[str]:
+    """About the cells that `to_xlsx` has to cut."""
+    found = []
+    for name in table.rows.select_dtypes(exclude="number"):
+        rows = table.rows[[_is_too_long(cell) for cell in table.rows[name].tolist()]] if len(table.rows) else table.rows
+        if len(rows):
+            found.append(
+                f"{len(rows)} cell(s) of “{name}” are too long for xlsx, which holds {limits.XLSX_CELL_CHARACTERS:,} "
+                f"characters, and are cut there with a mark. The first is of participant {rows.participant.iloc[0]}, "
+                f"visit {rows.visit.iloc[0]}. A CSV has them whole."
+            )
+    return found
 
 
 def to_xlsx(table: AnalysisTable) -> bytes:
@@ -22,7 +50,9 @@ def to_xlsx(table: AnalysisTable) -> bytes:
         sheet = book.create_sheet(title)
         for row in [frame.columns, *frame.astype(object).where(frame.notna(), None).itertuples(index=False)]:
             cells = [
-                WriteOnlyCell(sheet, ILLEGAL_CHARACTERS_RE.sub("", value) if isinstance(value, str) else value)
+                WriteOnlyCell(
+                    sheet, _fitting(ILLEGAL_CHARACTERS_RE.sub("", value)) if isinstance(value, str) else value
+                )
                 for value in row
             ]
             for cell in cells:
@@ -47,20 +77,19 @@ def _columns(content: bytes) -> list[str]:
         return ["?"]
 
 
-def write_analysis_table(table: AnalysisTable, path: Path) -> list[Path]:
-    """An earlier export is replaced, unless it has a column that the new one lacks. Returns what was written."""
+def table_files(table: AnalysisTable, path: Path, is_ours: Callable[[str], bool]) -> dict[Path, bytes]:
+    """What to write, and where. An earlier export may be replaced, unless someone has added a column to it.
+
+    `is_ours` knows the columns that this table lacks, and that an export with other options has.
+    """
 
     def loses_nothing(content: bytes) -> bool:
-        return all(
-            name.removeprefix("'") in table.rows or name.startswith(("held_out", "fold")) for name in _columns(content)
-        )
+        names = (name.removeprefix("'") for name in _columns(content))
+        return all(name in table.rows or name.startswith(("held_out", "fold")) or is_ours(name) for name in names)
 
     outputs.check(path, path.suffix.lower(), "an exported table", loses_nothing)
     if path.suffix.lower() == ".xlsx":
-        outputs.write(path, to_xlsx(table))
-        return [path]
+        return {path: to_xlsx(table)}
     beside = path.with_stem(f"{path.stem}-dictionary")
     outputs.check(beside, ".csv", "a data dictionary", lambda content: _columns(content) == list(table.dictionary))
-    outputs.write(path, to_csv(table.rows))
-    outputs.write(beside, to_csv(table.dictionary))
-    return [path, beside]
+    return {path: to_csv(table.rows), beside: to_csv(table.dictionary)}

@@ -1,5 +1,6 @@
 """Tables as files. Users' text stays text in a spreadsheet and in LaTeX."""
 
+import re
 from collections.abc import Iterable, Mapping
 from typing import Any
 
@@ -10,8 +11,10 @@ from tcc_core.reporting.numbers import as_numbers, as_text
 
 
 def _inert(cell: object) -> object:
-    """A spreadsheet runs a cell that begins like a formula, unless an apostrophe comes first."""
-    return f"'{cell}" if isinstance(cell, str) and cell.lstrip().startswith(("=", "+", "-", "@")) else cell
+    """A spreadsheet runs a cell that begins like a formula, unless an apostrophe comes first. A number is none."""
+    if not isinstance(cell, str) or not cell.lstrip().startswith(("=", "+", "-", "@")):
+        return cell
+    return cell if re.fullmatch(r"-[0-9]+([.,][0-9]+)?", cell) else f"'{cell}"
 
 
 def _inert_column(column: pd.Series) -> pd.Series:

@@ -1,21 +1,45 @@
 """One table for the statistician, and the list of segments."""
 
+from collections.abc import Callable
+
 import streamlit as st
 
 from tcc_core.cohorts.segment_lists import segment_list
+from tcc_core.handing.codes import give_key
+from tcc_core.handing.exporting import make_export
+from tcc_core.handing.releasing import release
 from tcc_core.records.cohorts import Cohort
-from tcc_core.reporting.analysis_files import to_xlsx
+from tcc_core.reporting.analysis_files import to_xlsx, xlsx_warnings
 from tcc_core.reporting.exports import to_csv
-from tcc_core.study.sources import usual_sources
-from tcc_core.study.table import analysis_table
 from tcc_ui import background, measuring, show, stored
+from tcc_ui.cohorts import disclosure
 from tcc_ui.files import download
+
+
+def _entered(cohort: Cohort, what: str, detail: str, make: Callable[[], bytes]) -> Callable[[], bytes]:
+    """The file, unless someone was erased while it was made. The history gets an entry."""
+
+    def released() -> bytes:
+        content = make()
+        release(cohort, what, detail)
+        return content
+
+    return released
+
+
+def offer_key(cohort: Cohort) -> None:
+    with st.expander("The key to the codes"):
+        st.markdown(
+            "It stays in this workspace, and a person keeps their code from one export to the next. If you download "
+            "it, keep it apart from whatever you hand on."
+        )
+        download("The key", lambda: to_csv(give_key(cohort)), f"{cohort.name}-key.csv", counts_once=True)
 
 
 def _analysis_table(cohort: Cohort) -> None:
     show.heading(
         "One table for the statistician",
-        "A row for each participant, visit and task, with your own columns, "
+        "A row for each participant, visit and task, with your own columns, the items, "
         "the voice measures and their quality flags.",
     )
     if not (measured := measuring.measured(cohort)):
@@ -31,21 +55,34 @@ def _analysis_table(cohort: Cohort) -> None:
         if infos
         else []
     )
-    table = analysis_table(cohort, usual_sources(measured, [stored.run(name) for name in chosen]))
+    with st.container():
+        asked = disclosure.choose(cohort, "export", can_leave_out=True)
+    made = make_export(measured, [stored.run(name) for name in chosen], asked)
+    table, stem = made.table, f"{cohort.name}-deidentified" if asked.deidentify else cohort.name
+    with st.container():
+        show.warnings(made.warnings + xlsx_warnings(table))
     show.grid(table.rows.dropna(axis=1, how="all"))
+    as_csv = _entered(cohort, "table", f"CSV: {made.description}", lambda: to_csv(table.rows))
+    as_xlsx = _entered(cohort, "table", f"xlsx: {made.description}", lambda: to_xlsx(table))
     with st.container(horizontal=True):
-        download("CSV", lambda: to_csv(table.rows), f"{cohort.name}.csv")
-        download("Its data dictionary", lambda: to_csv(table.dictionary), f"{cohort.name}-dictionary.csv")
-        download("Both, as xlsx", lambda: to_xlsx(table), f"{cohort.name}.xlsx")
+        download("CSV", as_csv, f"{stem}.csv", counts_once=True)
+        download("Its data dictionary", lambda: to_csv(table.dictionary), f"{stem}-dictionary.csv")
+        download("Both, as xlsx", as_xlsx, f"{stem}.xlsx", counts_once=True)
+    if asked.deidentify:
+        offer_key(cohort)
 
 
 def _segment_list(cohort: Cohort) -> None:
-    show.heading("Segments", "One row for each piece of each 9 s segment, with its times in the original file.")
+    show.heading(
+        "Segments",
+        "One row for each piece of each 9 s segment, with its times in the original file. It names ids and files.",
+    )
     if st.toggle("Make the list"):
         data = background.latest(
             "segment-list", stored.cohort_stamp(cohort.name), lambda _: to_csv(segment_list(cohort))
         )
-        download("Segment list (CSV)", lambda: data, f"{cohort.name}-segments.csv")
+        entered = _entered(cohort, "segments", "The list of segments", lambda: data)
+        download("Segment list (CSV)", entered, f"{cohort.name}-segments.csv", counts_once=True)
 
 
 def show_exports(cohort: Cohort) -> None:

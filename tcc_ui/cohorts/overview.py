@@ -11,7 +11,7 @@ from tcc_core.records.models import NOTICES
 from tcc_core.reporting import cohort_figures, tables
 from tcc_core.reporting.exports import to_csv
 from tcc_ui import example, frame, show, stored
-from tcc_ui.cohorts import exporting, listening, speakers, upkeep, visits
+from tcc_ui.cohorts import exporting, listening, packing, speakers, upkeep, visits
 from tcc_ui.files import download
 from tcc_ui.text import plain
 
@@ -114,6 +114,7 @@ def show_cohorts(names: list[str]) -> None:
             "Listen": listening.listen,
             "Two voices": speakers.show_voices,
             "Measures and export": exporting.show_exports,
+            "Pack or back up": packing.show_pack,
         }
         if cohort.visits
         else {}

@@ -9,9 +9,32 @@ from tcc_core.cohorts.identifiers import likely_identifiers
 from tcc_core.records.cohorts import Cohort
 from tcc_core.records.visits import Visit
 
-FIRST = "Ada Bruno Chloé Dmitri Efua Farid Greta Hiro Imke Jonas Kemal Lena".split()
-LAST = "Okafor O'Neil Müller Smith-Jones Tanaka Haddad Novak Silva Berg Costa Ivanov Wu".split()
-DRUGS = "Sertraline Citalopram Fluoxetine Mirtazapine Venlafaxine Bupropion Lithium Quetiapine Duloxetine".split()
+FIRST = ["Ada", "Bruno", "Chloé", "Dmitri", "Efua", "Farid", "Greta", "Hiro", "Imke", "Jonas", "Kemal", "Lena"]
+LAST = [
+    "Okafor",
+    "O'Neil",
+    "Müller",
+    "Smith-Jones",
+    "Tanaka",
+    "Haddad",
+    "Novak",
+    "Silva",
+    "Berg",
+    "Costa",
+    "Ivanov",
+    "Wu",
+]
+DRUGS = [
+    "Sertraline",
+    "Citalopram",
+    "Fluoxetine",
+    "Mirtazapine",
+    "Venlafaxine",
+    "Bupropion",
+    "Lithium",
+    "Quetiapine",
+    "Duloxetine",
+]
 
 
 def cohort_of(columns, people=12, name=lambda n: f"P{n:03}"):

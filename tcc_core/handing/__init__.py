@@ -1,0 +1,1 @@
+"""Handing a study on: exports, packs, and de-identified copies."""

@@ -1,0 +1,84 @@
+"""The codes that stand for ids, and the key to them."""
+
+import hmac
+import re
+from collections.abc import Mapping
+from pathlib import Path
+
+import pandas as pd
+
+from tcc_core import outputs
+from tcc_core.errors import TccError
+from tcc_core.handing.releasing import release
+from tcc_core.names import id_key
+from tcc_core.records.cohorts import Cohort
+from tcc_core.reporting.exports import to_csv
+from tcc_core.storage import code_secrets
+
+_LETTERS = "BCDFGHJKLMNPQRSTVWXZ"
+"""They spell no word, and no spreadsheet takes them for a number or a date."""
+_LENGTH = 10
+_WORD = re.compile(r"[^\W_]+")
+_KEY_COLUMNS = ["code", "participant"]
+
+
+def disguised(secret: bytes, text: str) -> str:
+    """A hash that only the holder of the secret can repeat."""
+    return hmac.new(secret, text.encode(errors="replace"), "sha256").hexdigest()
+
+
+def _code(secret: bytes, participant: str) -> str:
+    number, letters = int(disguised(secret, f"participant {participant}"), 16), []
+    for _ in range(_LENGTH):
+        number, place = divmod(number, len(_LETTERS))
+        letters.append(_LETTERS[place])
+    return "".join(letters)
+
+
+def codes_of(cohort: Cohort, secret: bytes) -> dict[str, str]:
+    """By participant. A code does not depend on who else is in the cohort."""
+    codes = {participant: _code(secret, id_key(participant)) for participant in cohort.participants}
+    if len(set(codes.values())) < len(codes):
+        raise TccError(f"Two ids of cohort {cohort.name} would get the same code: ids must differ by more than case.")
+    return codes
+
+
+class IdsInText:
+    """Finds ids among other words. One such as 7, 100 or B cannot be told from the same mark in “week 7” or “arm B”."""
+
+    def __init__(self, codes: Mapping[str, str]) -> None:
+        self._codes = {
+            tuple(_WORD.findall(id_key(participant))): code
+            for participant, code in codes.items()
+            if len(participant) >= 3 and not re.fullmatch(r"[1-9]\d\d", participant)
+        }
+        self._lengths = sorted({len(words) for words in self._codes} - {0}, reverse=True)
+
+    def replaced(self, text: str) -> str:
+        words, parts, end = list(_WORD.finditer(text)), [], 0
+        for first, word in enumerate(words):
+            for length in self._lengths if word.start() >= end else ():
+                run = words[first : first + length]
+                if code := self._codes.get(tuple(id_key(each[0]) for each in run)):
+                    parts += [text[end : word.start()], code]
+                    end = run[-1].end()
+                    break
+        return "".join([*parts, text[end:]])
+
+
+def key_table(cohort: Cohort) -> pd.DataFrame:
+    codes = codes_of(cohort, code_secrets.secret_of(cohort))
+    return pd.DataFrame(sorted((code, participant) for participant, code in codes.items()), columns=_KEY_COLUMNS)
+
+
+def _is_key(content: bytes) -> bool:
+    return content.decode("utf-8-sig", "replace").partition("\n")[0].strip().split(",") == _KEY_COLUMNS
+
+
+def give_key(cohort: Cohort, output: Path | None = None) -> pd.DataFrame:
+    """The history says that it was asked for."""
+    if output:
+        outputs.check(output, ".csv", "a key", _is_key)
+    table = key_table(cohort)
+    release(cohort, "key", f"The key to {len(table)} code(s)", {output: to_csv(table)} if output else None)
+    return table

@@ -1,0 +1,74 @@
+"""Dates as days from each person's baseline."""
+
+import datetime
+import re
+from collections import defaultdict
+from collections.abc import Collection
+
+from tcc_core.cohorts.identifiers import DATE
+from tcc_core.cohorts.visit_order import baseline_of
+from tcc_core.errors import Question, TccError
+from tcc_core.names import words
+from tcc_core.records.cohorts import Cohort
+from tcc_core.records.visits import Visit
+from tcc_core.tables import cells
+
+_DAY_COUNT = re.compile(r"[1-5]\d{4}([.,]\d+)?")
+"""As a spreadsheet keeps a date. Only a header can tell it from another number."""
+
+
+def date_of(visit: Visit) -> str | None:
+    """A visit that was named by its date may lack it otherwise."""
+    if visit.date or not re.fullmatch(r"\d{4}-\d\d-\d\d", visit.visit):
+        return visit.date
+    return cells.dates([visit.visit], "ymd", "a visit's name")[visit.visit]
+
+
+def day_zero(cohort: Cohort) -> dict[str, str]:
+    """By participant: the baseline's date, or the first date if their visits are all named by dates.
+
+    Someone whose baseline has no date has none, since days from another visit would be read as days from baseline.
+    """
+    baseline, by_person, found = baseline_of(cohort), defaultdict(list), {}
+    for visit in cohort.visits:
+        by_person[visit.participant].append(visit)
+    for participant, visits in by_person.items():
+        at_baseline = [visit for visit in visits if visit.visit == baseline]
+        counted = visits if all(DATE.fullmatch(visit.visit) for visit in visits) else at_baseline
+        if dates := list(filter(None, map(date_of, counted))):
+            found[participant] = min(dates)
+    return found
+
+
+def days_between(zero: str | None, date: str | None) -> int | None:
+    if zero is None or date is None:
+        return None
+    return (datetime.date.fromisoformat(date) - datetime.date.fromisoformat(zero)).days
+
+
+def _early_date(text: str, order: str | None) -> str | None:
+    """`cells.dates` takes one before 1950 for a placeholder. It is read 56 years on, when the calendar is the same."""
+    year = re.search(r"19(0[1-9]|[1-4]\d)", text)
+    if year is None:
+        return None
+    later = text.replace(year[0], str(int(year[0]) + 56), 1)
+    date = cells.dates([later], order, "a column")[later]
+    return date and year[0] + date[4:]
+
+
+def dates_in(cohort: Cohort, column: str, texts: Collection[str]) -> dict[str, str | None] | None:
+    """Each of an own column's cells as an ISO date, or None for all if it does not hold dates."""
+    given = [text for text in texts if not cells.is_no_answer(text)]
+    may_count_days = bool({"date", "datum", "dob"} & set(words(column)))
+    dated = [text for text in given if DATE.fullmatch(text) or (may_count_days and _DAY_COUNT.fullmatch(text))]
+    if not dated or 2 * len(dated) < len(given):
+        return None
+    order = cells.date_order(dated) or (cohort.options.dates if cohort.options else None)
+    try:
+        found = cells.dates(dated, order, f"“{column}”")
+    except Question as question:
+        raise TccError(
+            f"The dates in “{column}” can be read in more than one way, so they cannot become days: write them as "
+            "2024-12-31, or do not keep the column."
+        ) from question
+    return {text: date or _early_date(text, order) for text, date in found.items()}

@@ -1,0 +1,133 @@
+"""The table for the statistician, as the command, the Python call and the page all hand it on."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import pandas as pd
+
+from tcc_core.cohorts.identifiers import likely_identifiers
+from tcc_core.features.voice.cohorts import MeasuredCohort, measure_cohort
+from tcc_core.handing.deidentifying import DAYS_ENDING, Deidentified, deidentified
+from tcc_core.handing.disclosure import Disclosure
+from tcc_core.handing.releasing import release
+from tcc_core.progress import Progress, silent
+from tcc_core.records.cohorts import Cohort
+from tcc_core.records.runs import Run
+from tcc_core.records.visits import Visit
+from tcc_core.reporting import analysis_files
+from tcc_core.study.outcomes import Column, MeasureSource, Outcome, Place
+from tcc_core.study.sources import usual_sources
+from tcc_core.study.sources.voice import VoiceMeasures
+from tcc_core.study.table import AnalysisTable, analysis_table
+from tcc_core.study.table_parts import DAYS, ITEM_ENDING
+
+
+@dataclass(frozen=True)
+class Export:
+    table: AnalysisTable
+    warnings: list[str]
+    """About its values."""
+    identifiers: dict[str, str]
+    """A sentence for each likely identifier in it, with the option that would keep it back."""
+    remarks: list[str]
+    """What it holds, and what was left out."""
+    description: str
+    """For the history."""
+
+
+@dataclass(frozen=True)
+class _Scores:
+    """A run's scores of the stored visits, on those rows of the copy that have a recording."""
+
+    source: MeasureSource
+    originals: Mapping[tuple[str, str], Visit]
+    hides_sites: bool
+    """The folds of the site protocol are named after the sites."""
+
+    def columns(self, places: Sequence[Place]) -> dict[str, Column]:
+        is_recorded = pd.Series([task in visit.tasks for visit, task in places], dtype=bool)
+        found = {}
+        for name, column in self.source.columns([(self.originals[visit.id], task) for visit, task in places]).items():
+            values = column.values.where(is_recorded)
+            if self.hides_sites and name.startswith("fold") and not pd.api.types.is_numeric_dtype(values):
+                values = pd.Series(pd.factorize(values)[0] + 1, dtype="Int64").where(values.notna())
+            found[name] = column._replace(values=values)
+        return found
+
+    def outcomes(self) -> list[Outcome]:
+        return self.source.outcomes()
+
+    def warnings(self) -> list[str]:
+        return self.source.warnings()
+
+    def methods(self) -> list[str]:
+        return self.source.methods()
+
+
+def measures_of_copy(measured: MeasuredCohort, copy: Deidentified) -> MeasuredCohort:
+    found = {}
+    for old, new in zip(copy.originals, copy.cohort.visits, strict=True):
+        for old_file, new_file in zip(old.files, new.files, strict=True):
+            if measurement := measured.measurements.get((*old.id, old_file.task)):
+                found[*new.id, new_file.task] = measurement
+    return replace(measured, cohort=copy.cohort, measurements=found)
+
+
+def _with_columns(cohort: Cohort, kept: Sequence[str]) -> Cohort:
+    if len(kept) == len(cohort.own_columns):
+        return cohort
+    visits = [
+        visit.but(info={name: text for name, text in visit.info.items() if name in kept}) for visit in cohort.visits
+    ]
+    return cohort.but(visits=visits)
+
+
+def make_export(measured: MeasuredCohort, runs: Sequence[Run], disclosure: Disclosure) -> Export:
+    """It hands nothing on yet: `releasing.release` does that."""
+    cohort, sources = measured.cohort, usual_sources(measured, runs)
+    suspects = likely_identifiers(cohort)
+    kept = disclosure.columns(cohort, suspects)
+    warnings = list(measured.warnings)
+    if disclosure.deidentify:
+        copy = deidentified(cohort, kept)
+        shown, originals = measures_of_copy(measured, copy), copy.originals
+        warnings += copy.remarks
+    else:
+        shown, originals = replace(measured, cohort=_with_columns(cohort, kept)), cohort.visits
+    by_id = {new.id: old for new, old in zip(shown.cohort.visits, originals, strict=True)}
+    hides_sites = "site" in cohort.own_columns and "site" not in kept
+    scores = [_Scores(source, by_id, hides_sites) for source in sources if not isinstance(source, VoiceMeasures)]
+    table = analysis_table(shown.cohort, [VoiceMeasures(shown), *scores])
+    warnings += [warning for source in scores for warning in source.warnings()]
+    description = f"{len(table.rows):,} rows, {len(kept)} of {len(cohort.own_columns)} own columns"
+    return Export(
+        table,
+        list(dict.fromkeys(warnings)),
+        disclosure.pointed_out(suspects, kept, "--leave-out COLUMN, or --leave-out-identifiers"),
+        disclosure.remarks(cohort, kept),
+        f"{description}, de-identified" if disclosure.deidentify else description,
+    )
+
+
+def export_cohort(
+    cohort: Cohort, runs: Sequence[Run], disclosure: Disclosure, output: Path | None, progress: Progress = silent
+) -> tuple[Export, list[Path]]:
+    """Measure what is unmeasured, and hand the table on. Returns it, and the files that were written."""
+    own = set(cohort.own_columns)
+
+    def is_ours(column: str) -> bool:
+        stem = column.removesuffix("_own").removesuffix(DAYS_ENDING)
+        is_item = ITEM_ENDING.search(column) and ITEM_ENDING.sub("", column) in {each.name for each in cohort.scales}
+        return column in own or stem in own or column == DAYS or column.endswith("_tcc") or bool(is_item)
+
+    if output:
+        analysis_files.check_table_path(output)
+    disclosure.columns(cohort, ())  # a mistyped name is refused before the measuring
+    made = make_export(measure_cohort(cohort, progress), runs, disclosure)
+    files = analysis_files.table_files(made.table, output, is_ours) if output else {}
+    kind = {".csv": "CSV", ".xlsx": "xlsx"}[output.suffix.lower()] if output else "DataFrame"
+    if kind == "xlsx":
+        made = replace(made, warnings=made.warnings + analysis_files.xlsx_warnings(made.table))
+    release(cohort, "table", f"{kind}: {made.description}", files)
+    return made, list(files)
