@@ -11,7 +11,7 @@ from tcc_core.names import id_key
 from tcc_core.records import cards
 from tcc_core.records.cohorts import Cohort
 from tcc_core.records.visits import Visit
-from tcc_core.storage import checkpoint_store, cohort_store, erasures, job_store, run_store, tensorfile
+from tcc_core.storage import checkpoint_store, code_secrets, cohort_store, erasures, job_store, run_store, tensorfile
 
 
 @dataclass(frozen=True)
@@ -49,8 +49,8 @@ class Erasure:
         if not self.saved_recordings:
             return None
         return (
-            f"This deletes {self.saved_recordings} recording(s) that were saved into the workspace. "
-            "Unless you have downloaded them, they exist nowhere else."
+            f"This deletes {self.saved_recordings} recording(s) that were saved or unpacked into the workspace. "
+            "Unless you have downloaded them or have a pack, they exist nowhere else."
         )
 
 
@@ -131,6 +131,7 @@ def _erase_from(name: str, participant: str | None) -> None:
         if kept:
             leftovers.erase_saved_recordings(kept, [path.name for path in recordings.iterdir()])
         else:
+            code_secrets.delete(name)
             shutil.rmtree(recordings)
 
 
