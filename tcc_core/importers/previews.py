@@ -98,7 +98,8 @@ def _options(request: ImportRequest, source: Path, stored: Cohort | None) -> Imp
     if request.mode == "replace":
         earlier = ImportOptions(assignments=earlier.assignments)
     root = options.audio or earlier.audio or folders.storable(str(source if source.is_dir() else source.parent))
-    assignments = {folders.rebased(path, stored.root, root): whose for path, whose in earlier.assignments.items()}
+    earlier_root = stored.root or root  # an unpacked cohort has none
+    assignments = {folders.rebased(path, earlier_root, root): whose for path, whose in earlier.assignments.items()}
     return earlier.but(assignments=assignments).overruled_by(options)
 
 
