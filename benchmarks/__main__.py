@@ -5,7 +5,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from benchmarks import attention, dam, harness, measures, memory, speakers, speed, study, turns
+from benchmarks import attention, dam, harness, measures, memory, packing, speakers, speed, study, turns
 
 
 def _load(scratch: Path) -> None:
@@ -31,6 +31,7 @@ BENCHMARKS = {
     "scoring-memory": memory.scoring,
     "training-memory": memory.training,
     "turns": turns.run,
+    "packing": packing.run,
     "speakers": speakers.run,
     "dam": dam.run,
     "speed": speed.run,

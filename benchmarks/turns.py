@@ -1,13 +1,12 @@
 """How soon, and in how much memory, a turns file of a million turns is refused, and a long interview is read."""
 
-import re
 import struct
 import time
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
-from benchmarks.harness import apart, peak_mb
+from benchmarks.harness import apart, own_peak_mb
 from tcc_core.errors import TccError
 from tcc_core.turns.file import TurnsFile
 
@@ -66,20 +65,13 @@ def _write(path: Path, kind: str, turns: int) -> None:
         file.write(after.encode())
 
 
-def _own_peak_mb() -> float:
-    """On Linux, `peak_mb` would give the parent's peak, which is higher."""
-    status = Path("/proc/self/status")
-    found = re.search(r"VmHWM:\s*(\d+)", status.read_text() if status.exists() else "")
-    return int(found[1]) * 1024 / 1e6 if found else peak_mb()
-
-
 def _read(path: Path) -> str:
     began = time.perf_counter()
     try:
         outcome = f"{len(TurnsFile(path).turns_for('talk.wav', 'A').turns):,} turns read"
     except TccError as error:
         outcome = "refused" if "limit" in str(error) else str(error)
-    return f"{outcome} in {time.perf_counter() - began:.1f} s and {_own_peak_mb():.0f} MB"
+    return f"{outcome} in {time.perf_counter() - began:.1f} s and {own_peak_mb():.0f} MB"
 
 
 def run(scratch: Path) -> None:

@@ -8,7 +8,6 @@ with frame.page("Cohorts"):
     names = cohort_store.names()
     with st.container():
         imported = importer.just_imported()
-        packing.wait_for_unpacking()
     if imported:
         st.session_state["chosen-cohort"] = imported
     if "chosen-cohort" in st.session_state:

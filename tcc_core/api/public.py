@@ -366,7 +366,7 @@ def import_cohort(
     """
     from tcc_core.importers import importing
     from tcc_core.importers.own_instruments import read_instruments
-    from tcc_core.importers.previews import ImportRequest, import_mode
+    from tcc_core.importers.requests import ImportRequest, import_mode
 
     options = ImportOptions(
         format=format,

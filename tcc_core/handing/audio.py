@@ -46,7 +46,7 @@ def check_present(cohort: Cohort) -> None:
 
 
 def changed(cohort: Cohort) -> list[str]:
-    """A warning about recordings whose measures are of a sound that they no longer have."""
+    """A warning about recordings that hold another sound than the cohort knows."""
     names = []
     for file in (file for visit in cohort.visits for file in visit.files_in_use):
         try:
@@ -56,8 +56,8 @@ def changed(cohort: Cohort) -> list[str]:
     if not names:
         return []
     return [
-        f"{len(names)} recording(s), such as {names[0]}, have changed since they were imported. Any measures are of "
-        "the earlier sound, until the source is added to the cohort again."
+        f"{len(names)} recording(s), such as {names[0]}, have changed since they were imported. The pack has nothing "
+        "of their new sound, until the source is added to the cohort again."
     ]
 
 

@@ -113,6 +113,7 @@ class _Copier:
             path=path,
             task=self.text(file.task, participant),
             turns=file.turns and _turns(file.turns),
+            needs_no_turns=file.needs_no_turns,
             channel=file.channel,
             track=file.track,
             sha256=disguised(self.secret, file.sha256),

@@ -35,19 +35,26 @@ def stored_names(cohort: Cohort) -> dict[str, str]:
 def _inside(path: str) -> str:
     """It may no longer leave its folder."""
     parts = [part.replace(":", "_").replace("\0", "_") for part in re.split(r"[/\\]", path) if part.strip(". ")]
-    return "/".join(parts) or "recording"
+    return "/".join(parts) or ("recording" if path else "")
 
 
 def _moved(file: AudioFile, names: dict[str, str] | None) -> AudioFile:
     turns = file.turns and file.turns.but(source=None)
     if names is None:
-        return file.but(path=_inside(file.path), stored=False, turns=turns)
+        return file.but(path=_inside(file.path) or "recording", stored=False, turns=turns)
     return file.but(path=names[file_key(file)], member=None, stored=True, turns=turns)
 
 
 def placed(cohort: Cohort, names: dict[str, str] | None) -> Cohort:
-    """With its recordings under these names among the workspace's own. Without any, they wait to be relocated."""
+    """With its recordings under these names among the workspace's own. Without any, they wait to be relocated.
+
+    It remembers what its source said, so that the source can be added again from wherever it lies here.
+    """
     visits = [visit.with_files([_moved(file, names) for file in visit.files]) for visit in cohort.visits]
     is_waiting = names is None and bool(cohort.file_names)
     root = str(workspace.home() / "recordings" / cohort.name) if is_waiting else ""
-    return cohort.but(visits=visits, root=root, source=None, options=cohort.options and cohort.options.but(audio=None))
+    source_files = [said.but(path=_inside(said.path)) for said in cohort.source_files]
+    if options := cohort.options:
+        assignments = {_inside(path): whose for path, whose in options.assignments.items()}
+        options = options.but(audio=None, assignments=assignments)
+    return cohort.but(visits=visits, root=root, source=None, source_files=source_files, options=options)

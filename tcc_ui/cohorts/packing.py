@@ -94,25 +94,36 @@ def _begin_pack(order: _Order) -> None:
 
 
 def _begin_unpack(path: Path, name_key: str) -> None:
+    """The second half of a double click finds the work begun, or its cohort there."""
     name = st.session_state[name_key].strip()
-    if "unpacking" not in st.session_state and st.session_state.get("unpacked") != (path, name):
+    ordered, work = st.session_state.get("unpacking", (None, None))
+    is_repeat = ordered == (path, name) and work.value and name in cohort_store.names()
+    if not work or (work.done.is_set() and not is_repeat):
         work = background.Work(lambda progress: unpacking.unpack_cohort(path, name, progress))
-        st.session_state.update({"unpacking": work.start(), "unpacked": (path, name)})
+        st.session_state["unpacking"] = (path, name), work.start()
 
 
-def wait_for_unpacking() -> None:
-    """Also for one that was begun before the user left the page."""
-    if (work := st.session_state.get("unpacking")) is None:
-        return
+def _open(name: str) -> None:
+    st.session_state["chosen-cohort"] = name
+
+
+def _unpacked(path: Path, name: str) -> bool:
+    """Shows how the unpacking of this file under this name went. Returns whether there was one."""
+    ordered, work = st.session_state.get("unpacking", (None, None))
+    if work is None:
+        return False
     background.wait_for([work])
+    if ordered != (path, name) or (work.value and name not in cohort_store.names()):
+        return False
     if work.error:
-        st.session_state.update({"unpack-error": work.error, "unpacked": None})
-    else:
-        found: unpacking.Unpacked = work.value
-        counts = f"{len(found.runs)} run(s) and {len(found.checkpoints)} checkpoint(s)"
-        message = " ".join([f"Unpacked cohort {found.cohort.name}, with {counts}.", *found.remarks])
-        st.session_state.update({"cohort-message": message, "chosen-cohort": found.cohort.name, "unpack-file": ""})
-    del st.session_state["unpacking"]
+        st.error(plain(work.error), icon=":material/error:")
+        return True
+    found: unpacking.Unpacked = work.value
+    counts = f"{len(found.runs)} run(s) and {len(found.checkpoints)} checkpoint(s)"
+    st.success(plain(f"Unpacked cohort {name}, with {counts}."), icon=":material/check:")
+    show.notices(found.remarks)
+    st.button("Open it", icon=":material/group:", on_click=frame.callback(_open, name))
+    return True
 
 
 def show_unpack() -> None:
@@ -120,7 +131,6 @@ def show_unpack() -> None:
     with st.container(horizontal=True, vertical_alignment="bottom"):
         path = browsing.path_field("The packed study", "unpack-file", (".zip",), "On the machine that runs the app.")
     if path is None:
-        st.session_state["unpacked"] = None
         return
     with frame.guarded():
         with archive.reading(path) as reader:
@@ -131,7 +141,5 @@ def show_unpack() -> None:
             name = st.text_input("Its name here", manifest.cohort, key=name_key).strip()
             begin = frame.callback(_begin_unpack, path, name_key)
             st.button("Unpack", type="primary", icon=":material/unarchive:", on_click=begin)
-        if error := st.session_state.pop("unpack-error", None):
-            raise TccError(error)
-        if name.casefold() in map(str.casefold, cohort_store.names()):
+        if not _unpacked(path, name) and name.casefold() in map(str.casefold, cohort_store.names()):
             show.warnings([f"A cohort named {name} exists already: give this one another name."])

@@ -61,5 +61,6 @@ def test_packing_and_unpacking(page, url, tmp_path):
     page.locator('input[aria-label="Its name here"]').fill("moved")
     page.get_by_role("button", name="Unpack").last.dblclick(delay=60)
     expect(page.get_by_text("Unpacked cohort moved")).to_be_visible()
-    expect(settle(page).get_by_role("combobox", name="Cohort")).to_have_value("moved")
+    press(settle(page), "Open it")
+    expect(page.get_by_role("combobox", name="Cohort")).to_have_value("moved")
     assert cohort_store.load("moved").participants == list(made.NAMES)

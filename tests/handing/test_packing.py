@@ -20,6 +20,9 @@ from tcc_core.cli import packing as commands
 from tcc_core.cohorts import erase
 from tcc_core.features.voice import measuring
 from tcc_core.handing import archive, audio
+from tcc_core.importers.importing import import_cohort
+from tcc_core.importers.requests import ImportRequest
+from tcc_core.records.importing import Assignment, ImportOptions
 from tcc_core.storage import checkpoint_store, cohort_store, run_store
 from tests.handing import made
 from tests.handing.made import recording, visit
@@ -105,9 +108,14 @@ def test_an_unpacked_study_is_trained_on_added_to_and_erased_from(study, clinic,
     grown = tcc("import", make_clinic(tmp_path / "grown", people=17), "--name", "moved", "--add", "--json").json
     assert (grown["participants"], grown["files"], grown["excluded"]) == (18, 18, [])
     assert set(grown) <= set(found)
+    assert {change["participant"] for change in grown["changes"]} == {"P017"}
+    new = write(tmp_path / "grown" / "audio" / "P005.wav", voice(77))
+    tcc("import", "--name", "moved", "--add")
+    moved = cohort_store.load("moved")
+    assert sources.location(moved, moved.visits[4].files[0]) == new
 
     erase.erase("moved", "P003", erase.plan("moved", "P003").copies)
-    assert len(list((home / "recordings" / "moved").iterdir())) == 16
+    assert len(list((home / "recordings" / "moved").iterdir())) == 15
     assert not [name for name, content in made.stored_files().items() if "P003" in name or b"P003" in content]
     erase.erase("moved")
     assert not made.stored_files()
@@ -128,6 +136,21 @@ def test_a_pack_without_audio_is_measured_first_and_finds_its_audio_again(tmp_pa
     write(tmp_path / "clinic" / "saved.wav", voice(90, 5))
     tcc("relocate", "c", tmp_path / "clinic")
     assert not sources.missing(cohort_store.load("c"))
+
+
+def test_files_that_were_settled_by_hand_stay_settled(tmp_path, elsewhere):
+    table = write(tmp_path / "old" / "visits.csv", "participant,phq9\nP001,3\nP002,14\n")
+    for number, name in enumerate(["P001", "P002", "sound check"]):
+        write(table.parent / f"{name}.wav", voice(number, 5))
+    options = ImportOptions(assignments={"sound check.wav": Assignment()})
+    before = import_cohort(ImportRequest(table, "c", options))
+    tcc_core.pack("c", tmp_path / "p.zip")
+    table.parent.rename(tmp_path / "new")
+    elsewhere()
+    tcc_core.unpack(tmp_path / "p.zip")
+    found = tcc("import", tmp_path / "new" / "visits.csv", "--name", "c", "--add", "--json").json
+    assert (found["changes"], found["notes"]) == ([], before.notes)
+    assert found["excluded"] == before.summary()["excluded"]
 
 
 def test_a_name_that_is_taken_overwrites_nothing(study, tmp_path):
@@ -247,6 +270,7 @@ def test_no_path_in_a_pack_leads_outside(trial, tmp_path, elsewhere, without_aud
 
     def change(manifest, cohort, members):
         cohort.update(root=str(tmp_path), source=str(precious))
+        cohort["source_files"] = [{"number": 1, "path": str(precious), "place": ["a", "b"], "visit": 1}]
         for file, path in zip(cohort["visits"][0]["files"], ["../../../precious.wav", str(precious)], strict=True):
             member = manifest["audio"].pop(audio.file_key(made.AudioFile(**file)), None)
             file.update(path=path, stored=True)
@@ -258,6 +282,7 @@ def test_no_path_in_a_pack_leads_outside(trial, tmp_path, elsewhere, without_aud
     home, outside = elsewhere(), set(tmp_path.rglob("*"))
     cohort = cohort_store.load(tcc_core.unpack(edited).name)
     assert all(sources.location(cohort, file).resolve().is_relative_to(home) for file in cohort.visits[0].files)
+    assert (cohort.source, (home / cohort.source_files[0].path).is_relative_to(home)) == (None, True)
     erase.erase("trial", "ZQ501")
     assert {path for path in tmp_path.rglob("*") if not path.is_relative_to(home)} == outside
     assert precious.read_bytes() == b"precious"
