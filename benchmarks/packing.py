@@ -3,6 +3,7 @@
 import os
 import shutil
 import time
+import warnings
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
@@ -42,6 +43,7 @@ def _make(folder: Path) -> None:
 
 
 def _pack(path: Path, deidentify: bool) -> None:
+    warnings.simplefilter("ignore", UserWarning)
     tcc_core.pack("long", path, deidentify=deidentify)
 
 

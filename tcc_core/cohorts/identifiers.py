@@ -27,6 +27,12 @@ DATE = re.compile(
     re.IGNORECASE,
 )
 """A whole date as people write it, with any time of day."""
+ANY_DATE = re.compile(
+    rf"{DATE.pattern}|(?<!\d)(?:{_DAY}\.? [^\W\d_]{{3,9}}\.? {_YEAR}|(?:[0-2]\d|3[01]){{2}}{_YEAR}"
+    rf"|(?<![^\W\d_]){_MONTH}[-/ ,]*{_YEAR}|{_YEAR}[-/](?:0[1-9]|1[0-2])|(?:0?[1-9]|1[0-2])/{_YEAR})(?!\d)",
+    re.IGNORECASE,
+)
+"""Also one with its month in another language, or without separators, or without its day."""
 _EMAIL = re.compile(r"[^\s@]@[\w-]+(\.[\w-]+)*\.[^\W\d_]{2,}")
 _PHONE = re.compile(r"\+\d[\d ()./-]{7,18}|\(?\d{2,5}\)?[ ./-]\d{3,4}[ .-]\d{2,4}|0\d{2,4}[ /-]\d{5,8}")
 _NETWORK_ADDRESS = re.compile(r"\d{1,3}(\.\d{1,3}){3}")

@@ -1,13 +1,14 @@
 """A cohort's recordings on their way into a pack."""
 
 import contextlib
+import shutil
 import tarfile
 import tempfile
 import zipfile
 import zlib
 from collections.abc import Iterator
 from pathlib import PurePosixPath
-from typing import IO
+from typing import IO, BinaryIO, cast
 
 import numpy as np
 import soundfile
@@ -106,12 +107,26 @@ def add_as_it_is(writer: Writer, member: str, cohort: Cohort, file: AudioFile) -
         _check_hash(cohort, file, writer.stream(member, read))
 
 
+@contextlib.contextmanager
+def _seekable(cohort: Cohort, file: AudioFile) -> Iterator[BinaryIO]:
+    """An archive's member goes through a nameless file, since the decoder moves about in it."""
+    if file.member is None:
+        with sources.open_audio(cohort, file) as loose:
+            yield loose
+        return
+    with tempfile.TemporaryFile(dir=workspace.folder("unfinished")) as scratch:
+        with _opened(cohort, file) as source, _source_faults(file):
+            shutil.copyfileobj(source, scratch)
+        scratch.seek(0)
+        yield cast(BinaryIO, scratch)
+
+
 def add_sound_alone(writer: Writer, member: str, cohort: Cohort, file: AudioFile) -> str:
     """As the workbench hears it, in FLAC. A file's tags, pictures and other tracks may say who and when.
 
     Returns the hash of the new file.
     """
-    with sources.open_audio(cohort, file) as source:
+    with _seekable(cohort, file) as source:
         _check_hash(cohort, file, sources.file_hash(source))
         wave = decode(source, file.name, file.channel, file.track).wave
     peak = max(float(np.abs(frames).max()) for frames in wave.frames(_BLOCK_SAMPLES))

@@ -5,7 +5,7 @@ import re
 from collections import defaultdict
 from collections.abc import Collection
 
-from tcc_core.cohorts.identifiers import DATE
+from tcc_core.cohorts.identifiers import ANY_DATE, DATE
 from tcc_core.cohorts.visit_order import baseline_of
 from tcc_core.errors import Question, TccError
 from tcc_core.names import words
@@ -24,6 +24,10 @@ def date_of(visit: Visit) -> str | None:
     return cells.dates([visit.visit], "ymd", "a visit's name")[visit.visit]
 
 
+def are_named_by_dates(visits: Collection[Visit]) -> bool:
+    return all(ANY_DATE.search(visit.visit) for visit in visits)
+
+
 def day_zero(cohort: Cohort) -> dict[str, str]:
     """By participant: the baseline's date, or the first date if their visits are all named by dates.
 
@@ -34,7 +38,7 @@ def day_zero(cohort: Cohort) -> dict[str, str]:
         by_person[visit.participant].append(visit)
     for participant, visits in by_person.items():
         at_baseline = [visit for visit in visits if visit.visit == baseline]
-        counted = visits if all(DATE.fullmatch(visit.visit) for visit in visits) else at_baseline
+        counted = visits if are_named_by_dates(visits) else at_baseline
         if dates := list(filter(None, map(date_of, counted))):
             found[participant] = min(dates)
     return found

@@ -11,7 +11,7 @@ from dataclasses import dataclass
 from pydantic import JsonValue
 
 from tcc_core.cohorts import visit_order
-from tcc_core.cohorts.identifiers import DATE
+from tcc_core.cohorts.identifiers import ANY_DATE
 from tcc_core.handing import days
 from tcc_core.handing.codes import IdsInText, codes_of, disguised
 from tcc_core.handing.disclosure import NOT_ANONYMOUS
@@ -66,10 +66,10 @@ class _Copier:
     def text(self, text: str, participant: str = "") -> str:
         """Without the ids and dates that stand in it. A name in it cannot be known."""
         if cells.number(text) is None:
-            return self.ids.replaced(DATE.sub("[date]", text))
+            return self.ids.replaced(ANY_DATE.sub("[date]", text))
         if text == participant:  # any other number that equals an id does so by chance
             return self.ids.replaced(text)
-        return "[date]" if DATE.fullmatch(text) else text
+        return "[date]" if ANY_DATE.fullmatch(text) else text
 
     def _visit_name(self, visit: Visit, day: int | None) -> str:
         first = name = self.text(visit.visit, visit.participant)
@@ -158,12 +158,12 @@ class _Copier:
 
 def _order(cohort: Cohort, originals: list[Visit], visits: list[Visit]) -> tuple[list[str], str | None]:
     """The new names in time, and the baseline, both of which the dates may have decided."""
+    if days.are_named_by_dates(originals):
+        by_day = sorted(visits, key=lambda visit: cells.number(visit.cell(DAYS)) or 0)
+        first = next((visit.visit for visit in by_day if visit.cell(DAYS) == "0"), None)
+        return list(dict.fromkeys(visit.visit for visit in by_day)), first
     place = {name: number for number, name in enumerate(visit_order.visit_names(cohort))}
     baseline, pairs = visit_order.baseline_of(cohort), list(zip(originals, visits, strict=True))
-    if all(DATE.fullmatch(old.visit) for old in originals):
-        by_day = sorted(visits, key=lambda visit: cells.number(visit.info.get(DAYS, "")) or 0)
-        names = list(dict.fromkeys(visit.visit for visit in by_day))
-        return names, day_name(0) if day_name(0) in names else None
     names = list(dict.fromkeys(new.visit for _, new in sorted(pairs, key=lambda pair: place[pair[0].visit])))
     return names, next((new.visit for old, new in pairs if old.visit == baseline), None)
 

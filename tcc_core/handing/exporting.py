@@ -83,10 +83,11 @@ def _with_columns(cohort: Cohort, kept: Sequence[str]) -> Cohort:
     return cohort.but(visits=visits)
 
 
-def make_export(measured: MeasuredCohort, runs: Sequence[Run], disclosure: Disclosure) -> Export:
-    """It hands nothing on yet: `releasing.release` does that."""
+def make_export(
+    measured: MeasuredCohort, runs: Sequence[Run], disclosure: Disclosure, suspects: Mapping[str, str]
+) -> Export:
+    """`suspects` are the cohort's likely identifiers. It hands nothing on yet: `releasing.release` does that."""
     cohort, sources = measured.cohort, usual_sources(measured, runs)
-    suspects = likely_identifiers(cohort)
     kept = disclosure.columns(cohort, suspects)
     warnings = list(measured.warnings)
     if disclosure.deidentify:
@@ -124,7 +125,7 @@ def export_cohort(
     if output:
         analysis_files.check_table_path(output)
     disclosure.columns(cohort, ())  # a mistyped name is refused before the measuring
-    made = make_export(measure_cohort(cohort, progress), runs, disclosure)
+    made = make_export(measure_cohort(cohort, progress), runs, disclosure, likely_identifiers(cohort))
     files = analysis_files.table_files(made.table, output, is_ours) if output else {}
     kind = {".csv": "CSV", ".xlsx": "xlsx"}[output.suffix.lower()] if output else "DataFrame"
     if kind == "xlsx":

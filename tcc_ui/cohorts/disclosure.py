@@ -9,6 +9,10 @@ from tcc_ui import show, stored
 from tcc_ui.text import plain
 
 
+def suspects_of(cohort: Cohort) -> dict[str, str]:
+    return stored.about_cohort("identifiers", cohort.name, lambda: likely_identifiers(cohort))
+
+
 def _deidentified(cohort: Cohort, suspects: dict[str, str], key: str) -> Disclosure:
     own = cohort.own_columns
     kept = []
@@ -39,7 +43,7 @@ def _with_ticks(columns: dict[str, str], key: str) -> Disclosure:
 def choose(cohort: Cohort, key: str, can_leave_out: bool) -> Disclosure:
     """Without `can_leave_out`, only de-identifying keeps a column back."""
     key = f"{key}-{cohort.name}"
-    suspects = stored.about_cohort("identifiers", cohort.name, lambda: likely_identifiers(cohort))
+    suspects = suspects_of(cohort)
     if st.toggle(
         "De-identify: codes for ids, days for dates, and only the columns that you choose",
         key=f"codes-{key}",

@@ -57,7 +57,7 @@ def _analysis_table(cohort: Cohort) -> None:
     )
     with st.container():
         asked = disclosure.choose(cohort, "export", can_leave_out=True)
-    made = make_export(measured, [stored.run(name) for name in chosen], asked)
+    made = make_export(measured, [stored.run(name) for name in chosen], asked, disclosure.suspects_of(cohort))
     table, stem = made.table, f"{cohort.name}-deidentified" if asked.deidentify else cohort.name
     with st.container():
         show.warnings(made.warnings + xlsx_warnings(table))

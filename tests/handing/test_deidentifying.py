@@ -91,6 +91,12 @@ def test_visits_that_are_named_by_dates(tmp_path, elsewhere):
     assert (visit_names(copy), baseline_of(copy)) == (["day +0", "day +2", "day +14", "day +92"], "day +0")
 
 
+@pytest.mark.parametrize("name", ["1. März 2021", "01032021", "March 2021", "2021-03", "1/3/21", "2021-03-01 10:15"])
+def test_a_date_in_a_visits_name_goes_however_it_is_written(tmp_path, name):
+    made.store(tmp_path, [visit("a1", name, "2021-03-01")])
+    assert with_ids().visit.tolist() == ["day +0"]
+
+
 def test_no_day_is_counted_from_a_visit_that_is_not_the_baseline(tmp_path):
     visits = [visit("a1", "screening", "2021-02-20"), visit("a1", "baseline", "2021-03-01")]
     made.store(tmp_path, [*visits, visit("a2", "week6", "2021-05-01")])
@@ -98,13 +104,15 @@ def test_no_day_is_counted_from_a_visit_that_is_not_the_baseline(tmp_path):
         assert with_ids().days_from_baseline.fillna(99).tolist() == [-9, 0, 99]
 
 
-def test_a_pack_has_the_sound_without_the_files_tags(tmp_path, elsewhere):
+@pytest.mark.parametrize("where", [{"path": "Vexley.wav"}, {"path": "Vexley.zip", "member": "Vexley.wav"}])
+def test_a_pack_has_the_sound_without_the_files_tags(tmp_path, elsewhere, where):
     sound, content = voice(1, 5), io.BytesIO()
     with soundfile.SoundFile(content, "w", RATE, 2, "PCM_16", format="WAV") as file:
         file.artist, file.date = "Ottoline Vexley", "2021-03-01"
         file.write(np.stack([voice(2, 5), sound], axis=1))
     assert b"Vexley" in write(tmp_path / "Vexley.wav", content.getvalue()).read_bytes()
-    files = [recording("Vexley.wav", channel=2), recording("other.wav", "vowel", exclusion="It is her husband.")]
+    shutil.make_archive(tmp_path / "Vexley", "zip", tmp_path, "Vexley.wav")
+    files = [recording(**where, channel=2), recording("other.wav", "vowel", exclusion="It is her husband.")]
     made.store(tmp_path, [visit("ZQ501", "1", "2021-03-01", files=files)])
     assert "identify a person" in tcc("pack", "trial", "-o", tmp_path / "p.zip", "--deidentify").err
     assert not [mark for mark in (b"Vexley", b"2021-03", b"ZQ501") if mark in made.all_bytes(tmp_path / "p.zip")]
@@ -115,6 +123,13 @@ def test_a_pack_has_the_sound_without_the_files_tags(tmp_path, elsewhere):
     (file,) = copy.visits[0].files
     assert load_recording(copy, file).wave.read(0, len(sound)) == pytest.approx(sound, abs=2e-3)
     assert tcc_core.export("trial").f0_median_hz[0] == pitch
+
+
+def test_a_recording_that_has_changed_is_refused(tmp_path):
+    made.store(tmp_path, [visit("a1", "1", files=[recording(write(tmp_path / "a.wav", voice(1, 5)).name)])])
+    write(tmp_path / "a.wav", voice(2, 5))
+    assert "changed" in tcc("pack", "trial", "-o", tmp_path / "p.zip", "--deidentify", status=1).err
+    assert not (tmp_path / "p.zip").exists()
 
 
 def test_no_planted_identifier_is_in_any_byte(tmp_path, elsewhere):
