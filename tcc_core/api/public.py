@@ -307,6 +307,8 @@ def import_cohort(
     replace: bool = False,
     accept_proposals: bool = False,
     readmit: Sequence[str] = (),
+    prefer: str | Mapping[str, str] | None = None,
+    leave_out: Sequence[str] = (),
     format: str | None = None,
     audio: str | Path | None = None,
     sheet: str | None = None,
@@ -343,6 +345,8 @@ def import_cohort(
 
     add, replace: add to the cohort of this `name`, with the options that it was imported with, or replace it.
     accept_proposals: confirm the visits proposed for doubtful files. readmit: erased ids that may come back.
+    prefer: "source" or "cohort", where both have changed something, or a side for each disagreement's key.
+    leave_out: your own columns that are not to be stored, such as names.
     format, audio, sheet: the corpus, the folder of recordings, and the workbook's sheet, if they are not recognised.
     wide: the endings of a wide table's columns that name visits, as ["vorher", "nachher"].
     columns: a column for a role, as {"participant": "MRN"}. positive, negative: the class column's two values.
@@ -364,9 +368,10 @@ def import_cohort(
     Returns the cohort. Read its `notes`, `assumed` and `excluded`. Where the table has rival readings, the
     TccError names the option that settles them.
     """
-    from tcc_core.importers import importing
+    from tcc_core.cohorts import identifiers
+    from tcc_core.importers import importing, previews
     from tcc_core.importers.own_instruments import read_instruments
-    from tcc_core.importers.requests import ImportRequest, import_mode
+    from tcc_core.importers.requests import ImportRequest, import_mode, preferences
 
     options = ImportOptions(
         format=format,
@@ -400,9 +405,32 @@ def import_cohort(
         channel=channel,
         track=track,
         task=task,
+        leave_out=_names(leave_out),
     )
-    request = ImportRequest(Path(source), name, options, import_mode(add, replace), accept_proposals, tuple(readmit))
-    return Cohort(importing.import_cohort(request))
+    mode = import_mode(add, replace)
+    request = ImportRequest(Path(source), name, options, mode, accept_proposals, tuple(readmit), preferences(prefer))
+    cohort_store.check_free(name, mode != "new")
+    planned, cohort = importing.import_previewed(previews.preview(request))
+    _warn(conflict.sentence_with_keys() for conflict in planned.conflicts if not conflict.answer)
+    _warn(with_options(identifiers.pointed_out(cohort)))
+    return Cohort(cohort)
+
+
+def history(cohort: Cohort | str, *, participant: str | None = None, undo: int | None = None) -> pd.DataFrame:
+    """Return every change to a cohort: its number, `at`, `by`, `action`, whose it is, the `field`, `old` and `new`.
+
+    participant: only this person's, also under ids that they had before.
+    undo: take back the correction of this number, and return only what that did.
+
+    It is a record for your team, and no regulatory audit trail.
+    """
+    from tcc_core.cohorts import history as histories, undoing
+
+    stored = _stored_cohort(cohort)
+    entries = histories.of_person(stored, participant)
+    if undo is not None:
+        entries = histories.last_change(undoing.undo(stored.name, undo))
+    return pd.DataFrame(histories.document(entries), columns=histories.KEYS)
 
 
 def load_cohort(name: str) -> Cohort:

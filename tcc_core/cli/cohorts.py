@@ -62,10 +62,9 @@ def history(
     from tcc_core.cohorts import history as histories, undoing
     from tcc_core.storage import cohort_store
 
-    stored = cohort_store.load(cohort)
-    entries = histories.of_person(stored, participant)
+    entries = histories.of_person(cohort_store.load(cohort), participant)
     if undo is not None:
-        entries = undoing.undo(cohort, undo).history[len(stored.history) :]
+        entries = histories.last_change(undoing.undo(cohort, undo))
     terminal.warn(histories.CAVEAT)
     if as_json:
         terminal.emit(histories.document(entries))

@@ -12,7 +12,7 @@ from tcc_core.cli.arguments import Channel, Interviewer, Json, Speaker, Track, i
 from tcc_core.errors import TccError, with_options
 
 if TYPE_CHECKING:
-    from tcc_core.cohorts.adding.conflicts import Conflict, Side
+    from tcc_core.cohorts.adding.conflicts import Side
     from tcc_core.cohorts.changes import Change
     from tcc_core.importers.previews import Preview
     from tcc_core.records.cohorts import Cohort
@@ -90,17 +90,8 @@ def _changes(preview: "Preview", changes: list["Change"], verb: str) -> list[str
     return lines
 
 
-def _conflict_line(conflict: "Conflict") -> str:
-    ours, theirs = conflict.outcomes
-    if conflict.answer:
-        return f"Settled: {conflict.sentence} {theirs if conflict.answer == 'source' else ours}."
-    start = "Kept for now" if conflict.can_wait else "Disagreement"
-    flag = f"--prefer {conflict.key}"
-    return f"{start}: {conflict.sentence} {ours} ({flag}=cohort). {theirs} ({flag}=source)."
-
-
 def _plan(preview: "Preview") -> list[str]:
-    lines = _changes(preview, preview.changes, "Will be") + list(map(_conflict_line, preview.conflicts))
+    lines = _changes(preview, preview.changes, "Will be") + [each.sentence_with_keys() for each in preview.conflicts]
     return lines + [
         f"{name} was erased from this cohort, and stays out unless you give --readmit." for name in preview.erased
     ]
@@ -134,9 +125,11 @@ def _remarks(cohort: "Cohort", preview: "Preview") -> list[str]:
 
 
 def _show_cohort(cohort: "Cohort", preview: "Preview", as_json: bool) -> None:
+    from tcc_core.cohorts import identifiers
     from tcc_core.cohorts.summary import import_document
 
-    terminal.warn(*_remarks(cohort, preview))
+    suspects = with_options(identifiers.pointed_out(cohort))
+    terminal.warn(*_remarks(cohort, preview), *suspects)
     terminal.warn(*(f"{visit.name}: {warning}" for visit in cohort.visits for warning in visit.warnings()))
     if proposals := preview.proposals():
         terminal.warn(
@@ -157,7 +150,7 @@ def _show_cohort(cohort: "Cohort", preview: "Preview", as_json: bool) -> None:
         terminal.emit(
             import_document(cohort)
             | {"doubtful": doubtful, "unknown_words": words, "columns": preview.column_uses, "changes": changes}
-            | {"conflicts": [conflict.summary() for conflict in preview.conflicts]}
+            | {"conflicts": [conflict.summary() for conflict in preview.conflicts], "identifiers": suspects}
         )
     else:
         terminal.say(terminal.cohort_line(cohort))
@@ -182,6 +175,9 @@ def import_(
     readmit: Annotated[Pairs, Option(help="An id that may come back in, though erased or removed.")] = None,
     prefer: Annotated[
         Pairs, Option(help="source or cohort, where they disagree. KEY=source settles one. May be repeated.")
+    ] = None,
+    leave_out: Annotated[
+        Pairs, Option(help="A column that is not to be stored, such as names. May be repeated.")
     ] = None,
     format_: Annotated[str | None, Option("--format", help="table, daic-woz, e-daic, modma, eatd or androids.")] = None,
     audio: Annotated[Path | None, Option(help="The folder of recordings, if not the table's.")] = None,
@@ -273,6 +269,7 @@ def import_(
         channel=channel,
         track=track,
         task=task,
+        leave_out=leave_out or [],
     )
     mode = import_mode(add, replace)
     request = ImportRequest(source, name, options, mode, accept_proposals, tuple(readmit or ()), _preferences(prefer))

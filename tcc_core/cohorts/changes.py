@@ -100,6 +100,8 @@ def _of_visit(before: Cohort, old: Visit, after: Cohort, new: Visit) -> Iterator
             entry = _entry(new, name, was, now, reversal=Reversal(kind="id", name=name, old=was, new=now))
             yield Change("changed", new.name, f"{name}: {was} becomes {now}", entry)
     old_values, new_values = old.values(), new.values()
+    for name in after.left_out_columns:  # its values must not reach the history
+        old_values.pop(Field("column", name), None)
     for field in old_values | new_values:
         raw = old_values.get(field), new_values.get(field)
         was, now = shown(before.labels, field, raw[0]), shown(after.labels, field, raw[1])
@@ -151,11 +153,14 @@ def changes_of_order(before: Cohort, after: Cohort) -> list[Change]:
     ]
 
 
-def _of_scales(before: Cohort, after: Cohort) -> Iterator[Change]:
+def _of_columns(before: Cohort, after: Cohort) -> Iterator[Change]:
     if before.labels != after.labels:
         was, now = (cohort.labels.positive if cohort.labels else None for cohort in (before, after))
         detail = " becomes ".join(f"“{name}”" if name else "none" for name in (was, now))
         yield Change("changed", "the label", detail, Entry(field="label", old=was, new=now))
+    for name in sorted(set(after.left_out_columns) - set(before.left_out_columns)):
+        if name in before.own_columns:
+            yield Change("dropped", f"the column {name}", "", Entry(field="column", old=name))
     old_scales, new_scales = ({scale.name for scale in cohort.scales} for cohort in (before, after))
     for name in sorted(old_scales - new_scales):
         yield Change("dropped", f"the scale {name}", "", Entry(field="scale", old=name))
@@ -169,7 +174,7 @@ def _held(cohort: Cohort) -> dict[int, _Held]:
 
 def list_changes(before: Cohort, after: Cohort) -> list[Change]:
     """Visits and recordings are followed by their numbers. What is dropped comes first."""
-    changes = list(_of_scales(before, after))
+    changes = list(_of_columns(before, after))
     old_visits, new_visits = ({visit.number: visit for visit in cohort.visits} for cohort in (before, after))
     old_files, new_files = _held(before), _held(after)
     for number in old_visits | new_visits:

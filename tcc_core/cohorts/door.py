@@ -28,6 +28,16 @@ def _check(before: Cohort | None, after: Cohort) -> None:
             after.scale(name).check(total, visit.name)
 
 
+def _people(before: Cohort, after: Cohort) -> dict[str, int]:
+    """A person's number stays with their id while that has one of their visits, and otherwise follows the visits."""
+    now, people = after.by_number(), dict[str, int]()
+    heirs = [(visit.participant, now[visit.number].participant) for visit in before.visits if visit.number in now]
+    for old, new in sorted(heirs, key=lambda pair: pair[0] != pair[1]):
+        if new not in people and (old == new or before.people[old] not in people.values()):
+            people[new] = before.people[old]
+    return people
+
+
 class Door:
     """A cohort that nobody else can change for now."""
 
@@ -55,19 +65,23 @@ class Door:
 
     def save(self, cohort: Cohort, also: Sequence[Entry] = ()) -> Cohort:
         """Store it, and enter how it differs from the stored one. `also` is entered with that."""
-        before, cohort = self.stored, cohort.numbered()
+        before = self.stored
+        cohort = (cohort.but(people=_people(before, cohort)) if before else cohort).numbered()
         self.check(cohort)
         entries = history.of_change(before, cohort)
         if any(entry.numbers for entry in entries):
             cohort = standing.refreshed(cohort)
-        cohort = self._write(cohort, before.history if before else [], [*entries, *also])
+        earlier = before.history if before else []
+        if cohort.left_out_columns:
+            earlier = history.without_columns(earlier, cohort.left_out_columns)
+        cohort = self._write(cohort, earlier, [*entries, *also])
         if before:
             leftovers.erase_outdated_features(before, cohort)
         return cohort
 
     def save_without(self, cohort: Cohort) -> None:
         """Store it as an erasure left it, with the history that is left. Only the fact is entered."""
-        self._write(standing.refreshed(cohort), cohort.history, [Entry()])
+        self._write(standing.refreshed(cohort).numbered(), cohort.history, [Entry()])
 
     def adopt(self, cohort: Cohort) -> Cohort:
         """Store one that was made in another workspace, with the history that it came with."""

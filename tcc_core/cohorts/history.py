@@ -1,6 +1,6 @@
 """A cohort's history: who changed what and when, with the old value and the new."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from typing import Literal
 
 from tcc_core import login, workspace
@@ -28,7 +28,7 @@ CAVEAT = (
     "workspace could alter it, and erasing a person takes their entries out."
 )
 HEADINGS = ("Change", "When (UTC)", "By", "Action", "Participant", "Visit", "What")
-_KEYS = {"change", "at", "by", "action", "participant", "visit", "file", "field", "old", "new"}
+KEYS = ("change", "at", "by", "action", "participant", "visit", "file", "field", "old", "new")
 
 
 def stamped(entries: Sequence[Entry], action: Action, earlier: Sequence[Entry]) -> list[Entry]:
@@ -72,9 +72,26 @@ def of_person(cohort: Cohort, participant: str | None) -> list[Entry]:
     return [entry for entry in cohort.history if not own.isdisjoint(entry.numbers)]
 
 
+def last_change(cohort: Cohort) -> list[Entry]:
+    return [entry for entry in cohort.history if entry.change == cohort.history[-1].change]
+
+
+def without_columns(entries: list[Entry], columns: Collection[str]) -> list[Entry]:
+    """With no value of these columns of the user's, which were left out for what they tell."""
+    kept = []
+    for entry in entries:
+        reversal = entry.reversal
+        if reversal and reversal.kind == "visit" and reversal.old:
+            info = {name: text for name, text in reversal.old["info"].items() if name not in columns}
+            entry = entry.but(reversal=reversal.but(old=reversal.old | {"info": info}))
+        if not (entry.numbers and entry.field in columns):
+            kept.append(entry)
+    return kept
+
+
 def document(entries: Sequence[Entry]) -> list[dict[str, object]]:
     """As `tcc history --json` gives them."""
-    return [entry.model_dump(mode="json", include=_KEYS) for entry in entries]
+    return [entry.model_dump(mode="json", include=set(KEYS)) for entry in entries]
 
 
 def _in_words(entry: Entry) -> str:
@@ -86,7 +103,7 @@ def _in_words(entry: Entry) -> str:
         field = f"{entry.file}, {field}"
     if entry.old is None and (not entry.numbers or entry.field in ("visit", "recording")):
         return f"{field}{' added' if entry.numbers else ''}: {value_text(entry.new)}"
-    if entry.new is None and entry.field in ("visit", "recording"):
+    if entry.new is None and entry.field in ("visit", "recording", "column", "scale"):
         return f"{field} removed: {value_text(entry.old)}"
     return f"{field}: {value_text(entry.old)} → {value_text(entry.new)}"
 

@@ -205,3 +205,14 @@ def likely_identifiers(cohort: Cohort) -> dict[str, str]:
     if cohort.visits and (reason := _about_ids(cohort.participants)):
         found = {IDS: reason} | found
     return {header: reason for header, reason in found.items() if reason}
+
+
+def pointed_out(cohort: Cohort) -> dict[str, str]:
+    """What an import says of them: a sentence for each, with the option that would keep it out."""
+    found = {}
+    for name, reason in likely_identifiers(cohort).items():
+        if name in cohort.own_columns:
+            found[f"“{name}” may identify people. {reason}"] = f'--leave-out "{name}"'
+        else:
+            found[f"{reason.removesuffix('.')}, and may identify people."] = "export with --deidentify"
+    return found

@@ -8,7 +8,6 @@ from pathlib import Path
 import pandas as pd
 
 from tcc_core import outputs
-from tcc_core.errors import TccError
 from tcc_core.handing.releasing import release
 from tcc_core.names import id_key
 from tcc_core.records.cohorts import Cohort
@@ -27,8 +26,8 @@ def disguised(secret: bytes, text: str) -> str:
     return hmac.new(secret, text.encode(errors="replace"), "sha256").hexdigest()
 
 
-def _code(secret: bytes, participant: str) -> str:
-    number, letters = int(disguised(secret, f"participant {participant}"), 16), []
+def _code(secret: bytes, person: int) -> str:
+    number, letters = int(disguised(secret, f"participant {person}"), 16), []
     for _ in range(_LENGTH):
         number, place = divmod(number, len(_LETTERS))
         letters.append(_LETTERS[place])
@@ -36,11 +35,8 @@ def _code(secret: bytes, participant: str) -> str:
 
 
 def codes_of(cohort: Cohort, secret: bytes) -> dict[str, str]:
-    """By participant. A code does not depend on who else is in the cohort."""
-    codes = {participant: _code(secret, id_key(participant)) for participant in cohort.participants}
-    if len(set(codes.values())) < len(codes):
-        raise TccError(f"Two ids of cohort {cohort.name} would get the same code: ids must differ by more than case.")
-    return codes
+    """By participant. A code is the person's and not the id's, so one that is reused never joins two people."""
+    return {participant: _code(secret, person) for participant, person in cohort.people.items()}
 
 
 class IdsInText:

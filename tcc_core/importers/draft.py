@@ -13,6 +13,8 @@ from tcc_core.records.importing import ImportOptions
 from tcc_core.records.scales import Labels, Scale
 from tcc_core.records.visits import CLASS, DATE, Field, Place, Visit
 
+OWN_COLUMN = "kept as your own column"
+
 
 class Match(NamedTuple):
     """Whose recording a file is. With a doubt, that is only a proposal, and the file is not imported."""

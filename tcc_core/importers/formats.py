@@ -62,6 +62,6 @@ def read_source(source: Path, options: ImportOptions, stored: Cohort | None = No
     given = options.model_dump(exclude_defaults=True)
     if given.get("task") == "interview":  # the default that scripts may spell out
         del given["task"]
-    if unused := sorted(given.keys() - {"format", own_option(kind)}):
+    if unused := sorted(given.keys() - {"format", "leave_out", own_option(kind)}):
         raise TccError(f"The option “{unused[0]}” does not apply to {kind}, whose layout is fixed.")
     return acted.read(path) if kind == "acted" else _CORPORA[kind].read(path, options)

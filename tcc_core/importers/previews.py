@@ -7,10 +7,11 @@ from pathlib import Path
 from tcc_core.audio import folders
 from tcc_core.cohorts.adding.conflicts import Conflict
 from tcc_core.cohorts.changes import Change, changes_of_order, list_changes
+from tcc_core.cohorts.identifiers import likely_identifiers
 from tcc_core.errors import Question, TccError
-from tcc_core.importers import formats, joining
-from tcc_core.importers.draft import Match, UnknownWord
-from tcc_core.importers.requests import ImportRequest as ImportRequest, import_mode as import_mode
+from tcc_core.importers import formats, joining, left_out_columns
+from tcc_core.importers.draft import OWN_COLUMN, Match, UnknownWord
+from tcc_core.importers.requests import ImportRequest as ImportRequest
 from tcc_core.records.cohorts import Cohort
 from tcc_core.records.importing import Assignment, ImportOptions
 from tcc_core.storage import cohort_store
@@ -39,6 +40,10 @@ class Preview:
     @cached_property
     def changes(self) -> list[Change]:
         return self.changes_to(self.cohort)
+
+    @cached_property
+    def identifiers(self) -> dict[str, str]:
+        return likely_identifiers(self.cohort)
 
     def changes_to(self, cohort: Cohort) -> list[Change]:
         return changes_of_order(self.stored, cohort) + list_changes(self.stored, cohort) if self.stored else []
@@ -86,7 +91,7 @@ def _source(request: ImportRequest, stored: Cohort | None) -> Path:
 
 
 def _options(request: ImportRequest, source: Path, stored: Cohort | None) -> ImportOptions:
-    """Adding takes all the stored options, and replacing only the files that the user has settled."""
+    """Adding takes all the stored options, and replacing only the settled files and the columns to leave out."""
     options = request.options
     if options.audio:
         options = options.but(audio=folders.storable(str(Path(options.audio).expanduser().resolve())))
@@ -96,7 +101,7 @@ def _options(request: ImportRequest, source: Path, stored: Cohort | None) -> Imp
     if request.mode == "add" and stored.options is None and stored.labels and stored.labels.scale:
         earlier = ImportOptions(cutoff=stored.labels.cutoff)  # format 1 kept no options
     if request.mode == "replace":
-        earlier = ImportOptions(assignments=earlier.assignments)
+        earlier = ImportOptions(assignments=earlier.assignments, leave_out=earlier.leave_out)
     root = options.audio or earlier.audio or folders.storable(str(source if source.is_dir() else source.parent))
     earlier_root = stored.root or root  # an unpacked cohort has none
     assignments = {folders.rebased(path, earlier_root, root): whose for path, whose in earlier.assignments.items()}
@@ -114,13 +119,27 @@ def _stored(request: ImportRequest) -> Cohort | None:
     return cohort_store.load(request.name) if request.mode == "add" or (request.mode == "replace" and exists) else None
 
 
+def _without_left_out(new: Cohort, stored: Cohort | None, column_uses: dict[str, str]) -> tuple[Cohort, Cohort | None]:
+    assert new.options
+    if not new.options.leave_out:
+        return new, stored
+    empty = [column for column, use in column_uses.items() if use == OWN_COLUMN]
+    known = dict.fromkeys([*(stored.own_columns if stored else []), *new.own_columns, *empty])
+    remembered = stored.options.leave_out if stored and stored.options else []
+    columns = left_out_columns.resolved(new.options.leave_out, remembered, known)
+    column_uses |= dict.fromkeys(column_uses.keys() & columns, "left out")
+    new = left_out_columns.without(new, columns).but(options=new.options.but(leave_out=columns))
+    return new, stored and left_out_columns.without(stored, columns)
+
+
 def _preview(request: ImportRequest, stored: Cohort | None) -> Preview:
     source = _source(request, stored)
     options = _options(request, source, stored)
     draft = formats.read_source(source, options, stored, adds=request.mode == "add")
     options = draft.settled.overruled_by(options).but(visit_order=[], baseline=None)
     new = draft.cohort().but(name=request.name, source=folders.storable(str(source)), options=options)
-    joined = joining.join(request, draft, new, draft.added_to or stored)
+    new, added_to = _without_left_out(new, draft.added_to or stored, draft.column_uses)
+    joined = joining.join(request, draft, new, added_to)
     return Preview(
         request=request,
         cohort=joined.cohort,

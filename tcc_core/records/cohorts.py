@@ -80,8 +80,10 @@ class Cohort(Document):
     options: ImportOptions | None = None
     source_said: list[SourceVisit] = []
     source_files: list[SourceFile] = []
+    people: dict[str, int] = {}
+    """Each participant's number, which stays theirs when their id is corrected."""
     last_number: int = 0
-    """The highest that a visit or a recording was ever given."""
+    """The highest that a person, a visit or a recording was ever given."""
     scales: list[Scale] = []
     labels: Labels | None = None
     """The classes that a model learns, unless it is given another target."""
@@ -147,6 +149,10 @@ class Cohort(Document):
         return list(dict.fromkeys(name for visit in self.visits for name in visit.info))
 
     @property
+    def left_out_columns(self) -> list[str]:
+        return self.options.leave_out if self.options else []
+
+    @property
     def main_scale(self) -> Scale | None:
         """The one that gives the label, or else the first."""
         if self.labels and self.labels.scale:
@@ -161,14 +167,15 @@ class Cohort(Document):
         return self.but(notes=notes, assumed=assumed, note_sources=sources)
 
     def numbered(self) -> "Cohort":
-        """With a number for each visit and recording that has none."""
+        """With a number for each person, visit and recording that has none."""
         numbers, visits = itertools.count(self.last_number + 1), []
         for visit in self.visits:
             if not visit.number or not all(file.number for file in visit.files):
                 files = [file.but(number=file.number or next(numbers)) for file in visit.files]
                 visit = visit.but(number=visit.number or next(numbers), files=files)
             visits.append(visit)
-        return self.but(visits=visits, last_number=next(numbers) - 1)
+        people = {name: self.people.get(name) or next(numbers) for name in self.participants}
+        return self.but(visits=visits, people=people, last_number=next(numbers) - 1)
 
     def by_number(self) -> dict[int, Visit]:
         """Each visit, also by the numbers of those that were merged into it."""

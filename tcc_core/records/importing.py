@@ -76,13 +76,15 @@ class ImportOptions(Record):
     """What a word in files' names means: “task:NAME”, “visit:NAME”, “ignore” or “leave-out”."""
     assignments: dict[str, Assignment] = {}
     """The files that the user has settled, by their path."""
+    leave_out: list[str] = []
+    """The user's own columns that are not stored, such as names."""
 
     def overruled_by(self, other: "ImportOptions") -> "ImportOptions":
         """These options, with those that `other` sets in their place."""
         merged, changes = self.model_dump(), other.model_dump(exclude_defaults=True)
         for name, value in changes.items():
             merged[name] = merged[name] | value if isinstance(value, dict) else value
-        return ImportOptions.model_validate(merged)
+        return ImportOptions.model_validate(merged | {"leave_out": sorted({*self.leave_out, *other.leave_out})})
 
 
 class Correction(Record):

@@ -57,6 +57,7 @@ _REMEMBERED = {
     "codes_from": "Codes of the lowest answers",
     "repeats": "Repeating forms",
     "interviewers": "Other speakers",
+    "leave_out": "Columns that are left out",
     "words": "Words in files' names",
 }
 """The options that were answers to questions, and have no control here."""

@@ -99,6 +99,7 @@ def _show_preview(preview: Preview, assignments: matches.Assignments, answers: q
     if cohort.source_format == "table":
         questions.show_visits(cohort, answers)
     questions.show_assumed(preview.assumed, answers)
+    questions.show_identifiers(preview.identifiers, answers)
     questions.show_words(preview.unknown_words, cohort, answers)
     matches.show_matches(preview, assignments)
     doubtful = {match.file for match in preview.doubtful}

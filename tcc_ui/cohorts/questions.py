@@ -7,6 +7,7 @@ from typing import Any
 import streamlit as st
 
 from tcc_core import workspace
+from tcc_core.cohorts.identifiers import IDS
 from tcc_core.cohorts.visit_order import MOST_COMPARED, baseline_of, has_order_to_check, visit_names
 from tcc_core.errors import Choice, Question
 from tcc_core.importers.draft import UnknownWord
@@ -182,6 +183,20 @@ def show_words(unknown: list[UnknownWord], cohort: Cohort, answers: Answers) -> 
                 )
         if len(unknown) > _MOST_WORDS:
             st.caption(f"{len(unknown) - _MOST_WORDS} rarer word(s) follow once these are settled.")
+
+
+def show_identifiers(suspects: dict[str, str], answers: Answers) -> None:
+    if not suspects:
+        return
+    with st.container(border=True):
+        st.markdown("**These may identify people.** A column that you leave out is never stored or exported.")
+        for name, reason in suspects.items():
+            if name == IDS:
+                st.markdown(plain(f"{reason} An export can replace them with codes."))
+                continue
+            choice = Choice("Leave it out", {"leave_out": [name]})
+            keep = frame.callback(_keep, answers, f"The column “{name}”", choice)
+            st.checkbox(plain(f"Leave out “{name}”. {reason}"), key=_key("leave out", name), on_change=keep)
 
 
 def show_answers(answers: Answers) -> None:

@@ -3,6 +3,7 @@
 import pytest
 from hypothesis import given, settings, strategies as st
 
+import tcc_core
 from tcc_core import TccError
 from tcc_core.cohorts import editing, erase, history, undoing
 from tcc_core.records.importing import Correction
@@ -115,3 +116,46 @@ def test_an_erased_persons_file_and_visit_names_never_come_back(row_stays, table
     said = tcc("import", "--name", "c", "--add", "--json", *order[: 2 * row_stays]).out
     stored = cohort_store.path_of("c").read_text("utf-8")
     assert [trace for trace in ("K1", "Ann", "b.wav", "relapse", "22.0") if trace in said + stored] == []
+
+
+def test_the_command_and_the_call_print_the_history_and_undo_from_it(table):
+    change = correct("K2", scores={"PHQ-9": 5})
+    said = tcc("history", "c", "--participant", "k2", "--json")
+    assert "no regulatory audit trail" in said.err
+    assert [said.json[1][key] for key in ("change", "action", "field", "old", "new")] == [
+        change,
+        "correct",
+        "PHQ-9",
+        9,
+        5,
+    ]
+    assert "PHQ-9: 5 → 9" in tcc("history", "c", "--undo", change).out
+    assert tcc_core.history("c").action.drop_duplicates().tolist() == ["import", "correct", "undo"]
+    assert "no participant" in tcc("history", "c", "--participant", "K5", status=1).err
+
+
+def test_a_code_stays_with_its_person_when_their_id_goes_to_another(table):
+    def codes():
+        return tcc_core.key("c").set_index("participant").code
+
+    before = codes()
+    correct("K2", new_participant="K7")
+    save("c", sound(5), "K2", 3, visit="pre")
+    correct("K1", new_participant="K8")
+    after = codes()
+    assert (after["K7"], after["K1"], after.nunique()) == (before["K2"], before["K1"], 4)
+
+
+@pytest.mark.parametrize("when", ["at once", "later"])
+def test_a_column_that_names_people_is_pointed_out_and_can_be_left_out_for_good(when, tmp_path):
+    table = write(tmp_path / "t.csv", "participant,phq9,E-mail\nP1,3,one@example.org\nP2,12,two@example.org")
+    assert '--leave-out "E-mail"' in tcc("import", table, "--name", "c", "--dry-run").err
+    assert "no column of your own" in tcc("import", table, "--name", "c", "--leave-out", "mail", status=1).err
+    if when == "later":
+        tcc("import", table, "--name", "c")
+        correct("P2", "1", remove=True)
+        tcc("import", write(table, table.read_text().replace("one@", "first@")), "--name", "c", "--add")
+    tcc("import", table, "--name", "c", "--leave-out", "email", *["--add"] * (when == "later"))
+    for mode in ("--add", "--replace"):
+        assert tcc("import", table, "--name", "c", mode, "--json").json["identifiers"] == []
+        assert "example.org" not in cohort_store.path_of("c").read_text("utf-8")

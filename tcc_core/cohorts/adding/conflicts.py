@@ -38,6 +38,13 @@ class Conflict:
     def is_open(self) -> bool:
         return self.answer is None and not self.can_wait
 
+    def sentence_with_keys(self) -> str:
+        """As a command says it."""
+        if self.answer:
+            return f"Settled: {self.sentence} {self.outcomes[SIDES.index(self.answer)]}."
+        ways = [f"{outcome} (--prefer {self.key}={side})." for side, outcome in zip(SIDES, self.outcomes, strict=True)]
+        return " ".join(["Kept for now:" if self.can_wait else "Disagreement:", self.sentence, *ways])
+
     def summary(self) -> dict[str, object]:
         where = {"key": self.key, "participant": self.about.participant, "visit": self.about.visit, "file": self.file}
         values = {"field": self.field, "was": self.was, "source": self.source, "cohort": self.cohort}

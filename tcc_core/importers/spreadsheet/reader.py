@@ -9,7 +9,7 @@ from tcc_core.cohorts.lookup import visits_kept_apart
 from tcc_core.cohorts.visit_words import find_visit, is_unscheduled
 from tcc_core.errors import TccError
 from tcc_core.importers import ordering
-from tcc_core.importers.draft import Draft
+from tcc_core.importers.draft import OWN_COLUMN, Draft
 from tcc_core.importers.remarks import listed
 from tcc_core.importers.spreadsheet import baselines, classes, coding, columns, exports, preview_columns, renamed_visits
 from tcc_core.importers.spreadsheet.context import Context
@@ -105,7 +105,7 @@ class Reader:
         return None
 
     def _column_uses(self) -> dict[str, str]:
-        uses = dict.fromkeys(self.table.columns, "kept as your own column")
+        uses = dict.fromkeys(self.table.columns, OWN_COLUMN)
         uses |= {column: role for role, column in self.roles.items()}
         for source in reversed(self.scales):
             name = source.scale.name
