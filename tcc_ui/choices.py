@@ -8,7 +8,7 @@ from tcc_core.inference.scorer import Scorer
 from tcc_core.records.cards import Card
 from tcc_core.records.runs import RunInfo
 from tcc_core.storage import checkpoint_store
-from tcc_ui import fetching, show, stored
+from tcc_ui import fetching, out_of_date, show, stored
 from tcc_ui.text import plain
 
 
@@ -71,6 +71,14 @@ def track_record(card: Card) -> str:
     if view.sample.too_few:
         return f"It was tested on too few people ({view.sample.people}) to say how well it works."
     return view.track_record()
+
+
+def warn_of_stale_record(name: str, card: Card) -> None:
+    """Of the runs that `track_record` and `record_elsewhere` quote."""
+    if card.run in stored.run_list()[0]:
+        out_of_date.show([card.run], f"model-{name}", f"The run that made {name}")
+    if elsewhere := _run_elsewhere(name, card):
+        out_of_date.show([elsewhere.id], f"elsewhere-{name}", f"The test of {name} at another site")
 
 
 def device() -> str:

@@ -3,9 +3,20 @@
 import streamlit as st
 
 from tcc_core.audio.sources import unconfirmed_turns
+from tcc_core.features.overwritten import overwritten_files
 from tcc_core.features.voice.cohorts import MeasuredCohort, stored_measures
 from tcc_core.records.cohorts import Cohort
-from tcc_ui import cohort_jobs, frame, show, stored
+from tcc_ui import cohort_jobs, frame, once, show, stored
+
+
+def _overwritten_warning(names: list[str]) -> list[str]:
+    if not names:
+        return []
+    shown = ", ".join(names[:5]) + (f" and {len(names) - 5} more" if len(names) > 5 else "")
+    return [
+        f"{len(names)} recording(s) were overwritten on disk after they were imported, so their measures are left "
+        f"empty: {shown}. To take the new sound in, use “Add to this cohort” on the Cohorts page."
+    ]
 
 
 def measured(cohort: Cohort) -> "MeasuredCohort | None":
@@ -17,18 +28,20 @@ def measured(cohort: Cohort) -> "MeasuredCohort | None":
         return None
     with st.spinner("Reading the measures"):
         state = job and (job.status.asked_at, job.status.state)
-        found = stored.about_cohort(("measured", state), cohort.name, lambda: stored_measures(cohort))
-    show.warnings(unconfirmed_turns(cohort))
-    if not found.unmeasured:
+        changed_files = sorted(overwritten_files(cohort))
+        found = stored.about_cohort(("measured", state, changed_files), cohort.name, lambda: stored_measures(cohort))
+    show.warnings([*unconfirmed_turns(cohort), *_overwritten_warning(changed_files)])
+    if not found.waiting:
         return found
     has_tried = job is not None and job.status.state == "done" and bool(job.status.warnings)
     cohort_jobs.show_problems(job)
     st.markdown(
-        f"{found.unmeasured:,} recording(s) have yet to be measured with Praat. That takes a few seconds for each, is "
+        f"{found.waiting:,} recording(s) have yet to be measured with Praat. That takes a few seconds for each, is "
         "done once, and goes on if you leave this page."
     )
-    st.button(
+    once.button(
         "Measure the voices",
+        cohort.name,
         type="primary",
         icon=":material/straighten:",
         on_click=frame.callback(cohort_jobs.start, "measure", cohort.name),

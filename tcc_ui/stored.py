@@ -1,20 +1,24 @@
 """Stored cohorts and runs, read and worked out once for as long as their files stay the same."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
+from functools import partial
 from pathlib import Path
 from typing import TypeVar
 
 import streamlit as st
 
 from tcc_core import workspace
+from tcc_core.errors import TccError
 from tcc_core.evaluation import naming
 from tcc_core.evaluation.metrics import Estimate
 from tcc_core.evaluation.seeds import run_metrics
+from tcc_core.features import overwritten
 from tcc_core.records.cohorts import Cohort
 from tcc_core.records.runs import Run, RunInfo
 from tcc_core.reporting.run_views import view_of
 from tcc_core.reporting.run_views.base import RunView
 from tcc_core.storage import cohort_store, erasures, run_store
+from tcc_core.training import staleness
 
 T = TypeVar("T")
 
@@ -93,10 +97,32 @@ def about_cohort(what: object, name: str, compute: Callable[[], T]) -> T:
     return _kept((what, stamp(cohort_store.path_of(name))), compute)
 
 
+def stale_runs(run_ids: Iterable[str]) -> dict[str, staleness.Staleness]:
+    """By id, for those that are out of date. What is kept about a run says nothing of that, so ask every time."""
+    found, changed_files = {}, {}
+    for run_id in dict.fromkeys(run_ids):
+        info = run(run_id).info
+        if not staleness.can_be_stale(info):
+            continue
+        name = info.cohort.name
+        try:
+            state, own = cohort_stamp(name), cohort(name)
+        except TccError:
+            found[run_id] = staleness.without_cohort(info)
+            continue
+        if name not in changed_files:
+            changed_files[name] = overwritten.overwritten_files(own)
+        check = partial(staleness.against, run(run_id), own, changed_files[name])
+        if stale := about_runs(("stale", state, sorted(changed_files[name])), [run_id], check):
+            found[run_id] = stale
+    return found
+
+
 def forget_all() -> None:
     """After an erasure, so that nothing of the person stays in the server's memory either."""
     _kept.clear()
     _cohort.clear()
+    overwritten.forget_hashes()
 
 
 def choose_cohort(names: list[str]) -> str:

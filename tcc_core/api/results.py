@@ -10,12 +10,13 @@ import pandas as pd
 from tcc_core.cohorts.summary import beside, import_document, visit_table
 from tcc_core.display import notebook_html
 from tcc_core.evaluation.seeds import run_metrics
-from tcc_core.evaluation.summary import run_summary
 from tcc_core.evaluation.targets import target_of
 from tcc_core.features.voice.definitions import measures_of
 from tcc_core.records import cohorts, runs
 from tcc_core.records.models import NOTICES
+from tcc_core.reporting.run_documents import run_document
 from tcc_core.reporting.run_views import view_of
+from tcc_core.training import staleness
 
 
 class Cohort:
@@ -68,7 +69,20 @@ class Run:
     def __init__(self, record: runs.Run, warnings: list[str] | None = None) -> None:
         self._record = record
         self.id = record.info.id
-        self.warnings = record.info.warnings + (warnings or [])
+        self._warnings = record.info.warnings + (warnings or [])
+
+    def _out_of_date(self) -> list[str]:
+        stale = staleness.of_run(self._record)
+        return [stale.sentence] if stale else []
+
+    @property
+    def stale(self) -> bool:
+        """Whether the data that it rests on differ from its cohort now. `warnings` then says how."""
+        return bool(self._out_of_date())
+
+    @property
+    def warnings(self) -> list[str]:
+        return self._out_of_date() + self._warnings
 
     @cached_property
     def predictions(self) -> pd.DataFrame:
@@ -90,10 +104,10 @@ class Run:
 
     def to_dict(self) -> dict[str, Any]:
         """As `tcc train --json` prints it."""
-        return run_summary(self._record)
+        return run_document(self._record, staleness.of_run(self._record))
 
     def __repr__(self) -> str:
-        return f"Run {self.id}"
+        return " ".join(self._out_of_date()) or f"Run {self.id}"
 
     def _repr_html_(self) -> str:
         view = view_of(self._record)
@@ -167,6 +181,8 @@ class Study:
         self.group_differences = pd.DataFrame(document["group_differences"])
         self.reliability = pd.DataFrame(document["reliability"])
         self.arms = pd.DataFrame(document["arms"])
+        self.fingerprint: str = document["fingerprint"]
+        """Of the data that it rests on, as its report and the Study page show it."""
         self.warnings = warnings
 
     def to_dict(self) -> dict[str, Any]:

@@ -18,11 +18,15 @@ def compare(first: RunId, second: RunId, as_json: Json = False) -> None:
     """Say whether two runs differ per visit in UA, or for a total in MAE (the first minus the second)."""
     from tcc_core.evaluation.compare import compare_runs
     from tcc_core.storage import run_store
+    from tcc_core.training import staleness
 
-    found = compare_runs(run_store.load(first), run_store.load(second))
+    runs = run_store.load(first), run_store.load(second)
+    found, stale = compare_runs(*runs), staleness.of_runs(runs).values()
+    terminal.warn_of_stale(stale)
     terminal.warn(*found.cautions)
     if as_json:
-        terminal.emit(found.summary())
+        warnings = [*(each.sentence for each in stale), *found.cautions]
+        terminal.emit(found.summary() | {"stale": bool(stale), "warnings": warnings})
     else:
         terminal.say(found.verdict)
 
@@ -37,9 +41,12 @@ def report(
     from tcc_core.reporting.report import render_report
     from tcc_core.reporting.run_views import view_of
     from tcc_core.storage import run_store
+    from tcc_core.training import staleness
 
     outputs.check(output, ".html", "a report", is_report)
-    outputs.write(output, render_report(view_of(run_store.load(run)), prevalence).encode())
+    stored = run_store.load(run)
+    outputs.write(output, render_report(view_of(stored), prevalence).encode())
+    terminal.warn_of_stale(staleness.of_runs([stored]).values())
     terminal.warn(f"Wrote {output}.")
 
 

@@ -27,7 +27,7 @@ def study(
     from tcc_core.reporting.documents import is_report
     from tcc_core.reporting.study_report import render_study_report
     from tcc_core.storage import cohort_store, run_store
-    from tcc_core.study.questions import StudyOptions, study_cohort
+    from tcc_core.study.questions import StudyOptions, stale_runs, study_cohort
 
     if output:
         outputs.check(output, ".html", "a report", is_report)
@@ -35,7 +35,10 @@ def study(
     runs = [run_store.load(name) for name in dict.fromkeys(run or [])]
     with terminal.bar() as progress:
         answers, warnings = study_cohort(cohort_store.load(cohort), options, runs, progress)
-    terminal.warn(*filter(None, [answers.notice]), *warnings)
+    stale = stale_runs(answers.study)
+    of_runs = [each.sentence for each in stale]
+    terminal.warn(*filter(None, [answers.notice]), *(each for each in warnings if each not in of_runs))
+    terminal.warn_of_stale(stale)
     if output:
         outputs.write(output, render_study_report(answers).encode())
         terminal.warn(f"Wrote {output}.")
@@ -44,3 +47,4 @@ def study(
         return
     for question, reply in study_text.replies(answers).items():
         terminal.say(question, *(f"  {line}" for line in [*reply.sentences, *reply.remarks]), "")
+    terminal.say(f"The data have the fingerprint {answers.study.fingerprint}.")

@@ -5,7 +5,7 @@ import json
 import sys
 import time
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Container, Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING
 
 from rich.console import Console
@@ -17,6 +17,7 @@ from tcc_core import progress
 if TYPE_CHECKING:
     from tcc_core.records.cohorts import Cohort
     from tcc_core.records.runs import Run
+    from tcc_core.training.staleness import Staleness
 
 
 def printable(text: str) -> str:
@@ -81,7 +82,12 @@ def cohort_line(cohort: "Cohort") -> str:
     )
 
 
-def _show_alike(runs: Sequence["Run"], shown: dict[str, str]) -> None:
+def warn_of_stale(found: Iterable["Staleness"]) -> None:
+    for stale in found:
+        warn(stale.sentence, f"  {stale.command_advice}")
+
+
+def _show_alike(runs: Sequence["Run"], shown: dict[str, str], stale: Container[str]) -> None:
     from tcc_core.evaluation.seeds import run_metrics
 
     main, rows = next(iter(shown)), []
@@ -89,33 +95,39 @@ def _show_alike(runs: Sequence["Run"], shown: dict[str, str]) -> None:
         visit, segment = run_metrics(run), run_metrics(run, "segment")
         people = visit[main].sample.people, run.info.shared_participants
         name = f"{run.info.id} (adapted to sites)" if run.info.settings.adapts else run.info.id
+        if run.info.id in stale:
+            name += " (out of date)"
         rows.append((name, *(visit[metric] for metric in shown), segment[main], *people))
     table(["Run", *shown.values(), f"Segment {main.upper()} (95%)", "People tested", "People on both sides"], rows)
 
 
 def show_runs(runs: Sequence["Run"], as_json: bool) -> None:
-    from tcc_core.evaluation.summary import run_summary
     from tcc_core.evaluation.targets import target_of
+    from tcc_core.reporting.run_documents import run_document
+    from tcc_core.training import staleness
 
+    stale = staleness.of_runs(runs)
     if as_json:
-        emit([run_summary(run) for run in runs])
+        emit([run_document(run, stale.get(run.info.id)) for run in runs])
         return
     by_kind = defaultdict(list)
     for run in runs:
         by_kind[target_of(run.info.cohort).kind].append(run)
     for _, alike in sorted(by_kind.items()):
-        _show_alike(alike, target_of(alike[0].info.cohort).metrics.in_terminal)
+        _show_alike(alike, target_of(alike[0].info.cohort).metrics.in_terminal, stale)
+    warn_of_stale(stale.values())
     warn(*dict.fromkeys(run.info.notice for run in runs if run.info.notice))
 
 
 def show_run(run: "Run", as_json: bool) -> None:
-    from tcc_core.evaluation.summary import run_summary
     from tcc_core.reporting import tables
+    from tcc_core.reporting.run_documents import run_document
     from tcc_core.reporting.run_views import view_of
+    from tcc_core.training import staleness
 
     if as_json:
         warn(*run.info.warnings)
-        emit(run_summary(run))
+        emit(run_document(run, staleness.of_run(run)))
         return
     show_runs([run], False)
     view = view_of(run)

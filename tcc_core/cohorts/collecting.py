@@ -3,7 +3,7 @@
 import datetime
 import hashlib
 
-from tcc_core import names, workspace
+from tcc_core import names, spans, workspace
 from tcc_core.audio.decode import suffix
 from tcc_core.cohorts import door, leftovers, merging
 from tcc_core.cohorts.lookup import respelled, scale_named, typed_visit
@@ -17,6 +17,7 @@ from tcc_core.storage import cohort_store, erasures
 
 EARLIEST_DATE = datetime.date(1900, 1, 1)
 _SAME_AT_EVERY_VISIT = ("sex", "site", "split", "fold")
+_WHERE_TO_CORRECT = "on the Cohorts page, under Visits"
 
 
 def _new_cohort(name: str, scales: list[Scale]) -> Cohort:
@@ -44,16 +45,47 @@ def _holding(cohort: Cohort, file: AudioFile) -> Visit:
     return next(visit for visit in cohort.visits if file.name in [own.name for own in visit.files])
 
 
+def _there_already(holder: Visit) -> TccError:
+    return TccError(
+        f"This recording is in the cohort already, as {holder.name}. If anything about that is wrong, such as the id "
+        f"or the visit, correct it {_WHERE_TO_CORRECT}."
+    )
+
+
+def _is_corrected_by(old: AudioFile, new: AudioFile, sha256: str) -> bool:
+    """Of two saves for one visit. Separate stretches of a recording may each be saved as a task of their own."""
+    if not old.stored or old.sha256 != sha256:
+        return False
+    are_separate = old.kept is not None and new.kept is not None and not spans.intersect(old.kept, new.kept)
+    return old.task == new.task or not are_separate
+
+
+def _without_earlier_save(cohort: Cohort, visit: Visit, sha256: str) -> tuple[Cohort, Visit]:
+    """The cohort without the save that this one corrects, and the visit, whose file takes over any exclusion."""
+    same = merging.same_visit(visit, [each for each in cohort.visits if each.participant == visit.participant])
+    (file,) = visit.files
+    if same is None or not (earlier := [old for old in same.files if _is_corrected_by(old, file, sha256)]):
+        return cohort, visit
+    rest = same.with_files([old for old in same.files if old not in earlier])
+    file = file.but(exclusion=earlier[0].exclusion, device=file.device or earlier[0].device)
+    return cohort.but(visits=[rest if each is same else each for each in cohort.visits]), visit.with_files([file])
+
+
 def _with_visit(cohort: Cohort, visit: Visit) -> Cohort:
-    """A visit that the cohort has keeps its date, and its scores may not be contradicted."""
+    """The date and the scores of a visit that the cohort has may not be contradicted."""
     earlier = [each for each in cohort.visits if each.participant == visit.participant]
     info = {name: value for each in earlier for name, value in each.info.items() if name in _SAME_AT_EVERY_VISIT}
     if same := merging.same_visit(visit, earlier):
+        if same.date and visit.date and same.date != visit.date:
+            raise TccError(
+                f"The cohort has the date {same.date} for {same.name}, and you gave {visit.date}: leave the date "
+                f"empty, name another visit, or correct that date {_WHERE_TO_CORRECT}."
+            )
         for name, total in visit.scores.items():
             if same.scores.get(name, total) != total:
                 raise TccError(
                     f"The cohort has a {name} of {same.scores[name]:g} for {same.name}: "
-                    "leave the total empty, or name another visit."
+                    f"leave the total empty, name another visit, or correct that total {_WHERE_TO_CORRECT}."
                 )
         return merging.add_visits(cohort, [visit.but(date=same.date or visit.date)])
     counted = cohort.but(rows_found=cohort.rows_found + 1, visits_found=cohort.visits_found + 1)
@@ -68,7 +100,7 @@ def _screened(cohort: Cohort, file: AudioFile) -> Cohort:
     (new,) = (own for own in screened.files if own.name == file.name)
     for other in cohort.visits:
         if any(same_speech(new, theirs) for theirs in other.files):
-            raise TccError(f"This recording is in the cohort already, as {other.name}.")
+            raise _there_already(other)
     return cohort.but(visits=[screened if each is visit else each for each in cohort.visits])
 
 
@@ -78,15 +110,18 @@ def save_recording(
     """Store the audio, byte for byte, in `visit`, which is made if the cohort lacks it.
 
     `file` gives the task, turns, channel and track. With `new_scales`, even none, the cohort is made first.
+    It replaces an earlier save of the same audio for the same visit.
     """
     with door.opened(name, "save") as opened:
         before = opened.cohort if new_scales is None else _new_cohort(name, new_scales)
         # One conversation may be saved for each of its speakers, so what is kept of it is part of the name.
-        content = workspace.digest(hashlib.sha256(audio).hexdigest(), file.kept, file.channel, file.track)[:20]
+        sha256 = hashlib.sha256(audio).hexdigest()
+        content = workspace.digest(sha256, file.kept, file.channel, file.track)[:20]
         file = file.but(path=f"{content}.{suffix(audio, 'The recording')}", stored=True)
-        if file.path in leftovers.saved_paths(before):
-            raise TccError(f"This recording is in the cohort already, as {_holding(before, file).name}.")
-        cohort = _with_visit(before, _checked(before, visit.with_files([file])))
+        cohort, visit = _without_earlier_save(before, _checked(before, visit.with_files([file])), sha256)
+        if file.path in leftovers.saved_paths(cohort):
+            raise _there_already(_holding(cohort, file))
+        cohort = _with_visit(cohort, visit)
         opened.check(cohort)
         # The audio goes first: a crash may leave a file that no cohort lists, never the reverse.
         workspace.write(workspace.folder("recordings", name) / file.path, audio)
@@ -95,4 +130,5 @@ def save_recording(
         except TccError:
             leftovers.erase_saved_recordings(before, [file.path])
             raise
+        leftovers.erase_saved_recordings(cohort, leftovers.saved_paths(before))
     return _holding(cohort, file)

@@ -11,7 +11,7 @@ from pathlib import Path
 
 from tcc_core import workspace
 from tcc_core.records.jobs import Order, Status
-from tcc_core.storage.job_store import read
+from tcc_core.storage.job_store import Job, listing, read
 
 
 def _launch(folder: Path, files: dict[str, bytes]) -> None:
@@ -36,6 +36,18 @@ def submit(order: Order) -> Path:
     folder = workspace.folder("jobs") / uuid.uuid4().hex[:12]
     _launch(folder, {"order.json": order.encode()})
     return folder
+
+
+def latest(order: Order) -> Job | None:
+    """The newest job with this order, on any device."""
+    return next((job for job in listing()[0] if job.order.but(device=order.device) == order), None)
+
+
+def submit_once(order: Order) -> None:
+    """Unless the same order is waiting or running, as after a double click."""
+    with workspace.lock("jobs"):
+        if (job := latest(order)) is None or not job.is_active:
+            submit(order)
 
 
 def cancel(folder: Path) -> None:

@@ -54,7 +54,7 @@ class Worker:
         """Run ids and warnings. torch is imported only now, so that a waiting job takes little memory."""
         from tcc_core import hardware, scorers
         from tcc_core.cohorts.proposals import search_cohort
-        from tcc_core.features.voice.cohorts import measure_cohort
+        from tcc_core.features.voice.cohorts import measure_waiting
         from tcc_core.inference.scorer import ValidationOptions
         from tcc_core.training import reproduce
         from tcc_core.training.scheduling import ExecutionOptions
@@ -64,7 +64,7 @@ class Worker:
         execution = ExecutionOptions(order.device, progress=self.progress, on_curve=self.on_curve)
         cohort = self.cohort = cohort_store.load(order.cohort)
         if order.kind == "measure":
-            return [], measure_cohort(cohort, self.progress).warnings
+            return [], measure_waiting(cohort, self.progress).warnings
         if order.kind == "speakers":
             return [], search_cohort(cohort, self.progress)
         if order.kind == "validate":

@@ -45,6 +45,16 @@ class Fold(Record):
     learning: Learning = Learning()
 
 
+class Basis(Record):
+    """What a run rests on beyond its own tables. Each digest is of all such visits together, and so shows no person."""
+
+    left_out: int
+    """Visits with speech and a truth that it did not use, such as those without a prediction."""
+    left_out_digest: str
+    references_digest: str
+    other_speakers_digest: str
+
+
 class RunInfo(Document):
     id: str
     created: str = Field(default_factory=workspace.now)
@@ -70,6 +80,8 @@ class RunInfo(Document):
     """Shared by the runs of one `tcc reproduce`."""
     demonstration: Demonstration | None = None
     warnings: list[str] = []
+    basis: Basis | None = None
+    """The bundled runs, and those of earlier releases, have none."""
     predictions_crc32: int = 0
 
     @classmethod

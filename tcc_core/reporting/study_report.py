@@ -1,5 +1,6 @@
 """A study's report: one HTML file that needs no network, and holds no audio, paths or participant ids."""
 
+from tcc_core import workspace
 from tcc_core.reporting import documents, study_figures, study_tables, study_text
 from tcc_core.study.arms import Arms
 from tcc_core.study.associations import Associations, GroupDifferences
@@ -60,6 +61,7 @@ def render_study_report(answers: StudyAnswers) -> str:
     return documents.render(
         "study.html",
         answers=answers,
+        today=workspace.now()[:10],
         study=answers.study,
         series={} if isinstance(associations, str) else study_tables.series_of(associations),
         differences=differences,

@@ -9,13 +9,18 @@ from tcc_core.study.answers import Findings
 from tcc_core.study.arms import Arms
 from tcc_core.study.associations import Associations, GroupDifferences
 from tcc_core.study.outcomes import Study
+from tcc_core.study.questions import stale_runs
 from tcc_core.study.reliability import Reliabilities
 
 
 def about(study: Study) -> dict[str, str]:
     """What an exported table says of where it is from."""
     notice = {"notice": NOTICES["invented"]} if study.cohort.invented else {}
-    return {"cohort": study.cohort.name, "level": "participant"} | notice
+    sentences = " ".join(stale.sentence for stale in stale_runs(study))
+    out_of_date = {"out_of_date": sentences} if sentences else {}
+    return (
+        {"cohort": study.cohort.name, "level": "participant", "fingerprint": study.fingerprint} | notice | out_of_date
+    )
 
 
 def _interval(value: float, low: float, high: float, form: str = "z.2f") -> Number:

@@ -7,6 +7,8 @@ from typing import Literal, NamedTuple, Protocol
 
 import pandas as pd
 
+from tcc_core import workspace
+from tcc_core.cohorts.visit_order import baseline_of, visit_names
 from tcc_core.evaluation.metrics import CROSS_VALIDATION_WIDENING
 from tcc_core.records.cohorts import Cohort
 from tcc_core.records.scales import Scale
@@ -69,10 +71,34 @@ class Study:
     """participant, visit and label. Each person's visits are in the order of time."""
     outcomes: list[Outcome]
     sources: Sequence[MeasureSource]
+    remarks: Sequence[str] = ()
+    """About the cohort's own files."""
 
     @cached_property
     def warnings(self) -> list[str]:
-        return list(dict.fromkeys(warning for source in self.sources for warning in source.warnings()))
+        of_sources = [warning for source in self.sources for warning in source.warnings()]
+        return list(dict.fromkeys([*self.remarks, *of_sources]))
+
+    @cached_property
+    def fingerprint(self) -> str:
+        """Names the data that any of its answers can rest on, whichever questions and runs are chosen.
+
+        Those are the visits' values, order and sound, and which recordings have measures. Where files lie, what they
+        are called, and the cohort's name and history are no part of it.
+        """
+        cohort, visits = self.cohort, []
+        for visit in cohort.visits:
+            parts = {task: visit.of_task(task) for task in visit.tasks}
+            sound = {task: (part.key, part.timelines) for task, part in parts.items()}
+            visits.append((*visit.id, visit.date, cohort.label_name(visit), visit.scores, visit.info, sound))
+        measured = {
+            (outcome.task or "", int(row))
+            for outcome in self.outcomes
+            if outcome.kind == "measure"
+            for row in outcome.values.dropna().index
+        }
+        scales = [scale.model_dump() for scale in cohort.scales]
+        return workspace.digest(visits, sorted(measured), scales, visit_names(cohort), baseline_of(cohort))[:12]
 
     @property
     def measures(self) -> list[Outcome]:
@@ -89,7 +115,7 @@ class Study:
         return pd.DataFrame({"participant": self.visits.participant, "x": x, "y": y})
 
 
-def open_study(cohort: Cohort, sources: Sequence[MeasureSource]) -> Study:
+def open_study(cohort: Cohort, sources: Sequence[MeasureSource], remarks: Sequence[str] = ()) -> Study:
     rows = [(*visit.id, cohort.label_of(visit)) for visit in cohort.visits]
     visits = pd.DataFrame(rows, columns=["participant", "visit", "label"]).astype({"label": float})
     outcomes = []
@@ -98,4 +124,4 @@ def open_study(cohort: Cohort, sources: Sequence[MeasureSource]) -> Study:
         outcomes.append(Outcome("scale", scale.name, None, scale.name, "points", totals))
     outcomes += [outcome for source in sources for outcome in source.outcomes()]
     outcomes.sort(key=lambda outcome: ["scale", "prediction", "measure"].index(outcome.kind))
-    return Study(cohort, visits, outcomes, sources)
+    return Study(cohort, visits, outcomes, sources, remarks)

@@ -19,6 +19,8 @@ from tcc_core.study.attribution import Attribution, attribute
 from tcc_core.study.outcomes import Outcome, Study, open_study
 from tcc_core.study.reliability import Reliabilities, reliabilities
 from tcc_core.study.sources import usual_sources
+from tcc_core.study.sources.held_out import HeldOutScores
+from tcc_core.training.staleness import Staleness
 
 T = TypeVar("T")
 Row = dict[str, Any]
@@ -52,6 +54,15 @@ class StudyAnswers:
         return NOTICES["invented"] if self.study.cohort.invented else None
 
 
+def study_of(measured: MeasuredCohort, runs: Sequence[Run] = ()) -> Study:
+    return open_study(measured.cohort, usual_sources(measured, runs), measured.remarks)
+
+
+def stale_runs(study: Study) -> list[Staleness]:
+    """Of the runs whose scores stand beside its measures."""
+    return [source.stale for source in study.sources if isinstance(source, HeldOutScores) and source.stale]
+
+
 def _or_reason(answer: Callable[..., T], *arguments: object) -> T | str:
     try:
         return answer(*arguments)
@@ -76,9 +87,9 @@ def study_cohort(
     cohort: Cohort, options: StudyOptions, runs: Sequence[Run] = (), progress: Progress = silent
 ) -> tuple[StudyAnswers, list[str]]:
     """The answers, and warnings. A misspelt option is refused before any voice is measured."""
-    answer_all(open_study(cohort, usual_sources(MeasuredCohort(cohort, {}, 0, []), runs)), options)
+    answer_all(study_of(MeasuredCohort(cohort, {}, 0, []), runs), options)
     measured = measure_cohort(cohort, progress)
-    study = open_study(cohort, usual_sources(measured, runs))
+    study = study_of(measured, runs)
     return answer_all(study, options, runs), measured.warnings + study.warnings
 
 
@@ -143,6 +154,8 @@ def study_document(answers: StudyAnswers) -> Row:
         "cohort": answers.study.cohort.name,
         "notice": answers.notice,
         "warnings": answers.study.warnings,
+        "fingerprint": answers.study.fingerprint,
+        "stale": bool(stale_runs(answers.study)),
         **_association_rows(answers),
         "reliability": [
             _named(outcome)

@@ -17,6 +17,7 @@ from tcc_core.records.runs import Fold, Run, RunInfo
 from tcc_core.records.settings import Settings
 from tcc_core.storage import checkpoint_store, erasures, run_store
 from tcc_core.training import options, scheduling, splits
+from tcc_core.training.basis import basis_of_new_run
 from tcc_core.training.export import make_checkpoint
 from tcc_core.training.folds import FoldPlan
 from tcc_core.training.planned import PlannedFit
@@ -116,8 +117,14 @@ class Experiment:
 
 
 def store_run(cohort: Cohort, run: Run) -> Run:
+    """A run that is stored already came out the same from the cohort as it is now, so it gets the present basis."""
+    basis = basis_of_new_run(cohort, run)
     with erasures.writing(cohort):
-        run_store.save(run)
+        run_store.save(dataclasses.replace(run, info=run.info.but(basis=basis)))
+        with workspace.lock("runs"):
+            path = run_store.locate(run.info.id)
+            if (stored := run_store.read_info(path)).basis != basis:
+                workspace.write(path / "run.json", stored.but(basis=basis).encode())
     return run_store.load(run.info.id)
 
 

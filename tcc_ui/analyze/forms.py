@@ -10,7 +10,7 @@ from tcc_core.inference.results import Result
 from tcc_core.records.recordings import VOWEL
 from tcc_core.turns import formats
 from tcc_core.turns.file import TurnsFile
-from tcc_ui import background, frame, other_speakers
+from tcc_ui import background, frame, once, other_speakers
 from tcc_ui.analyze.shelf import Selection, Shelf, Take
 from tcc_ui.text import plain
 
@@ -78,12 +78,14 @@ def interviewer(shelf: Shelf, take: Take) -> None:
         selection = _selection(take)
         held = [other for other in shelf.takes if other.audio is not None]
         with st.container(horizontal=True):
-            targets = [take] if st.button("Apply") else []
-            if len(held) > 1 and st.button(f"Apply to all {len(held)}"):
+            targets = [take] if once.button("Apply", take.number) else []
+            if len(held) > 1 and once.button(f"Apply to all {len(held)}", take.number):
                 targets = held
-            if take.selection != Selection(task=take.selection.task) and st.button("Use the whole recording"):
-                targets, selection = [take], Selection(task=take.selection.task)
-            if not take.selection.turns and not take.selection.confirmed and st.button("Tell two voices apart"):
+            whole = Selection(task=take.selection.task)
+            if take.selection != whole and once.button("Use the whole recording", take.number):
+                targets, selection = [take], whole
+            has_turns = take.selection.turns or take.selection.confirmed
+            if not has_turns and once.button("Tell two voices apart", take.number):
                 take.asks_for_voices = True
                 st.rerun()
         if targets:

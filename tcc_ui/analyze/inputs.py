@@ -79,5 +79,4 @@ def sources(shelf: Shelf, chosen: dict[str, Scorer]) -> None:
         with st.container(horizontal=True):
             for name, read in samples.by_name().items():
                 if st.button(name.replace("-", " ").capitalize(), icon=":material/play_arrow:"):
-                    shelf.remove(take for take in shelf.takes if take.name == f"{name}.flac")
-                    shelf.add([Take(f"{name}.flac", read())])
+                    shelf.add_sample(f"{name}.flac", read())

@@ -1,7 +1,6 @@
 """The scores of the recordings on a user's shelf."""
 
 import json
-from typing import Any
 
 import pandas as pd
 import streamlit as st
@@ -13,20 +12,10 @@ from tcc_core.inference.scorer import Scorer
 from tcc_core.reporting import audio_figures
 from tcc_core.reporting.exports import measure_rows, score_rows, to_csv
 from tcc_ui import background, frame, show
-from tcc_ui.analyze import forms, measures, saving, scores, segment, speakers
+from tcc_ui.analyze import discarding, forms, measures, saving, scores, segment, speakers
 from tcc_ui.analyze.shelf import Shelf, Take
 from tcc_ui.files import download
 from tcc_ui.text import plain
-
-
-def _documents(shelf: Shelf, names: list[str]) -> list[dict[str, Any]]:
-    """What `tcc score --json` gives, for everything that is finished."""
-    works = [(take, name, take.scores[name]) for take in shelf.takes for name in names if name in take.scores]
-    return [
-        work.value.to_dict() if work.value else {"file": take.name, "checkpoint": name, "error": work.error}
-        for take, name, work in works
-        if work.done.is_set()
-    ]
 
 
 def _overview(shelf: Shelf, chosen: dict[str, Scorer]) -> None:
@@ -141,7 +130,7 @@ def _one(shelf: Shelf, take: Take, chosen: dict[str, Scorer]) -> None:
     if not is_open:
         return
     with right:
-        saving.save(take)
+        saving.save(shelf, take)
     with st.container(), frame.guarded():
         _details(shelf, take, results, chosen)
     _show_measures(shelf, take, values, st.container(), errors + warnings)
@@ -162,15 +151,12 @@ def show_all(shelf: Shelf, chosen: dict[str, Scorer]) -> None:
         progress = st.container()
     with st.container(horizontal=True, vertical_alignment="bottom"):
         take = takes[st.selectbox("Recording", takes, key="take", persist_state="session")]
-        download("Scores as CSV", lambda: to_csv(score_rows(_documents(shelf, list(chosen)))), "scores.csv")
-        download("JSON", lambda: json.dumps(_documents(shelf, list(chosen)), indent=2), "scores.json")
+        download("Scores as CSV", lambda: to_csv(score_rows(shelf.score_all(list(chosen)))), "scores.csv")
+        download("JSON", lambda: json.dumps(shelf.score_all(list(chosen)), indent=2), "scores.json")
         download("Measures", lambda: to_csv(measure_rows(shelf.measure_all())), "measures.csv")
         if take.from_microphone:
             download("Audio", take.content, f"{take.name}.wav")
-        if st.button("Discard", icon=":material/delete:", help="Forget this recording and its scores."):
-            shelf.remove([take])
-            background.forget("segment", "pitch", "voice-part", "voices", "proposal")
-            st.rerun()
+        discarding.offer(shelf, take)
         with frame.guarded():
             forms.vowel_switch(shelf, take)
     _one(shelf, take, chosen)

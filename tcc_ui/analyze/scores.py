@@ -74,3 +74,4 @@ def show_score(result: Result, scorer: Scorer) -> None:
         disclaimer = "**It does not measure depression.** " if card.demonstration else ""
         st.caption(f"{disclaimer}{choices.track_record(card)} {choices.record_elsewhere(result.checkpoint, card)}")
         frame.link("Evaluation", "The evidence, and what to worry about", run=card.run)
+        choices.warn_of_stale_record(result.checkpoint, card)

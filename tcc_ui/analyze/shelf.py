@@ -1,6 +1,7 @@
 """One user's recordings and results. They live in memory only, until soon after the tab closes."""
 
 import dataclasses
+import datetime
 import functools
 import itertools
 import time
@@ -20,6 +21,7 @@ from tcc_core.inference.results import Result
 from tcc_core.opening import open_recording
 from tcc_core.progress import Progress
 from tcc_core.records.recordings import VOWEL, Turn, Turns
+from tcc_core.records.visits import Visit
 from tcc_core.reporting import audio_figures
 from tcc_core.turns.file import TurnsFile
 from tcc_ui.analyze.live import Recorder
@@ -57,6 +59,15 @@ class MeasuredTake:
     tracks: "Tracks | None"
 
 
+@dataclass(frozen=True)
+class Save:
+    """Where a take was saved."""
+
+    cohort: str
+    visit: Visit
+    task: str
+
+
 @dataclass(eq=False)
 class Take:
     name: str
@@ -67,11 +78,15 @@ class Take:
     marks: tuple[Turn, ...] = ()
     asks_for_voices: bool = False
     """The user wants two voices told apart, whether or not two were found."""
+    recorded_on: datetime.date | None = None
+    last_save: Save | None = None
+    identity: int = field(default_factory=lambda: next(_numbers))
+    """It stays when another part of the audio is chosen, while `number` changes."""
     has_two_voices: bool = field(default=False, init=False)
     duration_s: float = field(default=0.0, init=False)
     number: int = field(default_factory=lambda: next(_numbers), init=False)
     saved: str | None = field(default=None, init=False)
-    """Where it was saved, as a sentence."""
+    """Where it was saved with its present selection, as a sentence."""
     outline: "audio_figures.Outline | None" = field(default=None, init=False)
     measures: Work[MeasuredTake] | None = field(default=None, init=False)
     scores: dict[str, Work[Result]] = field(default_factory=dict, init=False)
@@ -144,7 +159,15 @@ class Shelf:
         self.newest = added[0] if added else None
 
     def add_recorded(self, wav: bytes, remark: str | None = None) -> None:
-        self.add([Take(time.strftime("Recording at %H.%M.%S"), wav, from_microphone=True, note=remark)])
+        name = time.strftime("Recording at %H.%M.%S")
+        self.add([Take(name, wav, from_microphone=True, note=remark, recorded_on=datetime.date.today())])
+
+    def add_sample(self, name: str, audio: bytes) -> None:
+        """One that is here already is shown again, with all that the user has done to it."""
+        if same := next((take for take in self.takes if take.name.startswith(name) and take.audio == audio), None):
+            self.newest = same
+        else:
+            self.add([Take(name, audio)])
 
     def clear(self) -> None:
         self.recorder.finish(None)
@@ -175,6 +198,16 @@ class Shelf:
         if name not in take.scores:
             take.scores[name] = self._lane.add(Work(work))
         return take.scores[name]
+
+    def score_all(self, names: list[str]) -> list[dict[str, Any]]:
+        """What `tcc score --json` gives for them. This waits for the work."""
+        works = [(take.name, name, self.score(take, name)) for take in self.takes if take.is_speech for name in names]
+        for _, _, work in works:
+            work.done.wait()
+        return [
+            work.value.to_dict() if work.value else {"file": file, "checkpoint": name, "error": work.error}
+            for file, name, work in works
+        ]
 
     def measure(self, take: Take) -> Work[MeasuredTake]:
         """Each take is measured once, apart from the scoring, which must not wait for it."""

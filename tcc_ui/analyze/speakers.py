@@ -12,7 +12,7 @@ from tcc_core.audio.waveform import RATE_HZ
 from tcc_core.progress import Progress
 from tcc_core.records.recordings import Turn, Turns
 from tcc_core.turns.writing import RTTM_LIMIT, to_rttm, to_textgrid
-from tcc_ui import background, frame, show, voices
+from tcc_ui import background, frame, once, show, voices
 from tcc_ui.analyze.shelf import Shelf, Take
 from tcc_ui.files import download
 
@@ -28,7 +28,8 @@ def _downloads(take: Take, turns: list[Turn], duration_s: float) -> None:
 def _marking(take: Take, recording: "Recording", blocks: "Blocks") -> None:
     def mark(turn: Turn) -> None:
         speakers.marked_blocks(blocks, [turn], 2)
-        take.marks = (*take.marks, turn)
+        if turn not in take.marks[-1:]:
+            take.marks = (*take.marks, turn)
 
     def unmark() -> None:
         take.marks = take.marks[:-1]
@@ -42,8 +43,10 @@ def _marking(take: Take, recording: "Recording", blocks: "Blocks") -> None:
     show.sound(recording.read(round(start_s * RATE_HZ), round(end_s * RATE_HZ)))
     with st.container(horizontal=True):
         for voice in map(speakers.voice_name, range(2)):
-            st.button(f"This is {voices.title(voice)}", on_click=frame.callback(mark, Turn(start_s, end_s, voice)))
-        st.button("Undo the last mark", disabled=not take.marks, on_click=frame.callback(unmark))
+            turn = Turn(start_s, end_s, voice)
+            once.button(f"This is {voices.title(voice)}", take.number, on_click=frame.callback(mark, turn))
+        last_mark = take.number, len(take.marks)
+        once.button("Undo the last mark", last_mark, disabled=not take.marks, on_click=frame.callback(unmark))
     if take.marks:
         marked = (f"{start:.1f} to {end:.1f} s is {voices.title(voice)}" for start, end, voice, _ in take.marks)
         st.caption(f"Marked: {'; '.join(marked)}.")
@@ -65,7 +68,7 @@ def _ask(shelf: Shelf, take: Take) -> None:
     with st.expander("Correct it: mark a stretch as one person's", icon=":material/edit:"):
         _marking(take, recording, blocks)
     with st.container(horizontal=True, vertical_alignment="center"):
-        if st.button("It is one person", help="Keeps the whole recording."):
+        if once.button("It is one person", take.number, help="Keeps the whole recording."):
             shelf.restrict(take, dataclasses.replace(take.selection, is_one_voice=True)).asks_for_voices = False
             st.rerun()
         _downloads(take, proposal.turns, recording.wave.duration_s)
@@ -74,7 +77,7 @@ def _ask(shelf: Shelf, take: Take) -> None:
 def _confirmed(shelf: Shelf, take: Take, turns: Turns) -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
         st.markdown(f"Only **{voices.title(turns.participant)}** is scored and measured, as you confirmed.")
-        if st.button("Undo", icon=":material/undo:"):
+        if once.button("Undo", take.number, icon=":material/undo:"):
             shelf.restrict(take, dataclasses.replace(take.selection, confirmed=None)).asks_for_voices = True
             st.rerun()
         _downloads(take, turns.turns, take.duration_s)

@@ -50,6 +50,13 @@ def show_runs(infos: parts.Infos) -> None:
             ids.append(info.id)
             rows.append(_row(info, titles[info.id], found))
     show.notices(info.notice for info in own[start : start + _PAGE])
+    if stale := stored.stale_runs(ids):
+        problems.append(
+            f"{len(stale)} of these runs are out of date: their cohort's data have changed since they were made. "
+            "Open one to see how, and to run it again."
+        )
+        marks = ["out of date" if run_id in stale else "" for run_id in ids]
+        rows = [{"Data": mark} | row for mark, row in zip(marks, rows, strict=True)]
     show.warnings(problems)
 
     def open_chosen() -> None:

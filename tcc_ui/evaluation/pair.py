@@ -4,7 +4,7 @@ import streamlit as st
 
 from tcc_core.evaluation.compare import compare_runs
 from tcc_core.evaluation.naming import pair_names
-from tcc_ui import frame, show, stored
+from tcc_ui import frame, out_of_date, show, stored
 from tcc_ui.evaluation import address, kinds, parts
 from tcc_ui.text import plain
 
@@ -49,6 +49,9 @@ def show_pair(infos: parts.Infos) -> None:
     address.write("pair")
     with st.container():
         show.notices(run.info.notice for run in (first, second))
+        for column, run, key in zip(st.columns(2, gap="large"), (first, second), ("first", "second"), strict=True):
+            with column:
+                out_of_date.show([run.info.id], key, f"The {key} run")
     with st.container(horizontal=True, vertical_alignment="center"):
         verdict, level = st.container(border=True), parts.choose_level("pair-level")
     found = stored.about_runs(

@@ -3,9 +3,9 @@
 import streamlit as st
 
 from tcc_core.evaluation.naming import TESTED
-from tcc_core.reporting import paper, run_figures, tables
+from tcc_core.reporting import paper, run_figures
 from tcc_core.reporting.paper import Reproduction
-from tcc_ui import frame, show, stored
+from tcc_ui import frame, out_of_date, show, stored
 from tcc_ui.evaluation import address, parts
 from tcc_ui.text import plain
 
@@ -15,8 +15,10 @@ def _ours(ids: list[str], level: str) -> None:
         found = stored.about_runs(("paper", level), ids, lambda: Reproduction(map(stored.run, ids), level))
         tests = stored.about_runs(("tests", level), ids, found.tests)
     run = found.runs.get(("tcc-kernel", 4)) or next(iter(found.runs.values()))
-    show.notices([run.info.notice])
-    about = tables.about(run.info, level)
+    with st.container():
+        show.notices([run.info.notice])
+        out_of_date.show([run.info.id], "reproduction", "This reproduction")  # all its runs rest on the same data
+    about = out_of_date.about(run.info, level)
     st.markdown(
         f"Our results on cohort {plain(run.info.cohort.name)}, in per cent, with 95% intervals. Each network had "
         f"{run.info.settings.max_steps} steps. **{run.by_visit.participant.nunique()} people were tested, and "

@@ -9,7 +9,7 @@ import streamlit as st
 from tcc_core.evaluation.targets import target_of
 from tcc_core.records.runs import Run, RunInfo
 from tcc_core.reporting import run_figures, tables
-from tcc_ui import show, stored
+from tcc_ui import out_of_date, show, stored
 from tcc_ui.text import plain
 
 Infos = Mapping[str, RunInfo]
@@ -45,7 +45,7 @@ def choose_level(key: str, default: str = "visit", **more: Any) -> str:
 
 def about(runs: Mapping[str, Run], level: str) -> dict[str, str]:
     """Where two runs differ, both are given, in the order of their columns."""
-    each = [tables.about(run.info, level) for run in runs.values()]
+    each = [out_of_date.about(run.info, level) for run in runs.values()]
     names = dict.fromkeys(name for own in each for name in own)
     return {name: "; ".join(dict.fromkeys(own[name] for own in each if name in own)) for name in names}
 
@@ -60,7 +60,7 @@ def how_well(runs: Mapping[str, Run], level: str, glossary: str) -> None:
         table = stored.about_runs("repeats", [run.info.id], partial(tables.repeats, run))
         if not table.empty:
             st.markdown(f"**{plain(name)}**, per visit")
-            show.table(table, f"repeats-{name}", tables.about(run.info))
+            show.table(table, f"repeats-{name}", out_of_date.about(run.info))
     with st.expander("What these figures mean", icon=":material/help:"):
         st.markdown(glossary + _INTERVAL)
 

@@ -10,7 +10,7 @@ from tcc_core.evaluation.metrics import Estimate
 from tcc_core.evaluation.naming import TESTED
 from tcc_core.records.runs import RunInfo
 from tcc_core.reporting import run_figures
-from tcc_ui import frame, show, stored
+from tcc_ui import frame, out_of_date, show, stored
 from tcc_ui.evaluation import address, parts
 from tcc_ui.text import plain
 
@@ -31,6 +31,8 @@ def _side_by_side(infos: list[RunInfo], level: str, key: str) -> None:
     if not shown:
         st.markdown("No model has been run under two protocols on this cohort. Run a second one on the Train page.")
         return
+    with st.container():
+        out_of_date.show([info.id for info in shown], f"side-{key}")
     groups: dict[str, dict[str, Estimate]] = {}
     for info in shown:
         groups.setdefault(TESTED[info.protocol], {})[info.model_title] = stored.metrics(info.id, level)["ua"]

@@ -6,7 +6,7 @@ from tcc_core.records.runs import RunInfo
 from tcc_core.reporting import tables
 from tcc_core.reporting.run_views.base import RunView
 from tcc_core.storage import checkpoint_store, run_store
-from tcc_ui import frame, show, stored
+from tcc_ui import frame, once, out_of_date, show, stored
 from tcc_ui.evaluation import address, kinds, parts
 from tcc_ui.files import download
 from tcc_ui.text import plain
@@ -28,17 +28,17 @@ def _delete(run_id: str) -> None:
 
 
 def _offer_deletion(info: RunInfo) -> None:
-    with st.popover("Delete", icon=":material/delete:", key=f"delete-{info.id}"):
+    with st.popover("Delete", icon=":material/delete:", key=once.key("Delete", info.id)):
         st.markdown(
             "This deletes the run's predictions, and cannot be undone. A paper should report every run that was made."
         )
         if name := checkpoint_store.names_by_run().get(info.id):
             st.markdown(plain(f"The saved model {name} stays, but nothing will then show how well it works."))
-        st.button("Delete this run", type="primary", on_click=frame.callback(_delete, info.id))
+        once.button("Delete this run", info.id, type="primary", on_click=frame.callback(_delete, info.id))
 
 
 def _audits(view: RunView) -> None:
-    about = tables.about(view.info)
+    about = out_of_date.about(view.info)
     show.heading(
         "Does the voice add anything?",
         "Simple models that never hear the voice, on the same folds. "
@@ -63,6 +63,7 @@ def show_run(infos: parts.Infos) -> None:
     info = run.info
     with st.container():
         show.notices([info.notice])
+        out_of_date.show([info.id], "run", "This run")
         view = stored.worked_out(info.id)
     with st.container(border=True):
         for heading, text in view.finding().items():
@@ -74,7 +75,7 @@ def show_run(infos: parts.Infos) -> None:
             "What the model goes by",
             "Measures that move together share their weight, so a weight is no measure of importance.",
         )
-        show.table(coefficients, "coefficients", tables.about(info))
+        show.table(coefficients, "coefficients", out_of_date.about(info))
     kind = kinds.kind_of(run)
     kind.results({info.scorer_title: run}, parts.choose_level("run-level"), "run")
     prevalence = kind.own_checks(view)

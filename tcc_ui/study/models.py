@@ -7,7 +7,7 @@ from tcc_core.records.scales import Scale
 from tcc_core.reporting import run_figures, study_figures, study_tables, study_text
 from tcc_core.study.attribution import attribute
 from tcc_core.study.outcomes import Study
-from tcc_ui import frame, stored
+from tcc_ui import frame, out_of_date, stored
 from tcc_ui.evaluation import parts as evaluation
 from tcc_ui.study import parts
 
@@ -17,7 +17,10 @@ def _choose_run(study: "Study", name: str, infos: dict[str, RunInfo], advice: st
         parts.answer(study_text.Reply([advice], []))
         frame.link("Train", "Train a model", cohort=study.cohort.name)
         return None
-    return evaluation.choose_run("Run", infos, parts.key(study, name)["key"])
+    run = evaluation.choose_run("Run", infos, parts.key(study, name)["key"])
+    with st.container():
+        out_of_date.show([run.info.id], parts.key(study, name)["key"], "This run")
+    return run
 
 
 def show_severity(study: "Study", scale: "Scale | None") -> None:
@@ -55,4 +58,4 @@ def show_attribution(study: "Study", scale: "Scale | None") -> None:
         clearest = min(found.correlations.found, key=lambda each: each.effect.p).outcome
         outcome = parts.choose_outcome(study, "heard", [each.outcome for each in found.correlations.found], clearest)
         parts.chart(study_figures.between(study, outcome, found.score), "heard")
-    parts.numbers(study, "listening", study_tables.findings(series), "Correlations of people's means.")
+    parts.numbers(study, "listening", study_tables.findings(series), "Correlations of people's means.", run)

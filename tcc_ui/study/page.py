@@ -9,10 +9,9 @@ from tcc_core.records.scales import Scale
 from tcc_core.reporting import study_text
 from tcc_core.reporting.study_report import render_study_report
 from tcc_core.storage import cohort_store
-from tcc_core.study.outcomes import Study, open_study
-from tcc_core.study.questions import StudyOptions, answer_all
-from tcc_core.study.sources import usual_sources
-from tcc_ui import example, frame, measuring, show, stored
+from tcc_core.study.outcomes import Study
+from tcc_core.study.questions import StudyOptions, answer_all, study_of
+from tcc_ui import example, frame, measuring, out_of_date, show, stored
 from tcc_ui.files import download
 from tcc_ui.study import arms, associations, models, parts, person
 
@@ -74,6 +73,10 @@ def _report(study: "Study", scale: Scale | None, runs: list[Run]) -> None:
             persist_state="session",
             label_visibility="collapsed",
         )
+    st.caption(
+        f"The data now have the fingerprint `{study.fingerprint}`. A saved report that shows another at its top was "
+        "written from other data: download it again."
+    )
 
 
 def show_study() -> None:
@@ -94,10 +97,14 @@ def show_study() -> None:
             return
     with top:
         scale, runs = _choose_scale(cohort), _choose_runs(cohort)
-    made_of = "study", measured.unmeasured, *(run.info.id for run in runs)
-    study = stored.about_cohort(made_of, cohort.name, lambda: open_study(cohort, usual_sources(measured, runs)))
+    ids = [run.info.id for run in runs]
     with st.container():
-        show.warnings(study.warnings)
+        out_of_date.show(ids, f"study-runs-{cohort.name}")
+    of_runs = [stale.sentence for stale in stored.stale_runs(ids).values()]
+    made_of = "study", measured.unmeasured, measured.overwritten, ids, of_runs
+    study = stored.about_cohort(made_of, cohort.name, lambda: study_of(measured, runs))
+    with st.container():
+        show.warnings(warning for warning in study.warnings if warning not in [*of_runs, *measured.remarks])
     for tab, view in zip(st.tabs(list(_VIEWS), key="question", on_change="rerun"), _VIEWS.values(), strict=True):
         if tab.open:
             with tab, frame.guarded():

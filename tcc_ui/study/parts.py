@@ -7,9 +7,10 @@ import pandas as pd
 import plotly.graph_objects as go
 import streamlit as st
 
+from tcc_core.records.runs import Run
 from tcc_core.reporting import study_tables, study_text, style
 from tcc_core.study.outcomes import Outcome, Study
-from tcc_ui import frame, show
+from tcc_ui import frame, out_of_date, show
 from tcc_ui.text import plain
 
 
@@ -58,7 +59,9 @@ def forest(study: "Study", name: str, figure: go.Figure) -> None:
     chart(figure, f"forest-{name}", on_select=frame.callback(follow_click), selection_mode="points")
 
 
-def numbers(study: "Study", name: str, table: pd.DataFrame, explanation: str) -> None:
+def numbers(study: "Study", name: str, table: pd.DataFrame, explanation: str, run: Run | None = None) -> None:
+    """`run` is the one that they are of, if any."""
+    about = study_tables.about(study) | (out_of_date.mark(run.info) if run else {})
     with st.expander("All the numbers", icon=":material/table:"):
         st.caption(explanation)
-        show.table(table, f"{study.cohort.name}-{name}", study_tables.about(study))
+        show.table(table, f"{study.cohort.name}-{name}", about)

@@ -12,7 +12,7 @@ from tcc_core.records.jobs import Order
 from tcc_core.records.settings import PROTOCOLS, Settings
 from tcc_core.storage import checkpoint_store, job_store
 from tcc_core.training.options import paper_experiments
-from tcc_ui import browsing, choices, example, fetching, stored
+from tcc_ui import browsing, choices, example, fetching, once, stored
 from tcc_ui.train import judging, settings as controls
 
 _PAIR = "TCC twice: softmax against kernel"
@@ -146,8 +146,9 @@ def new_order(names: list[str]) -> None:
     is_waiting = order is not None and any(
         order.model_dump(include=same) == other.model_dump(include=same) for other in _active_orders()
     )
-    if st.button("Start", type="primary", icon=":material/play_arrow:", disabled=order is None or is_waiting) and order:
-        queue.submit(order.but(device=device))
+    is_barred = order is None or is_waiting
+    if once.button("Start", name, type="primary", icon=":material/play_arrow:", disabled=is_barred) and order:
+        queue.submit_once(order.but(device=device))
         st.session_state["name-was-used"] = bool(order.trainings() and order.checkpoint)
         st.rerun()
     if is_waiting:

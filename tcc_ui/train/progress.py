@@ -7,7 +7,7 @@ from tcc_core.jobs import queue
 from tcc_core.reporting import run_figures
 from tcc_core.storage import checkpoint_store, job_store
 from tcc_core.storage.job_store import Job
-from tcc_ui import frame, show
+from tcc_ui import frame, once, show
 from tcc_ui.text import plain
 
 _SHOWN = 10
@@ -49,14 +49,14 @@ def _actions(job: Job) -> None:
     name = job.folder.name
     if job.is_active:
         title = "Cancelling" if job.is_cancelled else "Cancel"
-        st.button(title, f"cancel-{name}", on_click=frame.callback(queue.cancel, job.folder), disabled=job.is_cancelled)
+        once.button(title, name, on_click=frame.callback(queue.cancel, job.folder), disabled=job.is_cancelled)
         return
     if job.status.state == "done":
         _results(job)
-    elif st.button("Resume", f"resume-{name}"):
+    elif once.button("Resume", name):
         queue.resume(job.folder)
         st.rerun()
-    if st.button("Dismiss", f"dismiss-{name}", help="Takes it off this list. Its results stay."):
+    if once.button("Dismiss", name, help="Takes it off this list. Its results stay."):
         queue.dismiss(job.folder)
         st.rerun()
 

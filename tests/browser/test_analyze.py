@@ -103,6 +103,9 @@ def test_removing_the_interviewer_and_saving_into_a_cohort(page, url, home, tmp_
         ("PHQ-9 total", 14),
     ):
         fill(page, label, text)
+    page.get_by_test_id("stDateInput").get_by_role("spinbutton").first.click()
+    page.keyboard.type("20240304")
+    page.keyboard.press("Escape")
     press(page, "Save")
     expect(page.get_by_text("Saved in collected as participant 007")).to_be_visible()
     (saved,) = cohort_store.load("collected").visits

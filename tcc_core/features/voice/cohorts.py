@@ -1,9 +1,10 @@
 """Measuring a whole cohort. Each task of each visit is cached as it is done, so the work can stop and resume."""
 
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from tcc_core.errors import TccError, describe
+from tcc_core.features.overwritten import add_command, overwritten_files
 from tcc_core.features.voice import praat
 from tcc_core.features.voice.definitions import Measurement
 from tcc_core.features.voice.extractor import cached_measurement, measurement
@@ -22,6 +23,23 @@ class MeasuredCohort:
     measurements: dict[Place, Measurement]
     unmeasured: int
     warnings: list[str]
+    overwritten: tuple[Place, ...] = ()
+    """Those of the unmeasured with a file that holds another sound than at import. What was cached is of the old."""
+
+    @property
+    def waiting(self) -> int:
+        """How many are still to be measured."""
+        return self.unmeasured - len(self.overwritten)
+
+    @property
+    def remarks(self) -> list[str]:
+        """They name nobody, so that a report can show them."""
+        if not self.overwritten:
+            return []
+        return [
+            f"{len(self.overwritten)} recording(s) were overwritten on disk after they were imported, so their "
+            "measures are left empty. Add the source to the cohort again to take the new sound in."
+        ]
 
 
 def _parts(cohort: Cohort) -> dict[Place, Visit]:
@@ -29,20 +47,24 @@ def _parts(cohort: Cohort) -> dict[Place, Visit]:
 
 
 def stored_measures(cohort: Cohort) -> MeasuredCohort:
-    """Only what the cache has."""
-    parts, found = _parts(cohort), {}
+    """Only what the cache has of the files as they are now. A file that has moved keeps its measures."""
+    parts, changed_files, found, overwritten = _parts(cohort), overwritten_files(cohort), {}, []
     for place, part in parts.items():
-        if cached := cached_measurement(cohort, part):
+        if any(file.name in changed_files for file in part.files):
+            overwritten.append(place)
+        elif cached := cached_measurement(cohort, part):
             found[place] = cached
-    return MeasuredCohort(cohort, found, len(parts) - len(found), [])
+    return MeasuredCohort(cohort, found, len(parts) - len(found), [], tuple(overwritten))
 
 
-def measure_cohort(cohort: Cohort, progress: Progress = silent) -> MeasuredCohort:
+def measure_waiting(cohort: Cohort, progress: Progress = silent) -> MeasuredCohort:
     """A recording that can no longer be opened stays unmeasured, with a warning."""
-    parts, found, warnings = _parts(cohort), stored_measures(cohort).measurements, []
+    stored = stored_measures(cohort)
+    parts, found, warnings = _parts(cohort), stored.measurements, []
+    unmeasured = [place for place in parts if place not in found and place not in stored.overwritten]
     pool = ThreadPoolExecutor(praat.workers())  # each decodes, and hands the rest to Praat's processes
     try:
-        waiting = {place: pool.submit(measurement, cohort, part) for place, part in parts.items() if place not in found}
+        waiting = {place: pool.submit(measurement, cohort, parts[place]) for place in unmeasured}
         for place, future in waiting.items():
             progress(len(found) / len(parts), f"Measuring recording {len(found) + 1} of {len(parts)}")
             try:
@@ -52,4 +74,15 @@ def measure_cohort(cohort: Cohort, progress: Progress = silent) -> MeasuredCohor
                 warnings.append(f"{parts[place].name} was not measured: {describe(error)}")
     finally:
         pool.shutdown(cancel_futures=True)
-    return MeasuredCohort(cohort, found, len(parts) - len(found), warnings)
+    return MeasuredCohort(cohort, found, len(parts) - len(found), warnings, stored.overwritten)
+
+
+def measure_cohort(cohort: Cohort, progress: Progress = silent) -> MeasuredCohort:
+    """As `measure_waiting`, for commands and Python calls. Its warnings also name each file that was overwritten."""
+    measured = measure_waiting(cohort, progress)
+    warnings = [
+        f"{name} was overwritten after it was imported, so its measures are left empty. "
+        f"To take the new sound in: {add_command(cohort.name)}"
+        for name in sorted(overwritten_files(cohort) if measured.overwritten else ())
+    ]
+    return replace(measured, warnings=warnings + measured.warnings)

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from functools import cached_property
 
 import pandas as pd
 
@@ -12,6 +13,7 @@ from tcc_core.records.cohorts import Cohort
 from tcc_core.records.recordings import VOWEL
 from tcc_core.records.runs import Run
 from tcc_core.study.outcomes import Column, Outcome, Place
+from tcc_core.training import staleness
 
 
 def speech_keys(cohort: Cohort, run: Run) -> dict[tuple[str, str], str]:
@@ -41,9 +43,16 @@ def held_out_predictions(cohort: Cohort, run: Run) -> pd.DataFrame:
 class HeldOutScores:
     def __init__(self, cohort: Cohort, run: Run, title: str | None = None) -> None:
         """`title` tells it from other runs. Without one, it is the only run, and its columns do not name it."""
-        self._cohort, self._info, self._title = cohort, run.info, title
+        self._cohort, self._run, self._info, self._title = cohort, run, run.info, title
         self._predictions, self._target = held_out_predictions(cohort, run), target_of(run.info.cohort)
         self.task = task_heard(cohort, run.info.settings)
+
+    @cached_property
+    def stale(self) -> staleness.Staleness | None:
+        return staleness.of_run(self._run)
+
+    def _out_of_date(self) -> list[str]:
+        return [self.stale.sentence] if self.stale else []
 
     def outcomes(self) -> list[Outcome]:
         """The run's score, and any further output."""
@@ -65,7 +74,8 @@ class HeldOutScores:
         unseen = "" if info.outside else ", which was not trained on this person"
         seed = f", seed {info.settings.seed}" if info.folds_of_later_seeds else ""
         run = f"run {info.id}, {info.protocol} protocol{seed}"
-        return " ".join([f"The visit's score by {info.scorer_title}{unseen} ({run}).", meaning, *info.remarks])
+        whose = f"The visit's score by {info.scorer_title}{unseen} ({run})."
+        return " ".join([whose, meaning, *self._out_of_date(), *info.remarks])
 
     def columns(self, places: Sequence[Place]) -> dict[str, Column]:
         info = self._info
@@ -78,7 +88,8 @@ class HeldOutScores:
             "fold": Column(table.fold, "", f"The fold of run {info.id} in which the visit was tested."),
         }
         for name in info.outputs:
-            meaning = " ".join([f"The {name} value of {info.scorer_title}, on its own scale.", *info.remarks])
+            whose = f"The {name} value of {info.scorer_title}, on its own scale."
+            meaning = " ".join([whose, *self._out_of_date(), *info.remarks])
             columns[f"held_out_{name}"] = Column(table[name], "", meaning)
         ending = "_" + re.sub(r"\W+", "_", info.id) if self._title else ""
         return {name + ending: column for name, column in columns.items()}
@@ -86,7 +97,8 @@ class HeldOutScores:
     def warnings(self) -> list[str]:
         """That the cohort itself is invented is said apart."""
         info = self._info
-        return (info.but(demonstration=None) if info.demonstration == "invented" else info).remarks
+        remarks = (info.but(demonstration=None) if info.demonstration == "invented" else info).remarks
+        return self._out_of_date() + remarks
 
     def methods(self) -> list[str]:
         return []
