@@ -164,7 +164,8 @@ def run_of_kind(kind, folder):
         tcc("download", "dam", "--from", folder / "random.ckpt")
         return tcc("validate", "dam", "trial", "--json").json
     if kind.startswith("validate"):
-        return tcc("validate", "tcc-kernel", "trial", *kind.split()[1:], "--json").json
+        shutil.copy(ROOT / "tests/format_2/workspace/checkpoints/classes.safetensors", workspace.folder("checkpoints"))
+        return tcc("validate", "classes", "trial", "--ids-differ", *kind.split()[1:], "--json").json
     if kind == "--sampling turns":
         for number in range(20):
             change(
@@ -328,8 +329,8 @@ def test_the_order_that_repeats_a_run(trial, home):
     def order(said):
         return repeating.order_for(run_store.load(said["run"]).info, run_store.listing()[0])
 
-    validation = order(run_of_kind("validate --ids-differ --classes-from GAD-7 --cutoff 6 --adapt-to-site", trial))
-    assert (validation.kind, validation.checkpoint, validation.ids_differ) == ("validate", "tcc-kernel", True)
+    validation = order(run_of_kind("validate --classes-from GAD-7 --cutoff 6 --adapt-to-site", trial))
+    assert (validation.kind, validation.checkpoint, validation.ids_differ) == ("validate", "classes", True)
     assert validation.settings == Settings(classes_from="GAD-7", cutoff=6, adapt_to_site=True)
     for kind, advice in (("judged", "Judge outside predictions"), ("features", "where own.csv lies")):
         with pytest.raises(TccError, match=advice):
