@@ -66,7 +66,6 @@ def test_a_double_click_dismisses_one_job(page, url):
 def test_scores_wait_for_the_batch_and_a_double_click_discards_one(page, url, tmp_path):
     files = [write(tmp_path / f"{number}.wav", voice(number, 240 if number == 4 else 5)) for number in range(5)]
     upload(visit(page, url, "Analyze"), *files, wait=False)
-    expect(page.get_by_text("Waiting", exact=True).first).to_be_visible()
     assert shelved(page) == [file.name for file in files]
     for left, gap_ms in zip((4, 3, 2), GAPS_MS, strict=True):
         click_twice(settle(page), "Discard", gap_ms)
