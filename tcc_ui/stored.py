@@ -8,6 +8,7 @@ from typing import TypeVar
 import streamlit as st
 
 from tcc_core import workspace
+from tcc_core.audio import sources
 from tcc_core.errors import TccError
 from tcc_core.evaluation import naming
 from tcc_core.evaluation.metrics import Estimate
@@ -122,7 +123,7 @@ def forget_all() -> None:
     """After an erasure, so that nothing of the person stays in the server's memory either."""
     _kept.clear()
     _cohort.clear()
-    overwritten.forget_hashes()
+    sources.forget_hashes()
 
 
 def choose_cohort(names: list[str]) -> str:

@@ -8,7 +8,7 @@ import streamlit as st
 from tcc_core.audio.recording import Recording
 from tcc_core.records.recordings import REMOVED
 from tcc_core.reporting import audio_figures
-from tcc_ui import show
+from tcc_ui import once, show
 
 if TYPE_CHECKING:
     from tcc_core.audio.speakers import Proposal
@@ -29,7 +29,7 @@ def choose(recording: "Recording", proposal: "Proposal", key: str, suggestion: s
             st.markdown(f"**{title(voice)}**, {proposal.seconds_of(voice):.0f} s{hint}")
             show.sound(np.concatenate([recording.read(*span) for span in proposal.sample_of(voice)]))
             kind = "primary" if voice == suggestion else "secondary"
-            if st.button(f"{title(voice)} is the participant", f"pick-{key}-{voice}", type=kind):  # type: ignore[arg-type]
+            if once.button(f"{title(voice)} is the participant", key, type=kind):
                 chosen = voice
     titles = {voice: title(voice) for voice in [*proposal.voices, REMOVED]}
     show.chart(audio_figures.who_speaks(proposal.turns, titles, recording.wave.duration_s), "who-speaks")

@@ -17,7 +17,6 @@ from tcc_core.api.results import Cohort, Comparison, Measures, Run, Speakers, St
 from tcc_core.audio.recording import Recording
 from tcc_core.cohorts.tasks import task_name
 from tcc_core.errors import TccError, with_options
-from tcc_core.evaluation.compare import compare_runs
 from tcc_core.inference.results import Result
 from tcc_core.inference.scorer import ValidationOptions
 from tcc_core.models.catalog import usual_model
@@ -26,6 +25,7 @@ from tcc_core.records import cohorts, runs
 from tcc_core.records.importing import ImportOptions
 from tcc_core.records.scales import Scale
 from tcc_core.records.settings import Settings
+from tcc_core.reporting.run_documents import compare_stored_runs
 from tcc_core.storage import cohort_store, run_store
 from tcc_core.turns.file import TurnsFile
 from tcc_core.turns.speakers import as_interviewers
@@ -564,5 +564,5 @@ def compare(first: Run | str, second: Run | str) -> Comparison:
 
     Returns the `difference` (first minus second), its 95% `difference_ci`, a `verdict` in words, and `cautions`.
     """
-    found = compare_runs(_stored_run(first), _stored_run(second))
+    found = compare_stored_runs(_stored_run(first), _stored_run(second))
     return Comparison(found.main.value, found.main.interval, found.main.sample.people, found.verdict, found.cautions)

@@ -79,6 +79,11 @@ def present_hash(cohort: Cohort, file: AudioFile) -> str:
         return ""
 
 
+def forget_hashes() -> None:
+    """After an erasure, since they are kept by their files' paths."""
+    _hash_at.cache_clear()
+
+
 def check_unchanged(cohort: Cohort, file: AudioFile) -> None:
     with contextlib.suppress(FileNotFoundError):  # opening it says that it has moved
         if stamp(cohort, file) != file.stamp and content_hash(cohort, file) != file.sha256:

@@ -64,6 +64,7 @@ def export(
     from tcc_core.handing.exporting import export_cohort
     from tcc_core.records.models import NOTICES
     from tcc_core.storage import cohort_store, run_store
+    from tcc_core.training import staleness
 
     stored = cohort_store.load(cohort)
     runs = [run_store.load(name) for name in dict.fromkeys(run or [])]
@@ -71,6 +72,7 @@ def export(
     with terminal.bar() as progress:
         made, written = export_cohort(stored, runs, disclosure, output, progress)
     terminal.warn(*made.warnings, *with_options(made.identifiers), *made.remarks)
+    terminal.warn(*(stale.command_advice for stale in staleness.of_runs(runs).values()))
     terminal.warn(f"Wrote {' and '.join(map(str, written))}.")
     if stored.invented:
         terminal.warn(NOTICES["invented"])

@@ -46,6 +46,7 @@ def unpack(
     as_json: Json = False,
 ) -> None:
     """Store a packed study in this workspace. Nothing here is overwritten."""
+    from tcc_core.cohorts.identifiers import pointed_out
     from tcc_core.cohorts.summary import import_document
     from tcc_core.handing.unpacking import unpack_cohort
 
@@ -54,7 +55,7 @@ def unpack(
     terminal.warn(*unpacked.remarks)
     if as_json:
         of_a_source: dict[str, object] = {"doubtful": [], "unknown_words": [], "columns": {}}
-        of_a_source |= {"changes": [], "conflicts": []}
+        of_a_source |= {"changes": [], "conflicts": [], "identifiers": with_options(pointed_out(unpacked.cohort))}
         arrived = {"runs": unpacked.runs, "checkpoints": unpacked.checkpoints}
         terminal.emit(import_document(unpacked.cohort) | of_a_source | arrived)
     else:

@@ -46,22 +46,6 @@ def check_present(cohort: Cohort) -> None:
         )
 
 
-def changed(cohort: Cohort) -> list[str]:
-    """A warning about recordings that hold another sound than the cohort knows."""
-    names = []
-    for file in (file for visit in cohort.visits for file in visit.files_in_use):
-        try:
-            sources.check_unchanged(cohort, file)
-        except TccError:
-            names.append(file.name)
-    if not names:
-        return []
-    return [
-        f"{len(names)} recording(s), such as {names[0]}, have changed since they were imported. The pack has nothing "
-        "of their new sound, until the source is added to the cohort again."
-    ]
-
-
 @contextlib.contextmanager
 def _source_faults(file: AudioFile) -> Iterator[None]:
     try:

@@ -112,7 +112,7 @@ def pack_cohort(
         measured = stored_measures(cohort)
     else:
         measured, progress = measure_cohort(cohort, one_of(progress, 0, 2)), one_of(progress, 1, 2)
-    warnings = measured.warnings + ([] if with_audio else audio.changed(cohort))
+    warnings = list(measured.warnings)
 
     with outputs.drafted(output, private=True) as draft:
         with archive.writing(draft.file) as writer:

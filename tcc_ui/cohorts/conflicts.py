@@ -3,7 +3,7 @@
 import streamlit as st
 
 from tcc_core.cohorts.adding.conflicts import SIDES, Conflict, Side
-from tcc_ui import frame, show
+from tcc_ui import frame, once, show
 from tcc_ui.text import plain
 
 Sides = dict[str, Side]
@@ -43,7 +43,9 @@ def _ask_all(conflicts: list[Conflict], sides: Sides) -> None:
         with st.container(horizontal=True):
             for side in SIDES:
                 every = dict.fromkeys((conflict.key for conflict in waiting), side)
-                st.button(f"The {side} is right in all {len(waiting)}", on_click=frame.callback(sides.update, every))
+                once.button(
+                    f"The {side} is right in all {len(waiting)}", every, on_click=frame.callback(sides.update, every)
+                )
 
 
 def show_conflicts(conflicts: list[Conflict], sides: Sides) -> None:

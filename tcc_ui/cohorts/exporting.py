@@ -11,7 +11,7 @@ from tcc_core.handing.releasing import release
 from tcc_core.records.cohorts import Cohort
 from tcc_core.reporting.analysis_files import to_xlsx, xlsx_warnings
 from tcc_core.reporting.exports import to_csv
-from tcc_ui import background, measuring, show, stored
+from tcc_ui import background, measuring, out_of_date, show, stored
 from tcc_ui.cohorts import disclosure
 from tcc_ui.files import download
 
@@ -51,16 +51,20 @@ def _analysis_table(cohort: Cohort) -> None:
             infos,
             format_func=stored.run_titles(infos).__getitem__,
             placeholder="No run",
+            key=f"export-runs-{cohort.name}",
         )
         if infos
         else []
     )
     with st.container():
+        out_of_date.show(chosen, f"export-runs-{cohort.name}")
+    with st.container():
         asked = disclosure.choose(cohort, "export", can_leave_out=True)
     made = make_export(measured, [stored.run(name) for name in chosen], asked, disclosure.suspects_of(cohort))
     table, stem = made.table, f"{cohort.name}-deidentified" if asked.deidentify else cohort.name
     with st.container():
-        show.warnings(made.warnings + xlsx_warnings(table))
+        said = [stale.sentence for stale in stored.stale_runs(chosen).values()]
+        show.warnings([each for each in made.warnings if each not in said] + xlsx_warnings(table))
     show.grid(table.rows.dropna(axis=1, how="all"))
     as_csv = _entered(cohort, "table", f"CSV: {made.description}", lambda: to_csv(table.rows))
     as_xlsx = _entered(cohort, "table", f"xlsx: {made.description}", lambda: to_xlsx(table))

@@ -6,7 +6,7 @@ import streamlit as st
 from tcc_core.cohorts import history, undoing
 from tcc_core.records.cohorts import Cohort, Entry
 from tcc_core.reporting.exports import to_csv
-from tcc_ui import background, frame, show
+from tcc_ui import background, frame, once, show
 from tcc_ui.cohorts.upkeep import done
 from tcc_ui.files import download
 
@@ -25,7 +25,6 @@ def _undo(cohort: Cohort, shown: list[Entry], person: str | None) -> None:
     offered = [(change, entries) for change, entries in undoing.undoable(cohort).items() if change in changes]
     if not (corrections := dict(reversed(offered[-_MOST_OFFERED:]))):
         return
-    # The choice is cleared by the undoing, so a second click finds no button.
     change = st.selectbox(
         "Undo a correction",
         corrections,
@@ -38,7 +37,7 @@ def _undo(cohort: Cohort, shown: list[Entry], person: str | None) -> None:
         return
     st.markdown("This takes back:")
     show.grid(_table(corrections[change])[["Participant", "Visit", "What"]])
-    if st.button("Undo it", icon=":material/undo:", key=f"undo-{cohort.name}-{change}"):
+    if once.button("Undo it", (cohort.name, change), icon=":material/undo:"):
         background.Work(lambda _: undoing.undo(cohort.name, change)).start().wait()
         done(f"Correction {change} was undone. The history keeps both.")
 

@@ -19,7 +19,7 @@ from tcc_core.importers.requests import ImportRequest, Mode
 from tcc_core.progress import Progress
 from tcc_core.records.cohorts import Cohort
 from tcc_core.storage import cohort_store
-from tcc_ui import background, browsing, example, show, stored
+from tcc_ui import background, browsing, example, once, show, stored
 from tcc_ui.cohorts import conflicts, import_options, matches, overview, questions
 from tcc_ui.text import plain
 
@@ -146,7 +146,9 @@ def _submit(request: ImportRequest, preview: Preview, source: Path) -> None:
         if request.mode == "new":
             name = st.text_input("Name for the cohort", re.sub(r"[\W_]+", "-", source.stem)[:40].strip("-")).strip()
         is_possible = preview.may_store(preview.cohort) and not preview.open_conflicts
-        asked = st.form_submit_button(_BUTTONS[request.mode], type="primary", disabled=not is_possible)
+        asked = st.form_submit_button(
+            _BUTTONS[request.mode], type="primary", disabled=not is_possible, key=once.key("Import", request.mode)
+        )
         if preview.open_conflicts:
             st.caption(f"First answer the {len(preview.open_conflicts)} disagreement(s) above.")
     if asked and is_possible:

@@ -8,7 +8,7 @@ from tcc_core.importers.plain_table import plain_table
 from tcc_core.importers.previews import Preview
 from tcc_core.records.importing import Assignment
 from tcc_core.reporting.exports import to_csv
-from tcc_ui import frame, show
+from tcc_ui import frame, once, show
 from tcc_ui.files import download
 
 Assignments = dict[str, Assignment]
@@ -87,10 +87,12 @@ def show_matches(preview: Preview, assignments: Assignments) -> None:
     )
     with st.container(horizontal=True):
         if proposals:
-            st.button(
-                f"Confirm all {len(proposals)} proposals", on_click=frame.callback(_confirm, assignments, proposals)
+            once.button(
+                f"Confirm all {len(proposals)} proposals",
+                key,
+                on_click=frame.callback(_confirm, assignments, proposals),
             )
         if assignments:
-            st.button("Undo my changes", on_click=frame.callback(_undo, assignments))
+            once.button("Undo my changes", key, on_click=frame.callback(_undo, assignments))
         if preview.cohort.source_format == "table":
             download("This preview, as a table to import", lambda: to_csv(plain_table(preview)), "preview.csv")

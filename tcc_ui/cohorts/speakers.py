@@ -11,7 +11,7 @@ from tcc_core.cohorts.undoing import undo
 from tcc_core.progress import Progress
 from tcc_core.records.cohorts import Cohort
 from tcc_core.records.importing import Correction
-from tcc_ui import background, cohort_jobs, frame, show, stored, voices
+from tcc_ui import background, cohort_jobs, frame, once, show, stored, voices
 from tcc_ui.text import plain
 
 if TYPE_CHECKING:
@@ -70,7 +70,7 @@ def _ask(cohort: Cohort, questions: list["voice_review.Question"]) -> None:
         st.caption("The suggested voice is heard least in other people's recordings, and most in this person's own.")
     if chosen := voices.choose(recording, question.proposal, file.sound_key, question.suggestion):
         _answer(cohort.name, [question.answer(chosen)])
-    if st.button("It is one person", f"one-{file.sound_key}", help="Keeps the whole recording."):
+    if once.button("It is one person", (cohort.name, file.number), help="Keeps the whole recording."):
         _answer(cohort.name, [question.answer(None)])
 
 
@@ -105,10 +105,17 @@ def show_voices(cohort: Cohort) -> None:
                 icon=":material/record_voice_over:",
                 on_click=frame.callback(cohort_jobs.start, "speakers", cohort.name),
             )
-        if clear and st.button(f"Confirm the {len(clear)} clear suggestion(s)", help="Listen to some of them first."):
+        if clear and once.button(
+            f"Confirm the {len(clear)} clear suggestion(s)", cohort.name, help="Listen to some of them first."
+        ):
             _answer(cohort.name, [each.answer(each.suggestion) for each in clear])
-        if _answered(cohort.name):
-            st.button("Undo my last answer", icon=":material/undo:", on_click=frame.callback(_undo, cohort.name))
+        if answered := _answered(cohort.name):
+            once.button(
+                "Undo my last answer",
+                (cohort.name, answered[-1]),
+                icon=":material/undo:",
+                on_click=frame.callback(_undo, cohort.name),
+            )
     if found.questions:
         with st.container(border=True), frame.guarded():
             _ask(cohort, found.questions)

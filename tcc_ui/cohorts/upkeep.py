@@ -5,8 +5,9 @@ import streamlit as st
 from tcc_core.audio import sources
 from tcc_core.cohorts import erase, leftovers
 from tcc_core.cohorts.relocating import relocate
+from tcc_core.features.overwritten import overwritten_files
 from tcc_core.records.cohorts import Cohort
-from tcc_ui import background, browsing, frame, show, stored
+from tcc_ui import background, browsing, frame, once, show, stored
 from tcc_ui.text import plain
 
 
@@ -17,6 +18,9 @@ def done(message: str) -> None:
 
 def relocation(cohort: Cohort) -> None:
     show.warnings(sources.edited_turns(cohort))
+    if changed := sorted(overwritten_files(cohort)):
+        advice = "“Add to this cohort” takes the new sound in"
+        show.warnings([f"{len(changed)} recording(s), such as {changed[0]}, were overwritten on disk. {advice}."])
     if not (absent := sources.missing(cohort)):
         return
     show.warnings(
@@ -59,13 +63,8 @@ def removal(name: str, participants: list[str]) -> None:
         )
     also = [copy for copy in plan.copies if st.checkbox(plain(copy.action()), key=f"also-{name}-{choice}-{copy}")]
     sure = st.checkbox("I understand that this cannot be undone", key=f"sure-{name}-{choice}")
-    if st.button(
-        f"Erase {plain(plan.subject)}",
-        disabled=not sure,
-        type="primary",
-        icon=":material/delete:",
-        key=f"erasing-{name}-{choice}",
-    ):
+    title = f"Erase {plain(plan.subject)}"
+    if once.button(title, (name, choice), disabled=not sure, type="primary", icon=":material/delete:"):
         staying = background.Work(lambda _: erase.erase(name, plan.participant, also)).start().wait()
         background.forget("listen", "segment-list", "preview")
         stored.forget_all()
@@ -78,4 +77,6 @@ def stray_features() -> None:
     """Shown where there is no cohort, since erasing from any cohort removes them too."""
     if leftovers.stray_features():
         st.markdown("An import that never finished has left features of its recordings in the workspace.")
-        st.button("Erase them", icon=":material/delete:", on_click=frame.callback(leftovers.erase_stray_features))
+        once.button(
+            "Erase them", "stray", icon=":material/delete:", on_click=frame.callback(leftovers.erase_stray_features)
+        )

@@ -16,7 +16,7 @@ from tcc_core.records.recordings import REMOVED, TASKS, AudioFile, Turns
 from tcc_core.records.visits import Visit
 from tcc_core.turns import formats
 from tcc_core.turns.file import TurnsFile
-from tcc_ui import background, frame, other_speakers, show, stored
+from tcc_ui import background, frame, once, other_speakers, show, stored
 from tcc_ui.cohorts.upkeep import done
 from tcc_ui.text import plain
 
@@ -54,7 +54,7 @@ def _correct_visit(cohort: Cohort, visit: Visit, key: str) -> None:
             label = visit.label
             if cohort.labels and cohort.labels.scale is None:
                 label = st.selectbox("Class", (0, 1), visit.label, cohort.labels.__getitem__)
-        if not st.form_submit_button("Save the correction", type="primary"):
+        if not st.form_submit_button("Save the correction", type="primary", key=once.key("Correct", key)):
             return
     try:
         date = datetime.date.fromisoformat(typed_date).isoformat() if typed_date else None
@@ -130,7 +130,7 @@ def _correct_recording(cohort: Cohort, visit: Visit, key: str) -> None:
         key=f"exclusion-{key}",
         help="It then stays in the cohort, and reaches no model and no measure. Empty this to take it back in.",
     ).strip()
-    if st.button("Save the recording's correction", key=f"save-{key}"):
+    if once.button("Save the recording's correction", key):
         changes = {
             "exclusion": None if reason == (file.exclusion or "") else reason,
             "task": None if task_name(task) == file.task else task_name(task),
@@ -153,7 +153,7 @@ def _remove(cohort: Cohort, visit: Visit, key: str) -> None:
     if deletes_audio:
         show.warnings(["This deletes audio that was saved into the workspace, and may exist nowhere else."])
     is_sure = not deletes_audio or st.checkbox("I understand that this cannot be undone", key=f"sure-{key}-{name}")
-    if st.button("Remove it", icon=":material/delete:", disabled=not is_sure, key=f"remove-{key}-{name}"):
+    if once.button("Remove it", (key, name), icon=":material/delete:", disabled=not is_sure):
         correction = Correction(participant=visit.participant, visit=visit.visit, file=name or None, remove=True)
         way_back = "" if deletes_audio else " Later imports will leave it out too, unless you undo this under History."
         _carry_out(cohort, visit, correction, f"Removed {name or visit.name}.{way_back}")

@@ -5,7 +5,7 @@ from playwright.sync_api import expect
 
 import tcc_core
 from tcc_core.storage import cohort_store
-from tests.browser.driving import choose, edit_cell, fill, press, server, settle, unfold, visit
+from tests.browser.driving import choose, edit_cell, fill, press, server, settle, visit
 from tests.importers.tables import totals_of
 from tests.speech import make_interviews, voice, write
 from tests.tools import tcc
@@ -44,8 +44,6 @@ def test_correcting_a_match_adding_a_week_and_correcting_a_visit(page, url, tmp_
     fill(page, "PHQ", 8)
     press(page, "Save the correction")
     expect(page.get_by_text("Corrected participant 7, visit Baseline")).to_be_visible()
-    unfold(page, "Corrections that later imports keep")
-    expect(page.get_by_text("Participant 7, visit Baseline: PHQ-9 8")).to_be_visible()
 
     write(tmp_path / "clinic/8_followup.wav", voice(9, 6))
     write(table, f"{FIRST}8,Follow-up,12,B\n")

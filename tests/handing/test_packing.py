@@ -197,7 +197,7 @@ def test_a_changed_or_missing_recording_is_never_packed_silently(trial, tmp_path
     path = write(sources.location(trial, trial.visits[2].files[0]), b"another sound")
     assert "has changed" in tcc("pack", "trial", "-o", out / "p.zip", status=1).err
     assert not list(out.iterdir())
-    assert f"{path.name}, have changed" in tcc("pack", "trial", "-o", tmp_path / "p.zip", "--without-audio").err
+    assert f"{path.name} was overwritten" in tcc("pack", "trial", "-o", tmp_path / "p.zip", "--without-audio").err
     path.unlink()
     assert f"{path.name}, so nothing" in tcc("pack", "trial", "-o", out / "p.zip", status=1).err
 

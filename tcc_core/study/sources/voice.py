@@ -108,9 +108,9 @@ class VoiceMeasures:
         return columns | {name: Column(table[name], "", meaning) for name, meaning in _ABOUT_RECORDINGS.items()}
 
     def warnings(self) -> list[str]:
-        found, warnings = self.measured.measurements, []
-        if self.measured.unmeasured:
-            warnings.append(f"{self.measured.unmeasured} recording(s) could not be measured, and are left out.")
+        found, warnings = self.measured.measurements, list(self.measured.remarks)
+        if self.measured.waiting:
+            warnings.append(f"{self.measured.waiting} recording(s) could not be measured, and are left out.")
         if flagged := sum(bool(each.flags) for each in found.values()):
             warnings.append(
                 f"{flagged} of {len(found)} recordings have a quality flag. "
