@@ -193,7 +193,7 @@ def test_a_share_never_overwrites_a_count(tmp_path):
 @pytest.mark.parametrize(("first", "later", "seed"), [("ses-01", "ses01", 2), ("week-6", "Week 6", 1)])
 def test_a_hyphen_raises_no_question_where_it_cannot_be_a_sign(first, later, seed, tmp_path):
     tcc("import", one_visit(tmp_path / "s", first, 9, 1), "--name", "c")
-    tcc("import", one_visit(tmp_path / "s", later, 9, seed), "--name", "c", "--add")
+    tcc("import", one_visit(tmp_path / "s", later, 9, seed), "--name", "c", "--add", "--prefer", "cohort")
     assert [visit.visit for visit in cohort_store.load("c").visits] == [first]
 
 

@@ -93,7 +93,9 @@ def _changes(preview: "Preview", changes: list["Change"], verb: str) -> list[str
 def _plan(preview: "Preview") -> list[str]:
     lines = _changes(preview, preview.changes, "Will be") + [each.sentence_with_keys() for each in preview.conflicts]
     return lines + [
-        f"{name} was erased from this cohort, and stays out unless you give --readmit." for name in preview.erased
+        f"{name} was erased from this cohort, or has the recording of someone who was. They stay out unless you "
+        "give --readmit."
+        for name in preview.erased
     ]
 
 

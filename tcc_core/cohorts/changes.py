@@ -30,7 +30,7 @@ def value_text(value: object) -> str:
     if isinstance(value, list):
         return ", ".join(map(value_text, value))
     if isinstance(value, dict):
-        return "; ".join(f"{name} {value_text(each)}" for name, each in value.items() if each not in (None, []))
+        return "; ".join(f"{name} = {value_text(each)}" for name, each in value.items() if each not in (None, []))
     if isinstance(value, bool):
         return "yes" if value else "no"
     return f"{value:g}" if isinstance(value, float) else "none" if value in (None, "") else str(value)

@@ -59,7 +59,9 @@ class Door:
         _check(self.stored, cohort)
 
     def _write(self, cohort: Cohort, earlier: list[Entry], entries: Sequence[Entry]) -> Cohort:
-        self.stored = cohort.but(name=self.name, history=earlier + history.stamped(entries, self.action, earlier))
+        """A change's number is never used again, even if an erasure has taken that change out of `earlier`."""
+        new = history.stamped(entries, self.action, self.stored.history if self.stored else earlier)
+        self.stored = cohort.but(name=self.name, history=earlier + new)
         cohort_writing.write(self.stored)
         return self.stored
 

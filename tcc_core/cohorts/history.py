@@ -28,6 +28,7 @@ CAVEAT = (
     "workspace could alter it, and erasing a person takes their entries out."
 )
 HEADINGS = ("Change", "When (UTC)", "By", "Action", "Participant", "Visit", "What")
+_TITLES = {"root": "folder", "visit_order": "order of the visits"}
 KEYS = ("change", "at", "by", "action", "participant", "visit", "file", "field", "old", "new")
 
 
@@ -98,10 +99,10 @@ def _in_words(entry: Entry) -> str:
     """What changed, without whose it is."""
     if entry.action == "erase":
         return "A participant was erased."
-    field = (entry.field or "").replace("_", " ")
+    field = _TITLES.get(entry.field or "", entry.field or "") if not entry.numbers else entry.field or ""
     if entry.file and field != "recording":
         field = f"{entry.file}, {field}"
-    if entry.old is None and (not entry.numbers or entry.field in ("visit", "recording")):
+    if entry.old in (None, "") and (not entry.numbers or entry.field in ("visit", "recording")):
         return f"{field}{' added' if entry.numbers else ''}: {value_text(entry.new)}"
     if entry.new is None and entry.field in ("visit", "recording", "column", "scale"):
         return f"{field} removed: {value_text(entry.old)}"

@@ -5,11 +5,19 @@ import hashlib
 import re
 from collections.abc import Collection
 
+from tcc_core import workspace
 from tcc_core.names import id_key, look_alike, words
+from tcc_core.records.recordings import AudioFile
 from tcc_core.records.visits import Visit
 
-_COUNTS = re.compile(r"\b(row|line|visit) \d+|\d+ (to|of) (the )?\d+|\bPHQ-\d|\b\d+(\.\d+)? s\b")
+_COUNTS = re.compile(
+    r"\b(row|line|visit|week|day|month) \d+|\d+ (to|of) (the )?\d+"
+    r"|\b\d+(\.\d+)? (s\b|\w+\(s\))|\d{4}-\d\d-\d\d|“[\d.,]+”",
+    re.IGNORECASE,
+)
 """Numbers in the importers' sentences that are never ids."""
+_LONE_NUMBER = re.compile(r"(?<![^\W_])(?<![^\W\d_]-)(?<!\d\.)(?<![≥<] )\d+(?![^\W_]|\.\d)")
+"""Not part of a word, as in P7 and PHQ-9, nor a cut-off."""
 _MOST_WORDS_IN_ID = 8
 
 
@@ -30,14 +38,18 @@ def exact_hash(participant: str) -> int:
 
 def mentions(text: str, people: Collection[int]) -> bool:
     """Whether a run of words or digits in `text` is the id of one of `people`, given as their `person_hash`."""
-    found = words(_COUNTS.sub(" ", text))
+    text = _COUNTS.sub(" ", text)
+    found, runs = words(text), _LONE_NUMBER.findall(text)
     for first, word in enumerate(found):
-        if word.isdigit() and first and len(found[first - 1]) == 1 and found[first - 1].isalpha():
-            continue  # it is part of an id such as P7, and is not participant 7
-        longest = min(first + _MOST_WORDS_IN_ID, len(found))
-        if any(person_hash(" ".join(found[first:last])) in people for last in range(first + 1, longest + 1)):
-            return True
-    return False
+        shortest, longest = first + 1 + word.isdigit(), min(first + _MOST_WORDS_IN_ID, len(found))
+        runs += [" ".join(found[first:last]) for last in range(shortest, longest + 1)]
+    return any(person_hash(run) in people for run in runs)
+
+
+def part_hash(file: AudioFile) -> int:
+    """Of one channel or speaker of a file."""
+    turns = file.turns_in_use
+    return short_hash(workspace.digest(file.sha256, file.channel, turns and turns.participant))
 
 
 def audio_hashes(visit: Visit) -> set[int]:

@@ -5,9 +5,11 @@ from collections.abc import Iterator
 
 from tcc_core.names import Spellings, look_alike
 from tcc_core.records.cohorts import Cohort, Exclusion
+from tcc_core.records.source import SourceVisit
 
 STANDING = "standing"
 """In place of a table's key, as the source of these notes."""
+_BY_HAND = "It was removed or left out by hand."
 _KEPT = "The visit is kept without one."
 
 
@@ -87,8 +89,12 @@ def _lacks(cohort: Cohort, listed: list[Exclusion]) -> Iterator[Exclusion]:
             yield Exclusion(item=visit.name, reason=f"{lack} {_KEPT}", participant=visit.participant, source=STANDING)
 
 
+def left_out_by_hand(row: SourceVisit) -> Exclusion:
+    return Exclusion(item=row.name, reason=_BY_HAND, participant=row.participant)
+
+
 def refreshed(cohort: Cohort) -> Cohort:
-    """Also without the exclusions of files that the cohort now has."""
+    """Also without the exclusions of files and visits that the cohort now has."""
     notes = [*_about_values(cohort)]
     if cohort.source_format == "table":
         notes += [*_about_names(cohort), *_about_recordings(cohort)]
@@ -97,6 +103,9 @@ def refreshed(cohort: Cohort) -> Cohort:
     held = cohort.file_names
     listed = [each for each in cohort.excluded if not each.reason.endswith(_KEPT)]
     listed = [each for each in listed if each.item not in held or each.participant]
+    visits = cohort.by_number()
+    back = {said.name for said in cohort.source_said if said.number in visits and not said.declined}
+    listed = [each for each in listed if not (each.reason == _BY_HAND and each.item in back)]
     return cohort.but(
         notes=others + notes,
         note_sources=sources | dict.fromkeys(notes, STANDING),

@@ -105,6 +105,32 @@ class _Undoing:
             del self.visits[number]
 
 
+def _after_additions(cohort: Cohort, entries: list[Entry]) -> list[Entry]:
+    """The correction, as it must be taken back now that later imports have rested on it.
+
+    A value that was kept against the source goes back to what that says now. Visits that were added under a corrected
+    id go back with it.
+    """
+    later = [entry for entry in cohort.history if entry.change > entries[0].change and entry.numbers]
+    disputed = {entry.numbers[0] for entry in later if entry.field == "disagreement"}
+    added = {entry.numbers[0] for entry in later if entry.field == "visit" and entry.old is None}
+    earlier = [entry for change, own in undoable(cohort).items() if change < entries[0].change for entry in own]
+    corrected_before = {(entry.numbers[0], entry.field) for entry in earlier if entry.numbers}
+    rows, visits, found, following = {said.number: said for said in cohort.source_said}, cohort.by_number(), [], {}
+    for entry in entries:
+        reversal, said = entry.reversal, rows.get(entry.numbers[0]) if entry.numbers else None
+        if reversal and reversal.kind == "id" and reversal.name == "participant":
+            for number in added & rows.keys() & visits.keys():
+                if (rows[number].participant, visits[number].participant) == (reversal.old, reversal.new):
+                    following[number] = entry.but(numbers=[number])
+        elif reversal and said and reversal.kind in ("total", "date", "class") and said.number in disputed:
+            now = said.values().get(Field(reversal.kind, reversal.name))
+            if now != reversal.new and (said.number, entry.field) not in corrected_before:
+                entry = entry.but(reversal=reversal.but(old=now))
+        found.append(entry)
+    return found + list(following.values())
+
+
 def _undone(cohort: Cohort, entries: list[Entry]) -> Cohort:
     for entry in entries:
         if entry.field == "visit_order" and not entry.numbers:
@@ -131,5 +157,5 @@ def undo(name: str, change: int) -> Cohort:
     with door.opened(name, "undo") as opened:
         if not (entries := undoable(opened.cohort).get(change)):
             raise TccError(f"Change {change} of cohort {name} is no correction that could be undone, or it has been.")
-        cohort = _undone(opened.cohort, entries)
+        cohort = _undone(opened.cohort, _after_additions(opened.cohort, entries))
         return opened.save(screened(cohort), also=[Entry(field="undone", new=f"change {change}", undoes=change)])

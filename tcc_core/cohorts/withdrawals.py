@@ -5,34 +5,45 @@ from collections.abc import Collection
 from pathlib import PurePosixPath
 
 from tcc_core import workspace
+from tcc_core.audio.folders import AUDIO_SUFFIXES
 from tcc_core.cohorts import forgetting, history, identity
 from tcc_core.cohorts.forgetting import Traces
 from tcc_core.names import id_key, look_alike
 from tcc_core.records.cohorts import Cohort, Exclusion, Withdrawn
+from tcc_core.records.recordings import AudioFile
 from tcc_core.records.visits import Visit
 
 ERASED = Exclusion(item="an erased participant", reason="This person was erased from the cohort.")
 
 
-def _entry(cohort: Cohort, participant: str, traces: Traces) -> Withdrawn:
-    """A file that was cut to turns or a channel may hold another participant too, so it is not barred."""
-    files: list[tuple[str, tuple[int, ...], bool]] = [
-        (file.sha256, file.stamp[:1], bool(file.turns_in_use or file.channel))
-        for visit in cohort.visits
-        for file in visit.files
-        if file.number in traces.recordings
-    ]
-    # What was refused or removed may be a copy of another person's recording, so it is only hidden.
-    files += [(said.sha256, said.stamp[:1], True) for said in cohort.source_files if said.number in traces.recordings]
-    hashes = [(identity.short_hash(sha256), is_shared) for sha256, _, is_shared in files if sha256]
-    whole = {value for value, is_shared in hashes if not is_shared}
-    return Withdrawn(
-        exact_id=identity.exact_hash(participant),
-        loose_id=identity.person_hash(participant),
-        files=sorted(whole),
-        shared_files=sorted({value for value, _ in hashes} - whole),
-        paths=sorted(map(identity.exact_hash, traces.file_names)),
-        sizes=sorted({size for _, sizes, _ in files for size in sizes}),
+def _entries(cohort: Cohort, participant: str, traces: Traces) -> list[Withdrawn]:
+    """A file that was cut to turns or a channel may hold another participant too, so only that part is barred."""
+    files = [file for visit in cohort.visits for file in visit.files if file.number in traces.recordings]
+    said = [each for each in cohort.source_files if each.number in traces.recordings]
+    cut = [file for file in files if file.turns_in_use or file.channel]
+    uncut = [file.but(turns=None, channel=None) for file in cut]
+    others = {file.sha256 for file in cut} | {each.sha256 for each in said}
+    hashes = {
+        "files": sorted({identity.short_hash(file.sha256) for file in files if file not in cut and file.sha256}),
+        "parts": sorted({identity.part_hash(file) for file in cut + uncut}),
+        "other_files": sorted(set(map(identity.short_hash, others - {""}))),
+        "person": identity.exact_hash(participant),
+        "paths": sorted(map(identity.exact_hash, traces.file_names)),
+        "sizes": sorted({file.stamp[0] for file in files} | {each.stamp[0] for each in said if each.stamp}),
+    }
+    return [for_id(name, **hashes) for name in sorted(traces.source_ids)]
+
+
+def for_id(participant: str, **hashes: object) -> Withdrawn:
+    return Withdrawn.model_validate(
+        {"exact_id": identity.exact_hash(participant), "loose_id": identity.person_hash(participant)} | hashes
+    )
+
+
+def holds_audio(entry: Withdrawn, file: AudioFile) -> bool:
+    """An erased person's recordings stay out under any id. The file must have been hashed."""
+    return bool(file.sha256) and (
+        identity.short_hash(file.sha256) in entry.files or identity.part_hash(file) in entry.parts
     )
 
 
@@ -76,29 +87,37 @@ class Scrubber:
     """Whatever may name an erased person, their files or their visits goes whole, since it may also give a score."""
 
     def __init__(self, cohort: Cohort, file_names: Collection[str] = (), visit_names: Collection[str] = ()) -> None:
+        self.cohort, self.present, self.file_names = cohort, set(cohort.participants), set(file_names)
         self.people = {entry.loose_id for entry in cohort.withdrawn}
-        self.present, self.file_names = set(cohort.participants), set(file_names)
-        in_use = {PurePosixPath(name).name for name in cohort.file_names}
+        self.people -= set(map(identity.person_hash, self.present)) if self.people else set()
+        in_use = {PurePosixPath(name).name for name in cohort.file_names} if file_names else set()
         short = {PurePosixPath(name).name for name in file_names} - in_use
         texts = {*file_names, *short, *(name for name in visit_names if not name.isdigit())}
         self._pattern = re.compile(rf"(?<!\w)(?:{'|'.join(map(re.escape, texts))})(?!\w)") if texts else None
+
+    def _is_erased(self, participant: str) -> bool:
+        return identity.person_hash(participant) in self.people or is_barred(self.cohort, participant)
 
     def names_them(self, text: str) -> bool:
         return bool(self._pattern and self._pattern.search(text)) or identity.mentions(text, self.people)
 
     def hides(self, path: str, participant: str) -> bool:
         """A file that is proposed for someone who stays is theirs to settle, whatever its name is like."""
-        return path in self.file_names or (participant not in self.present and self.names_them(f"{path} {participant}"))
+        if path in self.file_names or participant in self.present or not self.cohort.withdrawn:
+            return path in self.file_names
+        first_numbers = [found[0] for part in path.split("/") if (found := re.findall(r"\d+", part))]
+        return self.names_them(path) or any(map(self._is_erased, [participant, *first_numbers]))
+
+    def _is_about_them(self, exclusion: Exclusion) -> bool:
+        is_file = PurePosixPath(exclusion.item).suffix.lower() in AUDIO_SUFFIXES
+        if self._is_erased(exclusion.participant) or (is_file and self.hides(exclusion.item, exclusion.participant)):
+            return True
+        return self.names_them(exclusion.reason if is_file else f"{exclusion.item}: {exclusion.reason}")
 
     def scrubbed(self, cohort: Cohort) -> Cohort:
-        if not self.people:
+        if not cohort.withdrawn:
             return cohort
-        excluded = [
-            ERASED.but(source=each.source)
-            if self.names_them(f"{each.item}: {each.reason}") or identity.person_hash(each.participant) in self.people
-            else each
-            for each in cohort.excluded
-        ]
+        excluded = [ERASED.but(source=each.source) if self._is_about_them(each) else each for each in cohort.excluded]
         notes = [note for note in cohort.notes if not self.names_them(note)]
         options = cohort.options
         if options:
@@ -114,15 +133,13 @@ def withdraw(cohort: Cohort, participant: str) -> Cohort:
     traces = forgetting.traces_of(cohort, participant)
     kept = forgetting.without(cohort, traces)
     if traces.visits or not is_barred(cohort, participant):  # otherwise an interrupted erasure is being finished
-        barred = [_entry(cohort, name, traces) for name in sorted(traces.source_ids)]
         note = f"One participant was erased on {workspace.now()[:10]}."
-        kept = kept.but(withdrawn=kept.withdrawn + barred, notes=[*kept.notes, note])
+        kept = kept.but(withdrawn=kept.withdrawn + _entries(cohort, participant, traces), notes=[*kept.notes, note])
     scrubber = Scrubber(kept, traces.file_names, traces.visit_names)
-    scrubber.people |= set(map(identity.person_hash, traces.ids))
+    scrubber.people |= set(map(identity.person_hash, traces.ids - traces.source_ids))
     return scrubber.scrubbed(kept)
 
 
 def has_erased_audio(cohort: Cohort, visit: Visit) -> bool:
-    """An erased person's recordings stay out under any id. The files must have been hashed."""
-    barred = {value for entry in cohort.withdrawn for value in entry.files}
-    return any(identity.short_hash(file.sha256) in barred for file in visit.files)
+    """Among the recordings that are new to it, or newly cut."""
+    return any(holds_audio(entry, file) for entry in cohort.withdrawn for file in visit.files if not file.stats)

@@ -73,7 +73,14 @@ def with_remarks(merged: Cohort, new: Cohort) -> Cohort:
         if merged.note_sources.get(note) in sources and not merged.assumed.get(note, "").startswith(_ABOUT_ALL_VISITS)
     ]
     merged = merged.with_notes(notes)
-    excluded = [each for each in merged.excluded if each.source in sources and each.item not in items]
+    read_anew = {said.participant for said in merged.source_said if said.source == key}
+    still_read = {(said.source, said.participant) for said in others}
+    excluded = [
+        each
+        for each in merged.excluded
+        if each.source in sources and each.item not in items
+        if each.participant not in read_anew or (each.source, each.participant) in still_read
+    ]
     with_rows = {said.number for said in merged.source_said}
     saved = sum(visit.number not in with_rows and any(file.stored for file in visit.files) for visit in merged.visits)
     return merged.but(

@@ -10,7 +10,7 @@ from tcc_core.cohorts.adding.conflicts import Conflict
 from tcc_core.cohorts.adding.looking import Disk
 from tcc_core.cohorts.adding.merge import merge
 from tcc_core.cohorts.adding.offer import Offer, Offered
-from tcc_core.cohorts.adding.values import stated
+from tcc_core.cohorts.adding.values import stated, with_known_traits
 from tcc_core.cohorts.lookup import respelled, with_chosen_spellings
 from tcc_core.importers import joined_facts
 from tcc_core.importers.draft import Draft, Match
@@ -70,8 +70,10 @@ def join(request: ImportRequest, draft: Draft, new: Cohort, stored: Cohort | Non
     cohort = joined_facts.settings_of_both(request, new, stored)
     doubtful = {folders.rebased(match.file, source_root, cohort.root): match for match in draft.doubtful}
     offer, disk = _offer(request, draft, new, doubtful), Disk(cohort)
+    if request.mode == "add":
+        offer = replace(offer, rows=with_known_traits(offer.rows, cohort))
     offer, out = keeping_out.keep_out(offer if is_first else _looked_at(offer, disk), cohort, request.readmit)
-    merged = merge(cohort, offer, disk, request.prefer)
+    merged = merge(cohort.but(withdrawn=cohort.withdrawn + out.new_ids), offer, disk, request.prefer)
 
     names_in_use = {visit.visit for visit in merged.cohort.visits}
     their_visits = {row.visit for row in out.rows} - names_in_use

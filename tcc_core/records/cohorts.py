@@ -30,8 +30,12 @@ class Withdrawn(Record):
     """Format 1 kept only the loose one."""
     loose_id: int
     files: list[int]
-    shared_files: list[int] = []
-    """Conversations, which may come in for another of their speakers."""
+    parts: list[int] = []
+    """Their channel or turns of a conversation, which may still come in for another of its speakers."""
+    other_files: list[int] = []
+    """Those conversations, and files that were refused or removed. They are merely not shown as doubtful."""
+    person: int = 0
+    """The same in the entries for all of one person's ids."""
     paths: list[int] = []
     """Of every file that was ever theirs. One that the source gives to nobody is then not shown."""
     sizes: list[int] | None = None

@@ -115,7 +115,12 @@ def _show_preview(preview: Preview, assignments: matches.Assignments, answers: q
 def _readmitted(preview: Preview, chosen: list[str]) -> None:
     if preview.erased:
         ids = ", ".join(preview.erased)
-        show.warnings([f"{ids}: erased from this cohort earlier, and kept out unless you let them back in."])
+        show.warnings(
+            [
+                f"{ids}: erased from this cohort, or come with the recording of someone who was. "
+                "They are kept out unless you let them back in."
+            ]
+        )
     if offered := sorted({*preview.erased, *preview.removed, *chosen}):
         explanation = "Someone who was erased, or the visits and recordings of theirs that were removed by hand."
         st.multiselect("Let back in", offered, key="readmit", placeholder="Nobody", help=explanation)

@@ -61,7 +61,7 @@ class Person:
 class Clinic:
     def __init__(self, folder, seed):
         self.random, self.folder, self.table = random.Random(seed), folder / "audio0", folder / "sheet.csv"
-        self.has_paths = seed % 2
+        self.has_paths, self.exports_anew = seed % 2, seed % 3 == 2
         self.people, self.steps, self.sounds, self.corrected_ids = [], [], 0, 0
         self.undo_to, self.times_given = None, Counter()
 
@@ -96,6 +96,8 @@ class Clinic:
             for row in person.rows:
                 path = f",audio0/{self._file(person, row).name}" * self.has_paths
                 lines.append(f"{person.id},{row.name},{'' if row.score is None else row.score},{person.age}{path}")
+        if self.exports_anew:
+            self.table = self.table.with_name(f"export {len(self.steps)}.csv")
         write(self.table, "\n".join(lines))
 
     # What happens at the clinic
@@ -203,13 +205,17 @@ class Clinic:
 
     def _answer(self, conflict, side):
         """Who a row is, the user knows. On a value they take one side throughout."""
-        if conflict.field == "visit":
+        if conflict.sentence.startswith("You removed"):
             return "cohort"
+        if conflict.field == "visit" or (conflict.field == "PHQ-9" and conflict.was == conflict.cohort):
+            return "source"  # a new export is doubted, and is right
         if conflict.field != "id":
             return side
         (person,) = (each for each in self.people if str(each.age) == conflict.about.info["age"])
         if "Was it renamed" in conflict.sentence:
             return "source" if conflict.source.startswith(f"participant {person.id},") else "cohort"
+        if "other values or sound" in conflict.sentence:
+            return "cohort" if person.id == person.said_id else "source"
         return "cohort" if conflict.cohort.startswith(f"participant {self._id_after(person, side)},") else "source"
 
     def _id_after(self, person, side):
@@ -230,7 +236,7 @@ class Clinic:
     def add(self, mode="add"):
         self.save_sheet()
         side = self.random.choice(["cohort", "source"])
-        planned = previews.preview(request := ImportRequest(self.table if mode == "new" else None, "c", mode=mode))
+        planned = previews.preview(request := ImportRequest(self.table, "c", mode=mode))
         while waiting := planned.open_conflicts:
             request = replace(request, prefer=request.prefer | {waiting[0].key: self._answer(waiting[0], side)})
             planned = previews.preview(request)

@@ -154,7 +154,10 @@ def test_another_table_does_not_empty_a_score_unasked(sheet):
 def test_a_visit_of_another_day_does_not_take_an_earlier_ones_place(sheet):
     dated = f"{HEADER},date"
     add(sheet(*(f"{row},2026-01-05" for row in ROWS), header=dated))
-    assert "2 place(s)" in add(sheet("032,baseline,5,f,2026-03-02", name="march.csv", header=dated), status=1).err
+    assert (
+        "another date or recording"
+        in add(sheet("032,baseline,5,f,2026-03-02", name="march.csv", header=dated), status=1).err
+    )
 
 
 @pytest.mark.parametrize(("side", "total"), [("cohort", 12), ("source", 15)])

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from tcc_core.cohorts.adding.offer import Offered
 from tcc_core.records.source import SourceFile, selection_of
+from tcc_core.records.visits import Place
 
 _MARKS = (
     ("content", "name", "place"),
@@ -14,8 +15,9 @@ _MARKS = (
     ("content",),
     ("name", "place"),
     ("name",),
+    ("stem", "place"),
 )
-"""What two files must share, from the surest."""
+"""What two files must share, from the surest. The last finds one that was converted to another format."""
 
 
 class FilePair(NamedTuple):
@@ -29,6 +31,11 @@ class FilePair(NamedTuple):
         return not all(hashes) or hashes[0] == hashes[1]
 
 
+def _key(marks: Collection[str], sha256: str, name: str, place: Place | None) -> tuple[object, ...]:
+    has = {"content": sha256, "name": name, "stem": name.rpartition(".")[0], "place": place}
+    return tuple(has[mark] for mark in marks)
+
+
 def _is_another_speaker(said: SourceFile, offered: Offered) -> bool:
     """One conversation may serve two visits, by its channels or its turns."""
     now = selection_of(offered.file)
@@ -39,7 +46,8 @@ def _is_another_speaker(said: SourceFile, offered: Offered) -> bool:
 def _may_pair(said: SourceFile, offered: Offered, marks: Collection[str], is_there: Callable[[int], bool]) -> bool:
     if "place" not in marks and _is_another_speaker(said, offered):
         return False
-    return marks != ("content",) or not is_there(said.number)  # otherwise this is a copy
+    may_be_beside_it = marks in (("content",), ("stem", "place"))
+    return not (may_be_beside_it and is_there(said.number))
 
 
 def pair_files(earlier: list[SourceFile], offered: list[Offered], is_there: Callable[[int], bool]) -> list[FilePair]:
@@ -52,11 +60,9 @@ def pair_files(earlier: list[SourceFile], offered: list[Offered], is_there: Call
     for marks in _MARKS if earlier else ():
         alike: dict[tuple[object, ...], list[SourceFile]] = defaultdict(list)
         for said in waiting.values():
-            has = {"content": said.sha256, "name": said.name, "place": said.place}
-            alike[tuple(has[mark] for mark in marks)].append(said)
+            alike[_key(marks, said.sha256, said.name, said.place)].append(said)
         for index, each in enumerate(offered):
-            now = {"content": each.file.sha256, "name": each.file.name, "place": each.place}
-            key = tuple(now[mark] for mark in marks)
+            key = _key(marks, each.file.sha256, each.file.name, each.place)
             for said in alike[key] if all(key) and index not in paired else ():
                 if said.number in waiting and _may_pair(said, each, marks, is_there):
                     paired[index] = waiting.pop(said.number)

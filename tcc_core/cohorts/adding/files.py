@@ -3,16 +3,17 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 
+from tcc_core.cohorts.adding import selection
 from tcc_core.cohorts.adding.conflicts import Conflict, Conflicts
 from tcc_core.cohorts.adding.file_pairs import FilePair
 from tcc_core.cohorts.adding.offer import Offer, Offered
 from tcc_core.cohorts.adding.rows import RowMerger
-from tcc_core.cohorts.adding.selection import merged_selection, remembered_selection
-from tcc_core.cohorts.changes import turns_text, value_text
 from tcc_core.records.cohorts import Exclusion
 from tcc_core.records.recordings import AudioFile
 from tcc_core.records.source import SourceFile, selection_of
 from tcc_core.records.visits import Place, Visit
+
+_NO_VISIT = 0
 
 
 class FileMerger:
@@ -35,13 +36,15 @@ class FileMerger:
         self.excluded: list[Exclusion] = []
         self._number_at = {visit.id: visit.number for visit in [*self.visits.values(), *rows.stored.visits]}
         self._number_at |= {place: said.number for place, said in rows.said.items() if place in rows.pairs.rows}
+        self._number_at |= {row.id: _NO_VISIT for row in rows.kept_out if rows.visit_of(rows.said[row.id].number)}
         self._with_rows = {visit.number for place in rows.pairs.rows if (visit := self._visit_at(place))}
-        self._gaining = {
-            visit.number
-            for pair in pairs
-            if pair.offered and pair.offered.place and not (pair.said and pair.has_same_content)
-            if (visit := self._visit_at(pair.offered.place))
-        }
+        self._with_any_row = rows.visits_with_rows() | rows.dropped
+        self._new_tasks: dict[int, set[str]] = defaultdict(set)
+        """Of the recordings that each visit is about to gain."""
+        for pair in pairs:
+            place = pair.offered.place if pair.offered and not (pair.said and pair.has_same_content) else None
+            if pair.offered and place and (visit := self._visit_at(place)):
+                self._new_tasks[visit.number].add(pair.offered.file.task)
         for pair in pairs:
             self._merge(pair)
 
@@ -58,7 +61,7 @@ class FileMerger:
         now["sha256"] = file.sha256 or (said.sha256 if said else "")
         if offered.place:
             now |= {"place": offered.place, "source": self.offer.source}
-            now["selection"] = remembered_selection(file, said, self.offer.replaces)
+            now["selection"] = selection.remembered(file, said, self.offer.replaces)
             now["visit"] = said.visit if said and said.place == offered.place else self._number_at[offered.place]
         self.said.append(said.but(**now) if said else SourceFile.model_validate(now))
 
@@ -66,7 +69,7 @@ class FileMerger:
         said, offered = pair
         if said and said.number in self.held:
             self._merge_held(pair, said, *self.held[said.number])
-        elif said and pair.has_same_content and not self._is_wanted_again(said, offered):
+        elif said and not self._is_wanted_again(pair, said):
             if offered and not said.is_erased:
                 self._remember(said.number, offered, said)
             elif not said.is_refused or self.is_there(said.number):
@@ -74,14 +77,21 @@ class FileMerger:
         elif offered and offered.place and (visit := self._visit_at(offered.place)):
             self._take(offered, visit, said if said and said.is_refused and pair.has_same_content else None)
 
-    def _is_wanted_again(self, said: SourceFile, offered: Offered | None) -> bool:
+    def _is_wanted_again(self, pair: FilePair, said: SourceFile) -> bool:
         """One that was removed by hand stays out of that visit, and may come in for another."""
-        if not (offered and offered.place):
-            return False
+        offered = pair.offered
+        if offered is None or offered.place is None:
+            return not pair.has_same_content
         visit = self._visit_at(offered.place)
         if said.is_refused or (offered.place in self.rows.begun_again and not said.is_erased):
             return True
-        return offered.place != said.place and visit is not self.rows.visit_of(said.visit)
+        if visit is None or (offered.place != said.place and visit is not self.rows.visit_of(said.visit)):
+            return visit is not None
+        if pair.has_same_content:
+            return False
+        sentence = f"You removed {said.name} ({visit.name}), and {offered.file.name} has other content now."
+        outcomes, hashes = ("Leave it out", "Take it in"), (said.sha256[:8], offered.file.sha256[:8])
+        return self.conflicts.source_wins(Conflict(visit, "sound", sentence, outcomes, *hashes, file=offered.file.name))
 
     def _take(self, offered: Offered, visit: Visit, refused: SourceFile | None) -> None:
         """A file that was refused would be again, unless something about it or its visit has changed."""
@@ -89,7 +99,7 @@ class FileMerger:
         if visit.number in self.rows.dropped and not self.offer.replaces:
             return
         if refused and refused.selection == selection_of(file) and refused.place == offered.place:
-            if refused.fault and visit.number not in self._gaining:
+            if refused.fault and not self._new_tasks[visit.number]:
                 self.excluded.append(Exclusion(item=file.name, reason=refused.fault, participant=visit.participant))
                 self._remember(file.number, offered, refused)
                 return
@@ -101,7 +111,8 @@ class FileMerger:
         offered, is_where_given = pair.offered, self.rows.visit_of(said.visit) is visit
         goes_with_row = is_where_given and visit.number in self.rows.dropped and not self.offer.replaces
         is_given = offered is not None and offered.place is not None
-        is_replaced = self.offer.replaces and not (is_given or file.stored or (offered and not is_where_given))
+        is_theirs_by_hand = not is_where_given or visit.number not in self._with_any_row
+        is_replaced = self.offer.replaces and not (is_given or file.stored or (offered and is_theirs_by_hand))
         if goes_with_row or is_replaced or (offered and offered.is_turned_down):
             del self.held[file.number]
             return
@@ -111,46 +122,42 @@ class FileMerger:
             self.said.append(said)
             return
         if pair.has_same_content:
-            place, merged = self._merged_visit(said, offered, visit), self._merged_file(said, offered, visit, file)
+            place = self._merged_visit(said, offered, visit)
+            merged = selection.merged(file, visit, offered, said, self.offer.replaces, self.conflicts)
         else:
-            place, merged = self._overwritten(said, offered, visit, file)
-        if offered.place and (offered.place in self.rows.begun_again or not pair.has_same_content):
-            said = said.but(visit=self._number_at[offered.place])
+            was = self.rows.visit_of(said.visit)
+            now = self._visit_at(offered.place) if offered.place else was
+            merged, stays = selection.overwritten(file, visit, offered, said, visit not in (was, now), self.conflicts)
+            place = visit if stays else now
+            said = said.but(visit=self._number_at[offered.place]) if offered.place else said
         del self.held[file.number]
         if place:
             self.held[file.number] = place, merged
         self._remember(file.number, offered, said, **({"declined": ""} if is_given else {}))
 
     def _unless_withdrawn(self, said: SourceFile, visit: Visit, file: AudioFile, lying: Offered | None) -> SourceFile:
-        """Drops a recording that the source no longer gives, if the user says so."""
-        is_gone = lying is None and not self.is_there(said.number)
-        is_unnamed = self.offer.names_files and said.source in self.rows.pairs.whole
+        """Drops a recording that the source no longer gives for one of its rows, if the user says so."""
         given_to = self.rows.visit_of(said.visit)
-        if file.stored or not (given_to and given_to.number in self._with_rows and (is_gone or is_unnamed)):
+        if file.stored or given_to is None or given_to.number not in self._with_rows:
             return said
-        has_successor = given_to.number in self._gaining and (is_gone or said.source == self.offer.source)
-        fact = f"{file.name} is gone from its folder" if is_gone else f"The source no longer names {file.name}"
+        if lying and not self.offer.names_files:
+            return said  # only its name has become doubtful
+        has_successor = said.selection.get("task", file.task) in self._new_tasks[given_to.number]
+        is_gone = lying is None and not self.is_there(said.number)
+        if not (has_successor or is_gone or said.source == self.offer.source):
+            return said
+        fact = f"{file.name} is gone from its folder" if is_gone else f"The source no longer gives {file.name}"
         sentence = f"{fact}{', and its visit has a new recording' if has_successor else ''} ({visit.name})."
-        conflict = Conflict(
-            visit,
-            "recording",
-            sentence,
-            ("Keep it", "Drop it"),
-            file.name,
-            None,
-            file.name,
-            file.name,
-            not has_successor,
-        )
-        answer = None if conflict.key == said.declined else self.conflicts.answer(conflict)
+        outcomes = "Keep both" if has_successor else "Keep it", f"Drop {file.name}"
+        conflict = Conflict(visit, "recording", sentence, outcomes, file=file.name, can_wait=not has_successor)
+        answer = None if said.declined == conflict.key else self.conflicts.answer(conflict)
         if answer == "source":
             del self.held[file.number]
         return said.but(declined=conflict.key) if answer else said
 
     def _merged_visit(self, said: SourceFile, offered: Offered, visit: Visit) -> Visit | None:
         if offered.place in (None, said.place, visit.id):
-            goes_with_row = offered.place == said.place and offered.place in self.rows.begun_again
-            return self._visit_at(said.place) if goes_with_row else visit
+            return visit
         assert offered.place
         was, now = self.rows.visit_of(said.visit), self._visit_at(offered.place)
         if now in (was, visit):
@@ -162,48 +169,6 @@ class FileMerger:
         outcomes = f"It is of {visit.name}", f"It is of {now.name}"
         conflict = Conflict(visit, "recording", sentence, outcomes, was and was.name, now.name, visit.name, name)
         return now if self.conflicts.source_wins(conflict) else visit
-
-    def _merged_file(self, said: SourceFile, offered: Offered, visit: Visit, file: AudioFile) -> AudioFile:
-        given = offered.file
-
-        def source_wins(part: str) -> bool:
-            now, here = (turns_text(each) if part == "turns" else getattr(each, part) for each in (given, file))
-            sentence = f"You corrected the {part} of {given.name} ({visit.name}), and the source has changed it too."
-            outcomes = f"Keep {value_text(here)}", f"Take {value_text(now)}"
-            was = None if part == "turns" else said.selection.get(part)
-            return self.conflicts.source_wins(Conflict(visit, part, sentence, outcomes, was, now, here, given.name))
-
-        if offered.place:
-            file = merged_selection(file, given, said, self.offer.replaces, source_wins)
-        if file.stored or not given.sha256:
-            return file
-        return file.but(path=given.path, member=given.member, stamp=given.stamp)
-
-    def _overwritten(
-        self, said: SourceFile, offered: Offered, visit: Visit, file: AudioFile
-    ) -> tuple[Visit | None, AudioFile]:
-        """What was decided about the old sound need not hold for the new."""
-        given, was = offered.file, self.rows.visit_of(said.visit)
-        now = self._visit_at(offered.place) if offered.place else was
-        if offered.place is None:
-            given = given.but(
-                **{name: said.selection.get(name) or getattr(given, name) for name in ("task", "channel")}
-            )
-        fresh = given.but(number=file.number)
-        ours, theirs = selection_of(file), selection_of(given)
-        decided = [name for name, value in ours.items() if value != theirs[name] and value != said.selection.get(name)]
-        decided += ["turns"] * bool(ours["turns"] and not theirs["turns"] and "turns" not in decided)
-        decided += ["exclusion"] * bool(file.exclusion) + ["visit"] * (was is not visit and now is not visit)
-        sentence = (
-            f"{given.name} was overwritten with other sound. Does what the cohort has of its "
-            f"{' and '.join(decided)} ({visit.name}) hold for the new recording?"
-        )
-        outcomes = "Yes, keep that", "No, take it as the source gives it"
-        hashes = said.sha256[:8], given.sha256[:8], said.sha256[:8]
-        if not decided or self.conflicts.source_wins(Conflict(visit, "sound", sentence, outcomes, *hashes, given.name)):
-            return now, fresh
-        kept = {name: getattr(file, name) for name in decided if name != "visit"}
-        return visit if "visit" in decided else now, fresh.but(**kept)
 
     def merged_visits(self) -> list[Visit]:
         """A visit that holds what it held keeps the order of its files, on which its features rest."""

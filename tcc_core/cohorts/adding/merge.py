@@ -1,11 +1,10 @@
 """The whole merge. It decodes no audio, and stores nothing."""
 
 import itertools
-from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from tcc_core.cohorts import repeats
+from tcc_core.cohorts import repeats, standing
 from tcc_core.cohorts.adding.conflicts import Conflict, Conflicts, Side
 from tcc_core.cohorts.adding.file_pairs import FilePair, pair_files
 from tcc_core.cohorts.adding.files import FileMerger
@@ -18,8 +17,6 @@ from tcc_core.cohorts.visit_order import with_visits
 from tcc_core.records.cohorts import Cohort, Exclusion
 from tcc_core.records.source import SourceVisit
 from tcc_core.records.visits import Place
-
-REMOVED = "It was removed by hand, and stays out."
 
 
 @dataclass(frozen=True)
@@ -34,7 +31,7 @@ class Merged:
 
 
 def _where_recordings_went(pairs: list[FilePair]) -> dict[Place, set[Place]]:
-    went = defaultdict(set)
+    went: dict[Place, set[Place]] = {pair.said.place: set() for pair in pairs if pair.said}
     for pair in pairs:
         if pair.said and pair.offered and pair.offered.place and pair.has_same_content:
             went[pair.said.place].add(pair.offered.place)
@@ -53,6 +50,6 @@ def merge(stored: Cohort, offer: Offer, disk: Disk, answers: Mapping[str, Side])
         check_spellings(stored, visits)
     cohort = stored.but(source_said=list(rows.said.values()), source_files=files.said, last_number=next(numbers) - 1)
     cohort, repeated = repeats.without_repeats(with_visits(cohort, visits), stored)
-    removed = [Exclusion(item=row.name, reason=REMOVED, participant=row.participant) for row in rows.kept_out]
+    removed = [standing.left_out_by_hand(row) for row in rows.kept_out]
     known = {pair.offered.file.name for pair in file_pairs if pair.said and pair.offered and not pair.said.is_refused}
     return Merged(cohort, found, removed + files.excluded + repeated, known, rows.kept_out)

@@ -34,9 +34,10 @@ class RowPairs:
         recordings_went: Mapping[Place, set[Place]],
         conflicts: Conflicts,
     ) -> None:
-        """`recordings_went` has, for each earlier row, the rows that have its recordings now."""
+        """`recordings_went` has, for each earlier row that had any, the rows that have its recordings now."""
         self.earlier, self.rows = {row.id: row for row in earlier}, {row.id: row for row in offer.rows}
         self.offer, self.visits, self.went, self.conflicts = offer, visits, recordings_went, conflicts
+        self._recorded = {each.place for each in offer.files}
         self.now_of: dict[Place, Place] = {}
         self.earlier_of: dict[Place, Place] = {}
         self._new_by_values: dict[frozenset[object], list[Place]] = defaultdict(list)
@@ -57,6 +58,10 @@ class RowPairs:
 
     def unpaired(self) -> list[SourceVisit]:
         return [said for said in self.earlier.values() if said.id not in self.now_of]
+
+    def has_other_recordings(self, said: SourceVisit, row: SourceVisit) -> bool:
+        """Whether it had some and has some, and none is the same."""
+        return said.id in self.went and row.id not in self.went[said.id] and row.id in self._recorded
 
     def _is_free(self, place: Place) -> bool:
         return place in self.rows and place not in self.earlier_of

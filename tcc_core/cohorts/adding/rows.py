@@ -7,11 +7,12 @@ from tcc_core.cohorts.adding.conflicts import Conflict, Conflicts
 from tcc_core.cohorts.adding.offer import Offer
 from tcc_core.cohorts.adding.row_pairs import RowPairs
 from tcc_core.cohorts.adding.values import ValueMerger, differences, remembered, stated
+from tcc_core.cohorts.changes import value_text
 from tcc_core.cohorts.merging import same_visit
 from tcc_core.names import name_key
 from tcc_core.records.cohorts import Cohort
 from tcc_core.records.source import SourceVisit
-from tcc_core.records.visits import Field, Place, Visit
+from tcc_core.records.visits import Place, Visit
 
 
 def _merged_name(was: str, now: str, here: str) -> str | None:
@@ -34,8 +35,9 @@ class RowMerger:
         self.said: dict[Place, SourceVisit] = {}
         """What is remembered for next time."""
         self.kept_out: list[SourceVisit] = []
+        """Rows whose visit was removed, or that the user has left out."""
         self.begun_again: set[Place] = set()
-        """Rows that shared a visit with another, or whose visit was removed, and that now get a new one."""
+        """Rows that the user has said are no longer the visit that they were."""
         self.dropped: set[int] = set()
         """Visits whose row is gone, and that go too unless they hold a recording from elsewhere."""
         for row in offer.rows:
@@ -55,63 +57,81 @@ class RowMerger:
     def visits_with_rows(self) -> set[int]:
         return {visit.number for said in self.said.values() if (visit := self.visit_of(said.number))}
 
-    def _id_conflict(self, visit: Visit, row: SourceVisit, said: SourceVisit, sentence: str) -> Conflict:
-        outcomes = f"It is {visit.name}", f"It is {row.name}"
-        return Conflict(visit, "id", sentence, outcomes, said.name, row.name, visit.name)
-
-    def _keep_out(self, row: SourceVisit, said: SourceVisit) -> None:
-        """A row whose visit was removed by hand, unless it has changed and the user takes it in."""
-        if not said.is_erased and differences(row, said, None):
-            sentence = f"You removed {row.name}, and the source has changed its row since."
-            was, now = ({field.title: value for field, value in stated(each).items()} for each in (said, row))
-            conflict = Conflict(row, "visit", sentence, ("Leave it out", "Take it in"), was, now)
-            if conflict.key != said.declined and self.conflicts.source_wins(conflict):
-                self.begun_again.add(row.id)
-                return
-            said = said.but(declined=conflict.key)
-        elif not said.is_erased and not stated(said):
-            said = remembered(row, said, self.offer.fields)
-        self.said[row.id] = said.at(row.id).but(source=row.source)
+    def _leave_out(self, row: SourceVisit, said: SourceVisit, sentence: str, taking: str) -> bool:
+        """Asks whether a row stays out. If so, it is asked again only when the row changes."""
+        was, now = ({field.title: value for field, value in stated(each).items()} for each in (said, row))
+        conflict = Conflict(row.but(number=said.number), "visit", sentence, ("Leave this row out", taking), was, now)
+        if conflict.key != said.declined and self.conflicts.source_wins(conflict):
+            return False
+        self.said[row.id] = said.at(row.id).but(declined=conflict.key)
         self.kept_out.append(row)
+        return True
+
+    def _continue_removed(self, row: SourceVisit, said: SourceVisit) -> None:
+        """A row whose visit was removed by hand stays out, unless it has changed and the user takes it in."""
+        if said.is_erased or not (differences(row, said, None) or self.pairs.has_other_recordings(said, row)):
+            is_unknown = not said.is_erased and not stated(said)  # it was removed under format 2
+            self.said[row.id] = remembered(row, said, ()) if is_unknown else said.at(row.id).but(source=row.source)
+            self.kept_out.append(row)
+        elif not self._leave_out(row, said, f"You removed {row.name}, and the source has changed it.", "Take it in"):
+            self.begun_again.add(row.id)
+
+    def _is_rival(self, visit: Visit, row: SourceVisit, said: SourceVisit) -> bool:
+        """Whether another table's row looks like another occasion under the same name."""
+        if self.offer.replaces or said.source == row.source:
+            return False
+        count = differences(row, said, visit)
+        is_another_day = row.date is not None and said.date is not None and row.date not in (said.date, visit.date)
+        if is_another_day and (count > 1 or said.source not in self.pairs.whole):
+            return True
+        return count > 0 and self.pairs.has_other_recordings(said, row)
 
     def _has_other_row(self, visit: Visit, row: SourceVisit) -> bool:
         other = self.pairs.earlier.get(self.pairs.earlier_of.get(visit.id, row.id))
         return other is not None and other.id != row.id and self.visit_of(other.number) is visit
 
-    def _merged_id(self, visit: Visit, row: SourceVisit, said: SourceVisit) -> Place | None:
-        """None if the row is no longer this visit's."""
+    def _is_another_visit(self, visit: Visit, row: SourceVisit, said: SourceVisit) -> bool:
+        """A row under an id that the user has corrected may be that of its rightful owner by now."""
+        is_edited_in_place = said.source == row.source and not self._has_other_row(visit, row)
+        slips_allowed = 1 if is_edited_in_place else 0
+        if differences(row, said, visit) <= slips_allowed and not self.pairs.has_other_recordings(said, row):
+            return False
+        sentence = f"You corrected {said.name} to {visit.name}. The source has other values or sound for it now."
+        outcomes = f"It is still {visit.name}", f"It is the real {row.name}, and new"
+        now = value_text({field.title: value for field, value in stated(row).items()})
+        return self.conflicts.source_wins(Conflict(visit, "id", sentence, outcomes, said.name, now, visit.name))
+
+    def _merged_id(self, visit: Visit, row: SourceVisit, said: SourceVisit) -> Place:
         person = row.participant if visit.participant == said.participant else visit.participant
         name = _merged_name(said.visit, row.visit, visit.visit)
-        if name is None or row.participant not in (said.participant, person):
-            sentence = f"You corrected {said.name} to {visit.name}, and the source has made it {row.name}."
-        else:
-            is_second_row = self._has_other_row(visit, row)
-            if (person, name) == row.id or differences(row, said, visit) < (1 if is_second_row else 2):
-                return visit.id if is_second_row else (person, name)
-            sentence = (
-                f"You corrected {said.name} to {visit.name}. Its row has other values now, and may be someone else's."
-            )
-        if not self.conflicts.source_wins(self._id_conflict(visit, row, said, sentence)):
-            return visit.id
-        return None if self._has_other_row(visit, row) else row.id
-
-    def _doubted(self, row: SourceVisit, said: SourceVisit) -> set[Field]:
-        """Another table's word does not simply empty a value, nor put another day's visit in its place."""
-        if self.offer.replaces or said.source == row.source:
-            return set()
-        is_another_day = row.date and said.date not in (None, row.date) and said.source not in self.pairs.whole
-        return set(stated(said)) if is_another_day else stated(said).keys() - stated(row).keys()
+        if name is not None and row.participant in (said.participant, person):
+            return visit.id if self._has_other_row(visit, row) else (person, name)
+        sentence = f"You corrected {said.name} to {visit.name}, and the source has made it {row.name}."
+        outcomes = f"It is {visit.name}", f"It is {row.name}"
+        conflict = Conflict(visit, "id", sentence, outcomes, said.name, row.name, visit.name)
+        return row.id if self.conflicts.source_wins(conflict) else visit.id
 
     def _continue(self, row: SourceVisit, said: SourceVisit) -> None:
         if (visit := self.visit_of(said.number)) is None:
-            self._keep_out(row, said)
-        elif place := self._merged_id(visit, row, said):
-            fields = self.offer.fields | (stated(said).keys() if self.offer.replaces else set())
-            merged = self.values.merge(visit, row, said, fields, self._doubted(row, said))
-            self.visits[visit.number] = merged.at(place)
-            self.said[row.id] = remembered(row, said, fields)
-        else:
-            self.begun_again.add(row.id)
+            self._continue_removed(row, said)
+            return
+        if said.id == row.id != visit.id:
+            if self._is_another_visit(visit, row, said):
+                self.begun_again.add(row.id)
+                return
+        elif self._is_rival(visit, row, said):
+            sentence = (
+                f"This table has {row.name} with another date or recording, and other values. "
+                "If it is another visit, leave it out and give it a name of its own."
+            )
+            if self._leave_out(row, said, sentence, "It corrects the visit that the cohort has"):
+                return
+        fields = self.offer.fields | (stated(said).keys() if self.offer.replaces else set())
+        is_same_table = self.offer.replaces or said.source == row.source
+        doubted = set() if is_same_table else stated(said).keys() - stated(row).keys()
+        merged = self.values.merge(visit, row, said, fields, doubted)
+        self.visits[visit.number] = merged.at(self._merged_id(visit, row, said))
+        self.said[row.id] = remembered(row, said, fields)
 
     def _rename_with_their_person(self) -> None:
         """Visits that have no row, such as those saved from the Analyze page."""

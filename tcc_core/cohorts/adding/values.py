@@ -1,14 +1,17 @@
 """Merging one visit's date, class, totals and other columns."""
 
+from collections import defaultdict
 from collections.abc import Collection
 from typing import Any
 
 from tcc_core.cohorts.adding.conflicts import Conflict, Conflicts
 from tcc_core.cohorts.changes import shown, value_text
+from tcc_core.records.cohorts import Cohort
 from tcc_core.records.scales import Labels
 from tcc_core.records.source import SourceVisit
 from tcc_core.records.visits import Field, Visit, VisitValues
 
+_TRAITS = ("sex", "age", "site")
 _FOLLOW_THE_TOTAL = ("items", "prorated")
 
 
@@ -31,6 +34,22 @@ def remembered(row: SourceVisit, said: SourceVisit | None, fields: Collection[Fi
     earlier = {field: value for field, value in stated(said).items() if field not in fields}
     unknown = [field for field in said.unknown if field not in fields]
     return row.with_values(earlier | stated(row)).but(number=said.number, unknown=unknown)
+
+
+def with_known_traits(rows: list[SourceVisit], stored: Cohort) -> list[SourceVisit]:
+    """Sex, age and site are often typed on a person's first row only, which a table of later rows lacks."""
+    here, visits, known = {row.id for row in rows}, stored.by_number(), defaultdict(set)
+    for said in stored.source_said:
+        if said.id not in here and said.number in visits and visits[said.number].participant == said.participant:
+            for trait in said.info.keys() & _TRAITS:
+                known[said.participant, trait].add(said.info[trait])
+
+    def filled(row: SourceVisit) -> SourceVisit:
+        lacking = [trait for trait in _TRAITS if trait not in row.info and len(known[row.participant, trait]) == 1]
+        traits = {trait: min(known[row.participant, trait]) for trait in lacking}
+        return row.but(info=row.info | traits) if traits else row
+
+    return list(map(filled, rows))
 
 
 def _items_and_marks(visit: Visit, row: VisitValues, merged: dict[Field, Any]) -> dict[Field, Any]:
@@ -79,7 +98,8 @@ class ValueMerger:
             if new == here or (new == old and not is_unknown):
                 continue
             is_plain = here == old and not is_unknown and (here is None or field not in doubted)
-            if is_plain or self.conflicts.source_wins(self._conflict(visit, field, (old, new, here), is_unknown)):
+            can_wait = is_unknown or (here == old and field.kind == "column")
+            if is_plain or self.conflicts.source_wins(self._conflict(visit, field, (old, new, here), can_wait)):
                 merged[field] = new
         merged |= _items_and_marks(visit, row, merged)
         return visit if merged == visit.values() else visit.with_values(merged)

@@ -88,12 +88,14 @@ class Reader:
         if self.classes:
             if main and main.cutoff is not None:
                 classes.check_is_meant(self.classes, self.options, main.cutoff)
-            labels = self.classes.labels
+            # New rows of one class do not show the other's name.
+            stored = self.stored.labels if self.stored and self.earlier else None
+            labels = stored if stored and not stored.scale and not self.options.positive else self.classes.labels
             self.remarks.note(
                 f"The label comes from column “{self.classes.column}”, with “{labels.positive}” as positive "
                 f"and “{labels.negative}” as negative."
             )
-            return labels
+            return self.classes.labels
         if main and main.cutoff is not None:
             return main.labels()
         if self.options.cutoff is not None:
