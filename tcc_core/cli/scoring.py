@@ -12,10 +12,6 @@ from tcc_core.cli.arguments import Channel, Device, Interviewer, Json, Recording
 from tcc_core.progress import Progress
 
 if TYPE_CHECKING:
-    pass
-
-
-if TYPE_CHECKING:
     from tcc_core.audio.recording import Recording
 
 
@@ -37,6 +33,7 @@ def score(
     """Score recordings, segment by segment."""
     from tcc_core import scorers
     from tcc_core.reporting.exports import is_score_table, score_rows
+    from tcc_core.training import staleness
 
     if csv:
         outputs.check(csv, ".csv", "a table of scores", is_score_table)
@@ -58,4 +55,6 @@ def score(
         terminal.table(list(rows[0]), [list(row.values()) for row in rows])
     if scorer.notice and rows:
         terminal.warn(scorer.notice)
+    if scorer.card and (stale := staleness.of_model(scorer.card)):
+        terminal.warn(f"The data that {scorer.name} learned from have changed. {stale.reason}", stale.command_advice)
     raise typer.Exit(int(any("error" in result for result in results)))

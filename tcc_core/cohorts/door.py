@@ -28,9 +28,9 @@ def _check(before: Cohort | None, after: Cohort) -> None:
             after.scale(name).check(total, visit.name)
 
 
-def _people(before: Cohort, after: Cohort) -> dict[str, int]:
-    """A person's number stays with their id while that has one of their visits, and otherwise follows the visits."""
-    now, people = after.by_number(), dict[str, int]()
+def _people(before: Cohort, after: Cohort) -> dict[str, str]:
+    """A person's token stays with their id while that has one of their visits, and otherwise follows the visits."""
+    now, people = after.by_number(), dict[str, str]()
     heirs = [(visit.participant, now[visit.number].participant) for visit in before.visits if visit.number in now]
     for old, new in sorted(heirs, key=lambda pair: pair[0] != pair[1]):
         if new not in people and (old == new or before.people[old] not in people.values()):

@@ -28,7 +28,8 @@ DATE = re.compile(
 )
 """A whole date as people write it, with any time of day."""
 ANY_DATE = re.compile(
-    rf"{DATE.pattern}|(?<!\d)(?:{_DAY}\.? [^\W\d_]{{3,9}}\.? {_YEAR}|(?:[0-2]\d|3[01]){{2}}{_YEAR}"
+    rf"{DATE.pattern}|(?<!\d)(?:{_YEAR}[01]\d[0-3]\d[T_ -]?[0-2]\d[0-5]\d(?:[0-5]\d)?|{_YEAR}[-_ ]?{_MONTH}[-_ ]?{_DAY}"
+    rf"|{_DAY}_{_DAY}_\d\d|{_DAY}\.? [^\W\d_]{{3,9}}\.? {_YEAR}|(?:[0-2]\d|3[01]){{2}}{_YEAR}"
     rf"|(?<![^\W\d_]){_MONTH}[-/ ,]*{_YEAR}|{_YEAR}[-/](?:0[1-9]|1[0-2])|(?:0?[1-9]|1[0-2])/{_YEAR})(?!\d)",
     re.IGNORECASE,
 )
@@ -205,6 +206,23 @@ def likely_identifiers(cohort: Cohort) -> dict[str, str]:
     if cohort.visits and (reason := _about_ids(cohort.participants)):
         found = {IDS: reason} | found
     return {header: reason for header, reason in found.items() if reason}
+
+
+SPEAKER, EXCLUSION = "speaker", "missing_recording"
+"""The export's columns that hold what users typed about recordings."""
+
+
+def in_export(cohort: Cohort) -> dict[str, str]:
+    """`likely_identifiers`, with the export's columns for speakers' names and for reasons to exclude a recording."""
+    found: dict[str, dict[str, set[str]]] = defaultdict(lambda: defaultdict(set))
+    for visit in cohort.visits:
+        for file in visit.files:
+            if file.turns_in_use:
+                found[SPEAKER][visit.participant].add(file.turns_in_use.participant)
+            if file.exclusion:
+                found[EXCLUSION][visit.participant].add(file.exclusion)
+    reasons = {name: _reason(_Column("", texts), datetime.date.today().year) for name, texts in found.items()}
+    return {name: reason for name, reason in reasons.items() if reason} | likely_identifiers(cohort)
 
 
 def pointed_out(cohort: Cohort) -> dict[str, str]:

@@ -1,4 +1,4 @@
-"""The notes and exclusions that describe a cohort as it stands. They are worked out afresh at every change."""
+"""The notes, exclusions and marks that describe a cohort as it stands. They are worked out afresh at every change."""
 
 from collections import defaultdict
 from collections.abc import Iterator
@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from tcc_core.names import Spellings, look_alike
 from tcc_core.records.cohorts import Cohort, Exclusion
 from tcc_core.records.source import SourceVisit
+from tcc_core.records.visits import Visit
 
 STANDING = "standing"
 """In place of a table's key, as the source of these notes."""
@@ -93,6 +94,16 @@ def left_out_by_hand(row: SourceVisit) -> Exclusion:
     return Exclusion(item=row.name, reason=_BY_HAND, participant=row.participant)
 
 
+def _with_corrections_marked(cohort: Cohort) -> list[Visit]:
+    """A cohort that came without its source keeps the marks that it has."""
+    given, visits = {said.number: said.scores for said in cohort.source_said}, []
+    for visit in cohort.visits:
+        totals = given.get(visit.number)
+        names = visit.corrected if totals is None else [n for n in visit.items if visit.scores.get(n) != totals.get(n)]
+        visits.append(visit if names == visit.corrected else visit.but(corrected=names))
+    return visits
+
+
 def refreshed(cohort: Cohort) -> Cohort:
     """Also without the exclusions of files and visits that the cohort now has."""
     notes = [*_about_values(cohort)]
@@ -107,6 +118,7 @@ def refreshed(cohort: Cohort) -> Cohort:
     back = {said.name for said in cohort.source_said if said.number in visits and not said.declined}
     listed = [each for each in listed if not (each.reason == _BY_HAND and each.item in back)]
     return cohort.but(
+        visits=_with_corrections_marked(cohort),
         notes=others + notes,
         note_sources=sources | dict.fromkeys(notes, STANDING),
         excluded=listed + list(_lacks(cohort, listed)),

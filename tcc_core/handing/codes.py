@@ -17,7 +17,7 @@ from tcc_core.storage import code_secrets
 _LETTERS = "BCDFGHJKLMNPQRSTVWXZ"
 """They spell no word, and no spreadsheet takes them for a number or a date."""
 _LENGTH = 10
-_WORD = re.compile(r"[^\W_]+")
+_WORD = re.compile(r"\d+|[^\W\d_]+")
 _KEY_COLUMNS = ["code", "participant"]
 
 
@@ -26,7 +26,7 @@ def disguised(secret: bytes, text: str) -> str:
     return hmac.new(secret, text.encode(errors="replace"), "sha256").hexdigest()
 
 
-def _code(secret: bytes, person: int) -> str:
+def _code(secret: bytes, person: str) -> str:
     number, letters = int(disguised(secret, f"participant {person}"), 16), []
     for _ in range(_LENGTH):
         number, place = divmod(number, len(_LETTERS))

@@ -8,7 +8,7 @@ from collections.abc import Collection
 from tcc_core.cohorts.identifiers import ANY_DATE, DATE
 from tcc_core.cohorts.visit_order import baseline_of
 from tcc_core.errors import Question, TccError
-from tcc_core.names import words
+from tcc_core.names import vocabulary
 from tcc_core.records.cohorts import Cohort
 from tcc_core.records.visits import Visit
 from tcc_core.tables import cells
@@ -24,8 +24,18 @@ def date_of(visit: Visit) -> str | None:
     return cells.dates([visit.visit], "ymd", "a visit's name")[visit.visit]
 
 
+def name_without_date(visit: Visit) -> str:
+    """With “[date]” for any date in it, and for digits that spell the visit's own date in any order."""
+    name = ANY_DATE.sub("[date]", visit.visit)
+    if visit.date:
+        date = datetime.date.fromisoformat(visit.date)
+        forms = ("%y%m%d", "%d%m%y", "%m%d%y", "%m%d%Y", "%d%m%Y")
+        name = re.sub(rf"\d*(?:{'|'.join(date.strftime(form) for form in forms)})\d*", "[date]", name)
+    return name
+
+
 def are_named_by_dates(visits: Collection[Visit]) -> bool:
-    return all(ANY_DATE.search(visit.visit) for visit in visits)
+    return all("[date]" in name_without_date(visit) for visit in visits)
 
 
 def day_zero(cohort: Cohort) -> dict[str, str]:
@@ -60,10 +70,17 @@ def _early_date(text: str, order: str | None) -> str | None:
     return date and year[0] + date[4:]
 
 
+def _in_the_past(text: str, date: str | None) -> str | None:
+    """Two digits of a year that lies well ahead are of the last century, as in a birth date."""
+    if date is None or date[:4] in text or int(date[:4]) <= datetime.date.today().year + 2:
+        return date
+    return f"{int(date[:4]) - 100}{date[4:]}" if DATE.fullmatch(text) else date
+
+
 def dates_in(cohort: Cohort, column: str, texts: Collection[str]) -> dict[str, str | None] | None:
     """Each of an own column's cells as an ISO date, or None for all if it does not hold dates."""
     given = [text for text in texts if not cells.is_no_answer(text)]
-    may_count_days = bool({"date", "datum", "dob"} & set(words(column)))
+    may_count_days = bool(re.search("date|datum|dob", vocabulary(column)))
     dated = [text for text in given if DATE.fullmatch(text) or (may_count_days and _DAY_COUNT.fullmatch(text))]
     if not dated or 2 * len(dated) < len(given):
         return None
@@ -75,4 +92,4 @@ def dates_in(cohort: Cohort, column: str, texts: Collection[str]) -> dict[str, s
             f"The dates in “{column}” can be read in more than one way, so they cannot become days: write them as "
             "2024-12-31, or do not keep the column."
         ) from question
-    return {text: date or _early_date(text, order) for text, date in found.items()}
+    return {text: _in_the_past(text, date) or _early_date(text, order) for text, date in found.items()}

@@ -25,6 +25,7 @@ from tcc_core.tables import cells
 DAYS_ENDING = "_days_from_baseline"
 """Of a kept column that held dates."""
 OLDEST = 90
+NO_REASON = "The reason is not handed on."
 
 
 @dataclass(frozen=True)
@@ -40,7 +41,7 @@ def _repeats_ids(cohort: Cohort, column: str) -> bool:
     return all(visit.info[column] == visit.participant for visit in cohort.visits if column in visit.info)
 
 
-def _turns(turns: Turns) -> Turns:
+def nameless_turns(turns: Turns) -> Turns:
     """Without words, and without the speakers' names."""
     speakers = {turns.participant: "participant", REMOVED: REMOVED}
     for turn in turns.turns:
@@ -72,7 +73,7 @@ class _Copier:
         return "[date]" if ANY_DATE.fullmatch(text) else text
 
     def _visit_name(self, visit: Visit, day: int | None) -> str:
-        first = name = self.text(visit.visit, visit.participant)
+        first = name = self.text(days.name_without_date(visit), visit.participant)
         if "[date]" in name:
             first = name = name.replace("[date]", "visit" if day is None else day_name(day))
         count = 1
@@ -112,13 +113,13 @@ class _Copier:
         return AudioFile(
             path=path,
             task=self.text(file.task, participant),
-            turns=file.turns and _turns(file.turns),
+            turns=file.turns and nameless_turns(file.turns),
             needs_no_turns=file.needs_no_turns,
             channel=file.channel,
             track=file.track,
             sha256=disguised(self.secret, file.sha256),
             stats=stats,
-            exclusion=file.exclusion and "The reason is not handed on.",
+            exclusion=file.exclusion and NO_REASON,
         )
 
     def visit(self, visit: Visit) -> Visit:
@@ -136,6 +137,7 @@ class _Copier:
             scores=visit.scores,
             items=visit.items,
             prorated=visit.prorated,
+            corrected=visit.corrected,
             info=self._info(visit, day),
             files=files,
         )

@@ -4,7 +4,7 @@ from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 
 from tcc_core import names
-from tcc_core.cohorts.identifiers import IDS
+from tcc_core.cohorts.identifiers import EXCLUSION, IDS, SPEAKER
 from tcc_core.errors import TccError
 from tcc_core.records.cohorts import Cohort
 from tcc_core.study.table_parts import DAYS, arm_columns
@@ -13,6 +13,7 @@ NOT_ANONYMOUS = (
     "De-identified data are still personal data. A voice, its words and its voiceprints identify a person, and so "
     "may a rare combination of values."
 )
+_OF_RECORDINGS = (SPEAKER, EXCLUSION)
 _FOR_ANALYSES = ("sex", "age", "site", "split", "fold", DAYS)
 
 
@@ -39,13 +40,22 @@ class Disclosure:
         if {"participant", "date"} & (set(self.leave_out) - set(own)):
             raise TccError("The ids and dates cannot be left out, but they can be replaced", option="--deidentify")
         keep = {names.resolve(name, own, "own column") for name in self.keep}
-        leave_out = {names.resolve(name, own, "own column") for name in self.leave_out}
+        leave_out = {
+            names.resolve(name, own, "own column")
+            for name in self.leave_out
+            if name in own or name not in _OF_RECORDINGS
+        }
         if both := keep & leave_out:
             raise TccError(f"“{min(both)}” cannot be both kept and left out.")
         if self.leave_out_identifiers:
             leave_out |= set(suspects) - keep
         wanted = {*keep, *usually_kept(cohort, suspects)} if self.deidentify else set(own)
         return [name for name in own if name in wanted and name not in leave_out]
+
+    def of_recordings(self, suspects: Collection[str]) -> list[str]:
+        """Which of an export's columns about recordings keep their text. De-identifying replaces it."""
+        hidden = {*self.leave_out, *(suspects if self.leave_out_identifiers else ())}
+        return [] if self.deidentify else [name for name in _OF_RECORDINGS if name not in hidden]
 
     def pointed_out(self, suspects: Mapping[str, str], kept: Collection[str], remedy: str) -> dict[str, str]:
         """A sentence for each likely identifier that is handed on, with the option that would keep it back."""

@@ -6,13 +6,14 @@ from pathlib import Path
 
 import pandas as pd
 
-from tcc_core.cohorts.identifiers import likely_identifiers
+from tcc_core.cohorts.identifiers import EXCLUSION, SPEAKER, in_export
 from tcc_core.features.voice.cohorts import MeasuredCohort, measure_cohort
-from tcc_core.handing.deidentifying import DAYS_ENDING, Deidentified, deidentified
+from tcc_core.handing.deidentifying import DAYS_ENDING, NO_REASON, Deidentified, deidentified, nameless_turns
 from tcc_core.handing.disclosure import Disclosure
 from tcc_core.handing.releasing import release
 from tcc_core.progress import Progress, silent
 from tcc_core.records.cohorts import Cohort
+from tcc_core.records.recordings import AudioFile
 from tcc_core.records.runs import Run
 from tcc_core.records.visits import Visit
 from tcc_core.reporting import analysis_files
@@ -83,6 +84,16 @@ def _with_columns(cohort: Cohort, kept: Sequence[str]) -> Cohort:
     return cohort.but(visits=visits)
 
 
+def _with_recordings_texts(cohort: Cohort, kept: Sequence[str]) -> Cohort:
+    def plain(file: AudioFile) -> AudioFile:
+        turns = file.turns if SPEAKER in kept else file.turns and nameless_turns(file.turns)
+        return file.but(turns=turns, exclusion=file.exclusion if EXCLUSION in kept else file.exclusion and NO_REASON)
+
+    if SPEAKER in kept and EXCLUSION in kept:
+        return cohort
+    return cohort.but(visits=[visit.with_files(list(map(plain, visit.files))) for visit in cohort.visits])
+
+
 def make_export(
     measured: MeasuredCohort, runs: Sequence[Run], disclosure: Disclosure, suspects: Mapping[str, str]
 ) -> Export:
@@ -95,7 +106,8 @@ def make_export(
         shown, originals = measures_of_copy(measured, copy), copy.originals
         warnings += copy.remarks
     else:
-        shown, originals = replace(measured, cohort=_with_columns(cohort, kept)), cohort.visits
+        plain = _with_recordings_texts(_with_columns(cohort, kept), disclosure.of_recordings(suspects))
+        shown, originals = replace(measured, cohort=plain), cohort.visits
     by_id = {new.id: old for new, old in zip(shown.cohort.visits, originals, strict=True)}
     hides_sites = "site" in cohort.own_columns and "site" not in kept
     scores = [_Scores(source, by_id, hides_sites) for source in sources if not isinstance(source, VoiceMeasures)]
@@ -105,7 +117,9 @@ def make_export(
     return Export(
         table,
         list(dict.fromkeys(warnings)),
-        disclosure.pointed_out(suspects, kept, "--leave-out COLUMN, or --leave-out-identifiers"),
+        disclosure.pointed_out(
+            suspects, kept + disclosure.of_recordings(suspects), "--leave-out COLUMN, or --leave-out-identifiers"
+        ),
         disclosure.remarks(cohort, kept),
         f"{description}, de-identified" if disclosure.deidentify else description,
     )
@@ -125,7 +139,7 @@ def export_cohort(
     if output:
         analysis_files.check_table_path(output)
     disclosure.columns(cohort, ())  # a mistyped name is refused before the measuring
-    made = make_export(measure_cohort(cohort, progress), runs, disclosure, likely_identifiers(cohort))
+    made = make_export(measure_cohort(cohort, progress), runs, disclosure, in_export(cohort))
     files = analysis_files.table_files(made.table, output, is_ours) if output else {}
     kind = {".csv": "CSV", ".xlsx": "xlsx"}[output.suffix.lower()] if output else "DataFrame"
     if kind == "xlsx":

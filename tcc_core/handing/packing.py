@@ -34,18 +34,20 @@ class Packed:
     """What it holds, and what stayed behind."""
 
 
-def _check_path(path: Path, cohort: Cohort) -> None:
+def _check_path(path: Path, cohort: Cohort, has_audio: bool, is_deidentified: bool) -> None:
+    """A pack without audio or ids must not take the place of a backup, nor a backup that of one to be sent."""
     outputs.check_place(path, ".zip")
     if not path.exists() or not path.stat().st_size:
         return
     try:
         with archive.reading(path) as reader:
-            is_earlier_pack = reader.manifest.cohort == cohort.name
+            earlier = reader.manifest.cohort, reader.manifest.has_audio, reader.manifest.is_deidentified
+        is_earlier_pack = earlier == (cohort.name, has_audio, is_deidentified)
     except TccError:
         is_earlier_pack = False
     if not is_earlier_pack:
         raise TccError(
-            f"{path} exists and is not a pack of cohort {cohort.name}, so it is left alone: give a new name."
+            f"{path} exists and is not this kind of pack of cohort {cohort.name}, so it is left alone: give a new name."
         )
 
 
@@ -63,8 +65,7 @@ def _write_whole(writer: Writer, measured: MeasuredCohort, with_audio: bool, pro
         audio.add_as_it_is(writer, members[key], cohort, file)
     writer.add(COHORT_MEMBER, cohort.encode())
     writer.add(measures.MEMBER, measures.packed(measured).encode())
-    if code_secrets.path_of(cohort.name).exists():  # a backup must give the same codes, and holds the ids anyway
-        writer.add(SECRET_MEMBER, code_secrets.secret_of(cohort))
+    writer.add(SECRET_MEMBER, code_secrets.secret_of(cohort))  # a backup must give the same codes
     return Manifest(cohort=cohort.name, has_audio=with_audio, is_deidentified=False, audio=members)
 
 
@@ -93,14 +94,16 @@ def describe(manifest: Manifest) -> str:
     parts = [f"{len(manifest.audio):,} recording(s)" if manifest.has_audio else "no audio"]
     if manifest.is_deidentified:
         return f"de-identified, {parts[0]}"
-    return ", ".join([*parts, f"{len(manifest.runs)} run(s)", f"{len(manifest.checkpoints)} checkpoint(s)"])
+    return ", ".join(
+        ["not de-identified", *parts, f"{len(manifest.runs)} run(s)", f"{len(manifest.checkpoints)} checkpoint(s)"]
+    )
 
 
 def pack_cohort(
     cohort: Cohort, output: Path, disclosure: Disclosure, with_audio: bool = True, progress: Progress = silent
 ) -> Packed:
     """The file appears whole or not at all. What it could not give the same measures without is measured first."""
-    _check_path(output, cohort)
+    _check_path(output, cohort, with_audio, disclosure.deidentify)
     if disclosure.leave_out and not disclosure.deidentify:
         raise TccError("A pack holds every column, unless it is de-identified", option="--deidentify")
     suspects = likely_identifiers(cohort)

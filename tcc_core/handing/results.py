@@ -8,16 +8,18 @@ from pathlib import Path
 
 from tcc_core import workspace
 from tcc_core.cohorts import identity, withdrawals
+from tcc_core.cohorts.lookup import task_heard
 from tcc_core.errors import TccError
 from tcc_core.handing import archive
 from tcc_core.records.cards import SUMMARY_PREFIX, Card
 from tcc_core.records.cohorts import Cohort
 from tcc_core.records.models import CohortFacts
-from tcc_core.records.runs import RunInfo
+from tcc_core.records.runs import Run, RunInfo
 from tcc_core.storage import checkpoint_store, run_store, tensorfile
 
 _RUN_FILES = ("run.json", "predictions.json")
-_ERASED = "{} stays behind, since it holds someone who was erased from the cohort."
+_ERASED = "it holds someone who was erased from the cohort"
+_EARLIER = "it is of an earlier cohort of this name, with other people"
 
 
 def _run_member(number: int, file: str) -> str:
@@ -28,6 +30,27 @@ def _checkpoint_member(number: int) -> str:
     return f"checkpoints/{number}{checkpoint_store.SUFFIX}"
 
 
+def _is_of_earlier_cohort(cohort: Cohort, created: str, people: set[int], shares_sound: bool) -> bool:
+    """Erasing a cohort may leave its runs, and another study may then take its name."""
+    if created > cohort.created:
+        return False
+    known = {*cohort.participants, *(each.participant or "" for each in cohort.history)}
+    known |= {each.participant for each in cohort.corrections}
+    return not shares_sound or not people <= set(map(identity.person_hash, known))
+
+
+def _why_run_stays(cohort: Cohort, run: Run) -> str | None:
+    ids = set(run.visits.participant)
+    if any(withdrawals.is_barred(cohort, name) for name in ids):
+        return _ERASED
+    if columns := [name for name in cohort.left_out_columns if name in run.details]:
+        return f"it holds the column “{columns[0]}”, which was left out"
+    spoken = [visit.speech(task_heard(cohort, run.info.settings)) for visit in cohort.visits]
+    keys = {key for visit in spoken for key in (visit.key, visit.audio_key)}
+    people, shares_sound = set(map(identity.person_hash, ids)), not keys.isdisjoint(run.sound_keys())
+    return _EARLIER if _is_of_earlier_cohort(cohort, run.info.created, people, shares_sound) else None
+
+
 def add_runs(writer: archive.Writer, cohort: Cohort, warnings: list[str]) -> list[str]:
     """Returns their ids."""
     infos, problems = workspace.open_each(run_store.own_paths(), run_store.read_info)
@@ -36,8 +59,8 @@ def add_runs(writer: archive.Writer, cohort: Cohort, warnings: list[str]) -> lis
     for path in own:
         runs, faults = workspace.open_each([path], run_store.read)
         problems += faults
-        if runs and any(withdrawals.is_barred(cohort, name) for name in set(runs[0].visits.participant)):
-            warnings.append(_ERASED.format(f"Run {path.name}"))
+        if runs and (reason := _why_run_stays(cohort, runs[0])):
+            warnings.append(f"Run {path.name} stays behind, since {reason}.")
         elif runs:
             for file in _RUN_FILES:
                 writer.add(_run_member(len(ids), file), workspace.read(path / file))
@@ -49,6 +72,7 @@ def add_runs(writer: archive.Writer, cohort: Cohort, warnings: list[str]) -> lis
 def add_checkpoints(writer: archive.Writer, cohort: Cohort, warnings: list[str]) -> list[str]:
     """Returns their names."""
     erased = {entry.loose_id for entry in cohort.withdrawn} - set(map(identity.person_hash, cohort.participants))
+    own_sounds = {sound for visit in cohort.visits for sound in identity.audio_hashes(visit)}
     cards, problems = checkpoint_store.listing()
     names: list[str] = []
     for path, card in cards:
@@ -59,8 +83,11 @@ def add_checkpoints(writer: archive.Writer, cohort: Cohort, warnings: list[str])
         except TccError as error:
             problems.append(str(error))
             continue
-        if erased & set(arrays[f"{SUMMARY_PREFIX}people"].tolist()):
-            warnings.append(_ERASED.format(f"Checkpoint {path.stem}"))
+        people, sounds = (set(arrays[f"{SUMMARY_PREFIX}{name}"].tolist()) for name in ("people", "audio"))
+        if erased & people:
+            warnings.append(f"Checkpoint {path.stem} stays behind, since {_ERASED}.")
+        elif _is_of_earlier_cohort(cohort, card.created, people, not sounds.isdisjoint(own_sounds)):
+            warnings.append(f"Checkpoint {path.stem} stays behind, since {_EARLIER}.")
         else:
             writer.add(_checkpoint_member(len(names)), workspace.read(path))
             names.append(path.stem)

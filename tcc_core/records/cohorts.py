@@ -84,8 +84,8 @@ class Cohort(Document):
     options: ImportOptions | None = None
     source_said: list[SourceVisit] = []
     source_files: list[SourceFile] = []
-    people: dict[str, int] = {}
-    """Each participant's number, which stays theirs when their id is corrected."""
+    people: dict[str, str] = {}
+    """Each participant's token, which stays theirs when their id is corrected."""
     last_number: int = 0
     """The highest that a person, a visit or a recording was ever given."""
     scales: list[Scale] = []
@@ -178,7 +178,9 @@ class Cohort(Document):
                 files = [file.but(number=file.number or next(numbers)) for file in visit.files]
                 visit = visit.but(number=visit.number or next(numbers), files=files)
             visits.append(visit)
-        people = {name: self.people.get(name) or next(numbers) for name in self.participants}
+        people = {
+            name: self.people.get(name) or workspace.digest(name, next(numbers))[:16] for name in self.participants
+        }
         return self.but(visits=visits, people=people, last_number=next(numbers) - 1)
 
     def by_number(self) -> dict[int, Visit]:

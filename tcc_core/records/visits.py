@@ -102,6 +102,8 @@ class VisitValues(Record):
 
 class Visit(VisitValues):
     files: list[AudioFile] = []
+    corrected: list[str] = []
+    """The scales whose total differs from the source's, so that their items need not give it."""
     joined: list[int] = []
     """The numbers of visits that were merged into it."""
     stratum: int | None = pydantic.Field(None, ge=0, le=1, exclude=True)

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 import pandas as pd
 
 from tcc_core import names
+from tcc_core.cohorts.identifiers import EXCLUSION
 from tcc_core.importers.spreadsheet.exports import ARM_COLUMN
 from tcc_core.records.cohorts import Cohort
 from tcc_core.records.visits import Visit
@@ -14,8 +15,8 @@ from tcc_core.study.outcomes import Column, Place
 
 DAYS = "days_from_baseline"
 """The own column that a de-identified cohort has in place of its dates."""
-MISSING = "missing_recording"
-ITEM_ENDING = re.compile(r"_(item_\d+|prorated)(_tcc)*$")
+MISSING = EXCLUSION
+ITEM_ENDING = re.compile(r"_(item_\d+|prorated|corrected)(_tcc)*$")
 
 
 def day_name(days: int | str) -> str:
@@ -83,6 +84,10 @@ def item_columns(cohort: Cohort, rows: Sequence[Place]) -> dict[str, Column]:
         marks = [int(name in visit.prorated) if name in visit.scores else None for visit in visits]
         meaning = f"1 if the {name} total was scaled up from the items that were answered, else 0."
         columns[f"{name}_prorated"] = Column(pd.Series(marks, dtype="Int64"), "", meaning)
+        if any(name in visit.corrected for visit in visits):
+            meaning = f"1 if the {name} total was corrected by hand, so that its items need not give it, else 0."
+            corrected = pd.Series([int(name in visit.corrected) for visit in visits], dtype="Int64")
+            columns[f"{name}_corrected"] = Column(corrected, "", meaning)
         for number, (_, values) in enumerate(items.items(), 1):
             meaning = f"Item {number} of {name} as it was scored, after any reversal. Empty if it was not answered."
             columns[f"{name}_item_{number}"] = Column(values, "points", meaning)

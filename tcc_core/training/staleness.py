@@ -8,9 +8,10 @@ from typing import Literal
 from tcc_core import workspace
 from tcc_core.errors import TccError
 from tcc_core.features.overwritten import add_command, overwritten_files
+from tcc_core.records.cards import Card
 from tcc_core.records.cohorts import Cohort
 from tcc_core.records.runs import Run, RunInfo
-from tcc_core.storage import cohort_store
+from tcc_core.storage import cohort_store, run_store
 from tcc_core.training.data_changes import data_changes
 
 
@@ -81,3 +82,9 @@ def of_runs(runs: Iterable[Run]) -> dict[str, Staleness]:
 
 def of_run(run: Run) -> Staleness | None:
     return of_runs([run]).get(run.info.id)
+
+
+def of_model(card: Card) -> Staleness | None:
+    """Of the run that saved it, if the workspace has that."""
+    runs, _ = workspace.open_each([workspace.folder("runs") / card.run], run_store.read)
+    return of_run(runs[0]) if runs else None

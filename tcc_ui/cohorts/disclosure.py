@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from tcc_core.cohorts.identifiers import IDS, likely_identifiers
+from tcc_core.cohorts.identifiers import IDS, in_export
 from tcc_core.handing.disclosure import NOT_ANONYMOUS, Disclosure, usually_kept
 from tcc_core.records.cohorts import Cohort
 from tcc_ui import show, stored
@@ -10,7 +10,7 @@ from tcc_ui.text import plain
 
 
 def suspects_of(cohort: Cohort) -> dict[str, str]:
-    return stored.about_cohort("identifiers", cohort.name, lambda: likely_identifiers(cohort))
+    return stored.about_cohort("identifiers", cohort.name, lambda: in_export(cohort))
 
 
 def _deidentified(cohort: Cohort, suspects: dict[str, str], key: str) -> Disclosure:
@@ -50,7 +50,7 @@ def choose(cohort: Cohort, key: str, can_leave_out: bool) -> Disclosure:
         persist_state="session",
     ):
         return _deidentified(cohort, suspects, key)
-    columns = {name: reason for name, reason in suspects.items() if name in cohort.own_columns}
+    columns = {name: reason for name, reason in suspects.items() if name != IDS or name in cohort.own_columns}
     with st.container():
         if IDS in suspects and IDS not in columns:
             show.warnings([f"{suspects[IDS]} De-identifying replaces them."])

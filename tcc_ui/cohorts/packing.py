@@ -45,9 +45,9 @@ def _ask_for_pack(name: str) -> None:
 
 
 def _outcome(order: _Order) -> None:
-    """It is shown for as long as the controls say what was packed."""
+    """A file that was written is always reported, and so is that the controls have changed since."""
     ordered, work = st.session_state.get(f"packing-{order.cohort}", (None, None))
-    if work is None or (work.done.is_set() and ordered != order):
+    if work is None or (work.error and ordered != order):
         return
     remark = st.caption("You may use the other pages meanwhile.")
     background.wait_for([work])
@@ -56,7 +56,10 @@ def _outcome(order: _Order) -> None:
         st.error(plain(work.error), icon=":material/error:")
         return
     packed, _ = work.value
-    st.success(plain(f"Wrote {packed.path}: {packed.description}. Only you can read it."), icon=":material/check:")
+    if ordered == order:
+        st.success(plain(f"Wrote {packed.path}: {packed.description}. Only you can read it."), icon=":material/check:")
+    else:
+        show.warnings([f"{packed.path} was packed with other choices than those above: {packed.description}."])
     show.warnings(packed.warnings + packed.changes)
 
 

@@ -86,6 +86,8 @@ def test_any_study_gives_the_same_export_elsewhere(tmp_path, elsewhere):
             assert sources.location(after, file).resolve().is_relative_to(workspace.home())
             assert without_audio or sources.content_hash(after, file) == file.sha256
 
+        (tmp_path / "p.zip").unlink(missing_ok=True)
+
     check()
 
 
