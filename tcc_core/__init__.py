@@ -31,31 +31,23 @@ __all__ = [
 ]
 
 if TYPE_CHECKING:
-    from tcc_core.api.public import (
-        compare,
-        example,
-        export,
-        history,
-        import_cohort,
-        judge,
-        key,
-        load_cohort,
-        load_run,
-        measure,
-        pack,
-        score,
-        speakers,
-        study_cohort,
-        train,
-        unpack,
-        validate,
-    )
+    from tcc_core.api.handing_on import export, key, pack, unpack
+    from tcc_core.api.on_cohorts import example, history, import_cohort, load_cohort, study_cohort
+    from tcc_core.api.on_recordings import measure, score, speakers
+    from tcc_core.api.on_runs import compare, judge, load_run, train, validate
 else:
+    _CALLS = {
+        "handing_on": ("export", "key", "pack", "unpack"),
+        "on_cohorts": ("example", "history", "import_cohort", "load_cohort", "study_cohort"),
+        "on_recordings": ("measure", "score", "speakers"),
+        "on_runs": ("compare", "judge", "load_run", "train", "validate"),
+    }
 
     def __getattr__(name: str) -> object:
         # These need pandas, which `tcc --help` must not wait for.
-        if name in __all__:
-            return getattr(importlib.import_module("tcc_core.api.public"), name)
+        for module, calls in _CALLS.items():
+            if name in calls:
+                return getattr(importlib.import_module(f"tcc_core.api.{module}"), name)
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
 
     def __dir__() -> list[str]:

@@ -56,6 +56,7 @@ def _with_source(cohort: Cohort, source: str | None) -> Cohort:
         source=source,
         options=cohort.options and options,
         source_said=rekeyed(cohort.source_said),
+        tables={new if key == old else key: fields for key, fields in cohort.tables.items()},
         source_files=rekeyed(cohort.source_files),
         excluded=rekeyed(cohort.excluded),
         note_sources={note: new if key == old else key for note, key in cohort.note_sources.items()},

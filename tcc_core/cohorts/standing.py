@@ -96,7 +96,10 @@ def left_out_by_hand(row: SourceVisit) -> Exclusion:
 
 def _with_corrections_marked(cohort: Cohort) -> list[Visit]:
     """A cohort that came without its source keeps the marks that it has."""
-    given, visits = {said.number: said.scores for said in cohort.source_said}, []
+    given: dict[int, dict[str, float]] = {}
+    for said in cohort.source_said:
+        given[said.number] = given.get(said.number, {}) | said.scores
+    visits = []
     for visit in cohort.visits:
         totals = given.get(visit.number)
         names = visit.corrected if totals is None else [n for n in visit.items if visit.scores.get(n) != totals.get(n)]

@@ -51,7 +51,11 @@ class _Undoing:
         """Under their present names. One that has come back, or was overwritten or erased meanwhile, is left out."""
         held = {file.number for visit in self.visits.values() for file in visit.files}
         known = [(file, self.said.get(file.number)) for file in files if file.number not in held]
-        return [file.but(path=said.path) for file, said in known if said and not said.is_erased]
+        return [
+            file.but(path=said.path)
+            for file, said in known
+            if said and said.sha256 == file.sha256 and not said.is_erased
+        ]
 
     def restore_visit(self, reversal: Reversal) -> None:
         visit = Visit.model_validate(reversal.old)
@@ -105,6 +109,19 @@ class _Undoing:
             del self.visits[number]
 
 
+def _in_source_now(cohort: Cohort, entry: Entry, reversal: Reversal) -> list[object]:
+    """What the source last said of the value that an entry is about, if it said anything."""
+    if reversal.kind == "attribute":
+        own = [said.selection for said in cohort.source_files if said.number == entry.recording]
+        return [selection[reversal.name] for selection in own if reversal.name in selection]
+    rows = [said for said in cohort.source_said if said.number == entry.numbers[0] and not said.is_superseded]
+    if reversal.kind == "id":
+        return [getattr(said, reversal.name) for said in rows[-1:]]
+    field = Field(reversal.kind, reversal.name)
+    with_column = [said for said in rows if field in cohort.tables.get(said.source, [])]
+    return [said.values().get(field) for said in with_column[-1:]] if field.kind in ("total", "date", "class") else []
+
+
 def _after_additions(cohort: Cohort, entries: list[Entry]) -> list[Entry]:
     """The correction, as it must be taken back now that later imports have rested on it.
 
@@ -116,17 +133,18 @@ def _after_additions(cohort: Cohort, entries: list[Entry]) -> list[Entry]:
     added = {entry.numbers[0] for entry in later if entry.field == "visit" and entry.old is None}
     earlier = [entry for change, own in undoable(cohort).items() if change < entries[0].change for entry in own]
     corrected_before = {(entry.numbers[0], entry.field) for entry in earlier if entry.numbers}
-    rows, visits, found, following = {said.number: said for said in cohort.source_said}, cohort.by_number(), [], {}
+    visits, found, following = cohort.by_number(), [], {}
+    new_rows = [said for said in cohort.source_said if said.number in added and said.number in visits]
     for entry in entries:
-        reversal, said = entry.reversal, rows.get(entry.numbers[0]) if entry.numbers else None
-        if reversal and reversal.kind == "id" and reversal.name == "participant":
-            for number in added & rows.keys() & visits.keys():
-                if (rows[number].participant, visits[number].participant) == (reversal.old, reversal.new):
-                    following[number] = entry.but(numbers=[number])
-        elif reversal and said and reversal.kind in ("total", "date", "class") and said.number in disputed:
-            now = said.values().get(Field(reversal.kind, reversal.name))
-            if now != reversal.new and (said.number, entry.field) not in corrected_before:
-                entry = entry.but(reversal=reversal.but(old=now))
+        reversal = entry.reversal
+        if reversal and entry.numbers[0] in disputed and (entry.numbers[0], entry.field) not in corrected_before:
+            for now in _in_source_now(cohort, entry, reversal):
+                reversal = reversal if now == reversal.new else reversal.but(old=now)
+            entry = entry.but(reversal=reversal)
+        if reversal and (reversal.kind, reversal.name) == ("id", "participant"):
+            for said in new_rows:
+                if (said.participant, visits[said.number].participant) == (reversal.old, reversal.new):
+                    following[said.number] = entry.but(numbers=[said.number])
         found.append(entry)
     return found + list(following.values())
 

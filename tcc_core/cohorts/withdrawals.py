@@ -23,15 +23,20 @@ def _entries(cohort: Cohort, participant: str, traces: Traces) -> list[Withdrawn
     cut = [file for file in files if file.turns_in_use or file.channel]
     uncut = [file.but(turns=None, channel=None) for file in cut]
     others = {file.sha256 for file in cut} | {each.sha256 for each in said}
+    whole = {file.sha256 for file in files if file not in cut}
+    removed = {each.sha256 for each in said if not each.is_refused} - {file.sha256 for file in files}
+    whole |= removed - {each.sha256 for each in cohort.source_files if each.number not in traces.recordings}
     hashes = {
-        "files": sorted({identity.short_hash(file.sha256) for file in files if file not in cut and file.sha256}),
+        "files": sorted(map(identity.short_hash, whole - {""})),
         "parts": sorted({identity.part_hash(file) for file in cut + uncut}),
         "other_files": sorted(set(map(identity.short_hash, others - {""}))),
         "person": identity.exact_hash(participant),
         "paths": sorted(map(identity.exact_hash, traces.file_names)),
         "sizes": sorted({file.stamp[0] for file in files} | {each.stamp[0] for each in said if each.stamp}),
     }
-    return [for_id(name, **hashes) for name in sorted(traces.source_ids)]
+    # An older table may have them under an earlier id. Letting that id in for its rightful owner lifts nothing else.
+    earlier = [for_id(name, files=[], sizes=[]) for name in sorted(traces.ids - traces.source_ids)]
+    return [for_id(name, **hashes) for name in sorted(traces.source_ids)] + earlier
 
 
 def for_id(participant: str, **hashes: object) -> Withdrawn:
@@ -135,9 +140,7 @@ def withdraw(cohort: Cohort, participant: str) -> Cohort:
     if traces.visits or not is_barred(cohort, participant):  # otherwise an interrupted erasure is being finished
         note = f"One participant was erased on {workspace.now()[:10]}."
         kept = kept.but(withdrawn=kept.withdrawn + _entries(cohort, participant, traces), notes=[*kept.notes, note])
-    scrubber = Scrubber(kept, traces.file_names, traces.visit_names)
-    scrubber.people |= set(map(identity.person_hash, traces.ids - traces.source_ids))
-    return scrubber.scrubbed(kept)
+    return Scrubber(kept, traces.file_names, traces.visit_names).scrubbed(kept)
 
 
 def has_erased_audio(cohort: Cohort, visit: Visit) -> bool:

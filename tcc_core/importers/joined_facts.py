@@ -65,7 +65,7 @@ def settings_of_both(request: ImportRequest, new: Cohort, stored: Cohort | None)
 def with_remarks(merged: Cohort, new: Cohort) -> Cohort:
     """What was said of an earlier table stays for as long as a visit rests on that table."""
     key = source_key(new.source)
-    others = [said for said in merged.source_said if said.source != key and not said.is_erased]
+    others = [said for said in merged.source_said if said.source != key and not (said.is_erased or said.is_superseded)]
     sources, items = {said.source for said in others}, {each.item for each in new.excluded} | merged.file_names
     notes = [
         note
@@ -83,13 +83,14 @@ def with_remarks(merged: Cohort, new: Cohort) -> Cohort:
     ]
     with_rows = {said.number for said in merged.source_said}
     saved = sum(visit.number not in with_rows and any(file.stored for file in visit.files) for visit in merged.visits)
+    elsewhere = {said.number for said in others} - {said.number for said in merged.source_said if said.source == key}
     return merged.but(
         notes=list(dict.fromkeys(notes + new.notes)),
         note_sources=merged.note_sources | dict.fromkeys(new.notes, key),
         assumed=merged.assumed | new.assumed,
         excluded=excluded + [each.but(source=key) for each in new.excluded],
-        rows_found=new.rows_found + len(others) + saved,
-        visits_found=max(new.visits_found + len(others) + saved, len(merged.visits)),
+        rows_found=new.rows_found + len(elsewhere) + saved,
+        visits_found=max(new.visits_found + len(elsewhere) + saved, len(merged.visits)),
     )
 
 

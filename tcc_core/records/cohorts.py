@@ -12,7 +12,7 @@ from tcc_core.records.base import Document, Record, Values
 from tcc_core.records.importing import Correction, ImportOptions
 from tcc_core.records.scales import Labels, Scale
 from tcc_core.records.source import SourceFile, SourceVisit
-from tcc_core.records.visits import Visit
+from tcc_core.records.visits import Field as VisitField, Visit
 
 
 class Exclusion(Record):
@@ -33,7 +33,7 @@ class Withdrawn(Record):
     parts: list[int] = []
     """Their channel or turns of a conversation, which may still come in for another of its speakers."""
     other_files: list[int] = []
-    """Those conversations, and files that were refused or removed. They are merely not shown as doubtful."""
+    """Those conversations, and files that were refused. They are merely not shown as doubtful."""
     person: int = 0
     """The same in the entries for all of one person's ids."""
     paths: list[int] = []
@@ -83,6 +83,9 @@ class Cohort(Document):
     """The table or folder that it was last imported from, with `options`."""
     options: ImportOptions | None = None
     source_said: list[SourceVisit] = []
+    """Each table's rows, the newest last. Several may be of one visit."""
+    tables: dict[str, list[VisitField]] = {}
+    """The columns of each of those tables, by its key."""
     source_files: list[SourceFile] = []
     people: dict[str, str] = {}
     """Each participant's token, which stays theirs when their id is corrected."""

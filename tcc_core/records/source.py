@@ -34,6 +34,8 @@ class SourceVisit(VisitValues):
     """It has a fault that is listed, so its want of a label need not be."""
     declined: str = ""
     """The key of a disagreement that the user settled for the cohort, and that is not raised again."""
+    is_superseded: bool = False
+    """A later table has given the visit again, with all of this one's columns."""
     is_erased: bool = False
     """Its visit was given to someone who was then erased. It keeps no values, and only holds the row out."""
 

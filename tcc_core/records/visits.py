@@ -18,6 +18,8 @@ def _iso_date(text: str) -> str:
 
 Date = Annotated[str, AfterValidator(_iso_date)]
 """As in 2024-12-31."""
+UNNAMED = "1"
+"""The one visit that each person has, where a table has neither visits nor dates."""
 Place = tuple[str, str]
 """A participant's id, and a visit's name."""
 
@@ -41,7 +43,7 @@ class VisitValues(Record):
     """All that a table says of a visit, but for its recordings."""
 
     participant: str
-    visit: str = "1"
+    visit: str = UNNAMED
     number: int = 0
     """It stays through every change of id or name. A visit that is not yet in a cohort has 0."""
     date: Date | None = None

@@ -32,6 +32,10 @@ _BUTTONS = {"new": "Import", "add": "Add these", "replace": "Replace it"}
 _READINGS = ("recognised", "sheets", "table", "preview")
 
 
+def _readmit_key(name: str) -> str:
+    return f"readmit-{name}"
+
+
 def just_imported() -> str | None:
     """Waits for an import that is under way, also one begun before the user left the page."""
     if (work := st.session_state.get("importing")) is None:
@@ -44,7 +48,7 @@ def just_imported() -> str | None:
     background.forget(*_READINGS)
     if work.value:
         cohort, st.session_state["cohort-message"] = work.value
-        for key in ("assignments", "import-answers", "import-sides", "readmit"):
+        for key in ("assignments", "import-answers", "import-sides", _readmit_key(cohort.name)):
             st.session_state.pop(key, None)
         import_options.start_afresh()
         return cohort.name
@@ -123,7 +127,9 @@ def _readmitted(preview: Preview, chosen: list[str]) -> None:
         )
     if offered := sorted({*preview.erased, *preview.removed, *chosen}):
         explanation = "Someone who was erased, or the visits and recordings of theirs that were removed by hand."
-        st.multiselect("Let back in", offered, key="readmit", placeholder="Nobody", help=explanation)
+        st.multiselect(
+            "Let back in", offered, key=_readmit_key(preview.request.name), placeholder="Nobody", help=explanation
+        )
 
 
 def _understood(preview: Preview) -> object:
@@ -192,7 +198,7 @@ def show_import() -> None:
             example.button()
         return
     assignments = st.session_state.setdefault("assignments", {}).setdefault((source, mode, name), {})
-    readmit = st.session_state.get("readmit", [])
+    readmit = st.session_state.get(_readmit_key(name), [])
     answers = st.session_state.setdefault("import-answers", {}).setdefault((source, mode, name), {})
     sides = st.session_state.setdefault("import-sides", {}).setdefault((source, mode, name), {})
     with st.container():  # above the next question, which so moves from under a double click

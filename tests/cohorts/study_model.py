@@ -52,6 +52,7 @@ class Person:
     kept_id: str | None = None
     is_erased: bool = False
     rows: list[Row] = field(default_factory=list)
+    earlier_ids: tuple[str, ...] = ()
 
     @property
     def kept_rows(self):
@@ -77,6 +78,7 @@ class Clinic:
         taken = {name for each in self.people for name in (each.id, each.kept_id if not each.is_erased else None)}
         taken |= {each.said_id for each in self.people if each.is_erased or any(row.is_removed for row in each.rows)}
         taken |= {each.kept_id for each in self.people if each.is_erased or each.kept_id != each.said_id}
+        taken |= {name for each in self.people if each.is_erased for name in each.earlier_ids}
         free = next(name for number in range(11, 99) if (name := f"S{number}") not in taken)
         self.times_given[free] += 1
         return free
@@ -131,6 +133,7 @@ class Clinic:
     def _rename(self, person, new):
         if any(row.said_sound not in (None, row.sound) or row.is_removed for row in person.rows) or person.is_erased:
             return None
+        person.earlier_ids += (person.id,)
         files, old, person.id = [self._file(person, row) for row in person.rows], person.id, new
         for row, file in zip(person.rows, files, strict=True):
             file.rename(self._file(person, row))
@@ -197,7 +200,9 @@ class Clinic:
     def erase(self):
         person, _ = self._any_row(is_kept=True)
         if person is not self.people[0] and person.id in (person.said_id, person.kept_id):
-            is_reused = any(each.id == person.said_id for each in self.people if each is not person)
+            is_reused = any(
+                each.id in (person.said_id, *person.earlier_ids) for each in self.people if each is not person
+            )
             if not is_reused:
                 erase.erase("c", person.kept_id)
                 person.is_erased = True

@@ -36,8 +36,16 @@ class FileMerger:
         self.excluded: list[Exclusion] = []
         self._number_at = {visit.id: visit.number for visit in [*self.visits.values(), *rows.stored.visits]}
         self._number_at |= {place: said.number for place, said in rows.said.items() if place in rows.pairs.rows}
+        in_use = {visit.id: visit.number for visit in rows.visits.values()}
+        # An id that another table has given to its rightful owner names that one's files, whatever this table says.
+        self._number_at |= {
+            said.id: said.number
+            for said in rows.pairs.memory.others
+            if in_use.get(said.id) == said.number and not said.is_superseded
+        }
         self._number_at |= {row.id: _NO_VISIT for row in rows.kept_out if rows.visit_of(rows.said[row.id].number)}
         self._with_rows = {visit.number for place in rows.pairs.rows if (visit := self._visit_at(place))}
+        self._given = {visit.number for each in offer.files if each.place and (visit := self._visit_at(each.place))}
         self._with_any_row = rows.visits_with_rows() | rows.dropped
         self._new_tasks: dict[int, set[str]] = defaultdict(set)
         """Of the recordings that each visit is about to gain."""
@@ -127,6 +135,8 @@ class FileMerger:
         else:
             was = self.rows.visit_of(said.visit)
             now = self._visit_at(offered.place) if offered.place else was
+            if now and offered.place is None and (later := self._later_visit(now, offered)):
+                now, said = later, said.but(visit=later.number, place=later.id)
             merged, stays = selection.overwritten(file, visit, offered, said, visit not in (was, now), self.conflicts)
             place = visit if stays else now
             said = said.but(visit=self._number_at[offered.place]) if offered.place else said
@@ -134,6 +144,17 @@ class FileMerger:
         if place:
             self.held[file.number] = place, merged
         self._remember(file.number, offered, said, **({"declined": ""} if is_given else {}))
+
+    def _later_visit(self, visit: Visit, offered: Offered) -> Visit | None:
+        """A file whose name tells no visit may have been overwritten by the person's next recording."""
+        for other in self.visits.values():
+            is_new = other.number > self.rows.stored.last_number and other.number not in self._given
+            if is_new and other.participant == visit.participant:
+                name, outcomes = offered.file.name, (f"It is of {visit.name}", f"It is of {other.name}")
+                sentence = f"{name} has other content now, and the source has a new {other.name}. Whose is it?"
+                conflict = Conflict(visit, "sound", sentence, outcomes, source=offered.file.sha256[:8], file=name)
+                return other if self.conflicts.source_wins(conflict) else None
+        return None
 
     def _unless_withdrawn(self, said: SourceFile, visit: Visit, file: AudioFile, lying: Offered | None) -> SourceFile:
         """Drops a recording that the source no longer gives for one of its rows, if the user says so."""

@@ -47,22 +47,24 @@ def keep_out(offer: Offer, stored: Cohort, readmitted: Collection[str]) -> tuple
     """A new id that comes with an erased person's recording is taken for theirs. One that the cohort has is not."""
     if not stored.withdrawn:
         return offer, KeptOut([], set(), [])
-    erased = [any(withdrawals.holds_audio(entry, each.file) for entry in stored.withdrawn) for each in offer.files]
+    erased = [
+        [entry for entry in stored.withdrawn if withdrawals.holds_audio(entry, each.file)] for each in offer.files
+    ]
     people = {row.participant for row in offer.rows} | {each.place[0] for each in offer.files if each.place}
     barred = {name for name in people if withdrawals.is_barred(stored, name)}
     known = {*barred, *stored.participants, *(row.participant for row in stored.source_said), *readmitted}
     new_ids = {
-        each.place[0]: withdrawals.for_id(each.place[0], files=[], sizes=[])
-        for each, is_erased in zip(offer.files, erased, strict=True)
-        if is_erased and each.place and each.place[0] not in known
+        each.place[0]: withdrawals.for_id(each.place[0], files=[], sizes=[], person=entries[0].person)
+        for each, entries in zip(offer.files, erased, strict=True)
+        if entries and each.place and each.place[0] not in known
     }
     barred |= new_ids.keys()
     held = {file.sha256 for visit in stored.visits for file in visit.files}
     parts_held = {identity.part_hash(file) for visit in stored.visits for file in visit.files}
     files, hidden = [], set()
-    for each, has_their_sound in zip(offer.files, erased, strict=True):
+    for each, entries in zip(offer.files, erased, strict=True):
         is_theirs = each.place is not None and each.place[0] in barred
-        is_erased = has_their_sound and identity.part_hash(each.file) not in parts_held
+        is_erased = bool(entries) and identity.part_hash(each.file) not in parts_held
         if not (is_theirs or is_erased or (each.place is None and _was_ever_theirs(stored, each.file))):
             files.append(each)
         elif each.file.sha256 in held:  # someone else has it, or another part of it

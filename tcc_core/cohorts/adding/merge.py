@@ -9,6 +9,7 @@ from tcc_core.cohorts.adding.conflicts import Conflict, Conflicts, Side
 from tcc_core.cohorts.adding.file_pairs import FilePair, pair_files
 from tcc_core.cohorts.adding.files import FileMerger
 from tcc_core.cohorts.adding.looking import Disk
+from tcc_core.cohorts.adding.memory import Memory
 from tcc_core.cohorts.adding.offer import Offer
 from tcc_core.cohorts.adding.row_pairs import RowPairs
 from tcc_core.cohorts.adding.rows import RowMerger
@@ -42,13 +43,17 @@ def merge(stored: Cohort, offer: Offer, disk: Disk, answers: Mapping[str, Side])
     """Until it is answered, a disagreement takes the cohort's side."""
     conflicts, numbers = Conflicts(answers), itertools.count(stored.last_number + 1)
     file_pairs = pair_files(stored.source_files, offer.files, disk.is_there)
-    row_pairs = RowPairs(stored.source_said, offer, stored.by_number(), _where_recordings_went(file_pairs), conflicts)
+    memory = Memory(stored, offer)
+    row_pairs = RowPairs(memory, offer, stored.by_number(), _where_recordings_went(file_pairs), conflicts)
     rows = RowMerger(stored, offer, row_pairs, conflicts, numbers)
     files = FileMerger(rows, offer, file_pairs, disk.is_there, conflicts, numbers)
     visits, found = files.merged_visits(), list(conflicts.found.values())
     if not offer.replaces and not any(conflict.is_open for conflict in found):
         check_spellings(stored, visits)
-    cohort = stored.but(source_said=list(rows.said.values()), source_files=files.said, last_number=next(numbers) - 1)
+    said = memory.rows_after(rows.said.values(), rows.dropped)
+    cohort = stored.but(
+        source_said=said, tables=memory.tables_after(said), source_files=files.said, last_number=next(numbers) - 1
+    )
     cohort, repeated = repeats.without_repeats(with_visits(cohort, visits), stored)
     removed = [standing.left_out_by_hand(row) for row in rows.kept_out]
     known = {pair.offered.file.name for pair in file_pairs if pair.said and pair.offered and not pair.said.is_refused}

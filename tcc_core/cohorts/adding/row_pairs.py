@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from typing import NamedTuple
 
 from tcc_core.cohorts.adding.conflicts import Conflict, Conflicts
+from tcc_core.cohorts.adding.memory import Memory
 from tcc_core.cohorts.adding.offer import Offer
 from tcc_core.cohorts.adding.values import differences, stated
 from tcc_core.names import name_key, signed_key
@@ -28,13 +29,14 @@ class _Candidate(NamedTuple):
 class RowPairs:
     def __init__(
         self,
-        earlier: list[SourceVisit],
+        memory: Memory,
         offer: Offer,
         visits: Mapping[int, Visit],
         recordings_went: Mapping[Place, set[Place]],
         conflicts: Conflicts,
     ) -> None:
         """`recordings_went` has, for each earlier row that had any, the rows that have its recordings now."""
+        earlier, self.memory = memory.compared, memory
         self.earlier, self.rows = {row.id: row for row in earlier}, {row.id: row for row in offer.rows}
         self.offer, self.visits, self.went, self.conflicts = offer, visits, recordings_went, conflicts
         self._recorded = {each.place for each in offer.files}
@@ -61,7 +63,10 @@ class RowPairs:
 
     def has_other_recordings(self, said: SourceVisit, row: SourceVisit) -> bool:
         """Whether it had some and has some, and none is the same."""
-        return said.id in self.went and row.id not in self.went[said.id] and row.id in self._recorded
+        return self.has_lost_recordings(said, row) and row.id in self._recorded
+
+    def has_lost_recordings(self, said: SourceVisit, row: SourceVisit) -> bool:
+        return said.id in self.went and row.id not in self.went[said.id]
 
     def _is_free(self, place: Place) -> bool:
         return place in self.rows and place not in self.earlier_of
@@ -83,6 +88,7 @@ class RowPairs:
             places = (*self._own_ids(said), *self.went.get(said.id, ()))
             present[said.source] += any(place in self.rows for place in places)
         whole = {source for source, count in every.items() if self.offer.replaces or 2 * present[source] >= count}
+        whole &= self.memory.same_kind
         return whole | ({self.offer.source} if self._has_only_new_ids() else set())
 
     def _has_only_new_ids(self) -> bool:

@@ -55,7 +55,11 @@ class RowMerger:
         return self.visits.get(number)
 
     def visits_with_rows(self) -> set[int]:
-        return {visit.number for said in self.said.values() if (visit := self.visit_of(said.number))}
+        """Of any table."""
+        others = [] if self.offer.replaces else [said for said in self.pairs.memory.others if not said.is_superseded]
+        return {
+            visit.number for said in [*self.said.values(), *others] if (visit := self.visit_of(said.number))
+        } - self.dropped
 
     def _leave_out(self, row: SourceVisit, said: SourceVisit, sentence: str, taking: str) -> bool:
         """Asks whether a row stays out. If so, it is asked again only when the row changes."""
@@ -92,9 +96,14 @@ class RowMerger:
 
     def _is_another_visit(self, visit: Visit, row: SourceVisit, said: SourceVisit) -> bool:
         """A row under an id that the user has corrected may be that of its rightful owner by now."""
-        is_edited_in_place = said.source == row.source and not self._has_other_row(visit, row)
-        slips_allowed = 1 if is_edited_in_place else 0
-        if differences(row, said, visit) <= slips_allowed and not self.pairs.has_other_recordings(said, row):
+        count, pairs = differences(row, said, visit), self.pairs
+        if said.source == row.source:
+            is_edited_in_place = said.source in pairs.whole and not self._has_other_row(visit, row)
+            is_slip = count == 1 and is_edited_in_place and not pairs.has_lost_recordings(said, row)
+            is_the_same = count == 0 or is_slip
+        else:
+            is_the_same = count == 0 and said.source in pairs.memory.same_kind
+        if is_the_same and not pairs.has_other_recordings(said, row):
             return False
         sentence = f"You corrected {said.name} to {visit.name}. The source has other values or sound for it now."
         outcomes = f"It is still {visit.name}", f"It is the real {row.name}, and new"
@@ -133,16 +142,27 @@ class RowMerger:
         self.visits[visit.number] = merged.at(self._merged_id(visit, row, said))
         self.said[row.id] = remembered(row, said, fields)
 
+    def _is_renamed_everywhere(self, old: Visit, person: str) -> bool:
+        sentence = f"This table has renamed participant {old.participant} to {person}. Do their other visits follow?"
+        outcomes = f"No, those stay {old.participant}'s", f"Yes, they are all {person}'s"
+        return self.conflicts.source_wins(Conflict(old, "id", sentence, outcomes, old.participant, person))
+
     def _rename_with_their_person(self) -> None:
-        """Visits that have no row, such as those saved from the Analyze page."""
-        with_rows = {self._number.get(said.number) for said in self.pairs.earlier.values()}
-        became = defaultdict(set)
+        """Visits that this table has no row for. Those saved from the Analyze page follow unasked."""
+        paired = {self._number.get(self.pairs.earlier[place].number) for place in self.pairs.now_of}
+        with_rows = {self._number.get(said.number) for said in self.stored.source_said}
+        became, known = defaultdict(set), set(self.stored.participants)
         for old in self.stored.visits:
-            if old.number in with_rows:
+            if old.number in paired:
                 became[old.participant].add(self.visits[old.number].participant)
-        for old in self.stored.visits:
-            if old.number not in with_rows and len(became[old.participant]) == 1:
-                self.visits[old.number] = old.at((min(became[old.participant]), old.visit))
+        renamed = {old: min(new) for old, new in became.items() if len(new) == 1 and old not in new}
+        others = [old for old in self.stored.visits if old.number not in paired and old.participant in renamed]
+        for old in (old for old in others if old.number in with_rows and old.participant in renamed):
+            person = renamed[old.participant]
+            if self.offer.replaces or person in known or not self._is_renamed_everywhere(old, person):
+                del renamed[old.participant]
+        for old in (old for old in others if old.participant in renamed):
+            self.visits[old.number] = old.at((renamed[old.participant], old.visit))
 
     def _corrected_people(self) -> dict[str, str]:
         """Ids that the source still uses, and that the user has corrected into one other at every visit."""
@@ -214,7 +234,10 @@ class RowMerger:
 
     def _settle_missing(self) -> None:
         """A table may hold only the new rows, so adding drops a visit only if the user says so."""
-        with_rows = self.visits_with_rows()
+        with_rows = {visit.number for said in self.said.values() if (visit := self.visit_of(said.number))}
+        if self.offer.replaces:
+            of_others = (self.visit_of(said.number) for said in self.pairs.memory.others)
+            self.dropped |= {visit.number for visit in of_others if visit} - with_rows
         for said in self.pairs.unpaired():
             visit, is_missed = self.visit_of(said.number), said.source in self.pairs.whole
             if visit and visit.number in with_rows and (is_missed or said.id in self.said):

@@ -9,7 +9,7 @@ from tcc_core.cohorts.changes import shown, value_text
 from tcc_core.records.cohorts import Cohort
 from tcc_core.records.scales import Labels
 from tcc_core.records.source import SourceVisit
-from tcc_core.records.visits import Field, Visit, VisitValues
+from tcc_core.records.visits import UNNAMED, Field, Visit, VisitValues
 
 _TRAITS = ("sex", "age", "site")
 _FOLLOW_THE_TOTAL = ("items", "prorated")
@@ -28,19 +28,34 @@ def differences(row: SourceVisit, said: SourceVisit, visit: Visit | None) -> int
 
 
 def remembered(row: SourceVisit, said: SourceVisit | None, fields: Collection[Field]) -> SourceVisit:
-    """The row as it is kept for next time, with what other tables said in columns that this one lacks."""
-    if said is None:
-        return row.but(items={}, prorated=[])
+    """The row as it is kept for next time, with what its table once said in columns that it lacks now."""
+    if said is None or said.source != row.source:
+        return row.but(items={}, prorated=[], number=said.number if said else row.number)
     earlier = {field: value for field, value in stated(said).items() if field not in fields}
     unknown = [field for field in said.unknown if field not in fields]
     return row.with_values(earlier | stated(row)).but(number=said.number, unknown=unknown)
+
+
+def spread_over_visits(rows: list[SourceVisit], stored: Cohort) -> list[SourceVisit]:
+    """A table of people, with no visits, dates or ratings, describes every visit that each of them has."""
+    if any(row.visit != UNNAMED or row.date or row.scores or row.label is not None for row in rows):
+        return rows
+    visits = defaultdict(list)
+    for visit in stored.visits:
+        visits[visit.participant].append(visit.id)
+    return [row.at(place) for row in rows for place in visits[row.participant] or [row.id]]
 
 
 def with_known_traits(rows: list[SourceVisit], stored: Cohort) -> list[SourceVisit]:
     """Sex, age and site are often typed on a person's first row only, which a table of later rows lacks."""
     here, visits, known = {row.id for row in rows}, stored.by_number(), defaultdict(set)
     for said in stored.source_said:
-        if said.id not in here and said.number in visits and visits[said.number].participant == said.participant:
+        if (
+            said.id not in here
+            and not said.is_superseded
+            and said.number in visits
+            and visits[said.number].participant == said.participant
+        ):
             for trait in said.info.keys() & _TRAITS:
                 known[said.participant, trait].add(said.info[trait])
 

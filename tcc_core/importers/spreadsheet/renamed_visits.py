@@ -10,10 +10,10 @@ from typing import NamedTuple
 from tcc_core.cohorts import corrections
 from tcc_core.cohorts.visit_order import order_visits
 from tcc_core.importers.spreadsheet.exports import arm_of, event_of
-from tcc_core.importers.spreadsheet.visit_column import UNNAMED, is_unnamed, visit_name
+from tcc_core.importers.spreadsheet.visit_column import is_unnamed, visit_name
 from tcc_core.records.cohorts import Cohort
 from tcc_core.records.importing import Correction
-from tcc_core.records.visits import Place, Visit
+from tcc_core.records.visits import UNNAMED, Place, Visit
 
 
 class Renaming(NamedTuple):

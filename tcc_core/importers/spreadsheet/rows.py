@@ -12,10 +12,9 @@ from tcc_core.importers.draft import Draft
 from tcc_core.importers.spreadsheet.classes import ClassColumn
 from tcc_core.importers.spreadsheet.repeats import Repeats
 from tcc_core.importers.spreadsheet.totals import Rating, ScaleColumns
-from tcc_core.importers.spreadsheet.visit_column import UNNAMED
 from tcc_core.names import Spellings, id_key, signed_key, vocabulary
 from tcc_core.records.importing import ImportOptions
-from tcc_core.records.visits import Visit
+from tcc_core.records.visits import UNNAMED, Visit
 from tcc_core.tables import cells
 from tcc_core.tables.table import Row, Table
 

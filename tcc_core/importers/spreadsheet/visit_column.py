@@ -8,12 +8,10 @@ from tcc_core.errors import Choice
 from tcc_core.importers.spreadsheet import columns
 from tcc_core.importers.spreadsheet.context import Context
 from tcc_core.names import id_key, name_key, vocabulary
-from tcc_core.records.visits import Visit
+from tcc_core.records.visits import UNNAMED, Visit
 from tcc_core.tables import cells
 from tcc_core.tables.table import Row, Table
 
-UNNAMED = "1"
-"""The one visit that each person has, where a table has neither visits nor dates."""
 _MOST_NUMBER = 400
 """A higher one is a year, or a time of day."""
 

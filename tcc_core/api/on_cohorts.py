@@ -1,0 +1,200 @@
+"""The public calls that make, open and study a cohort."""
+
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Literal
+
+import pandas as pd
+
+from tcc_core import outputs
+from tcc_core.api.arguments import column_names, stored_cohort, stored_run, warn
+from tcc_core.api.results import Cohort, Run, Study
+from tcc_core.errors import with_options
+from tcc_core.records.importing import ImportOptions
+from tcc_core.records.scales import Scale
+from tcc_core.storage import cohort_store
+from tcc_core.turns.speakers import as_interviewers
+
+
+def example() -> Cohort:
+    """Make the cohort "example", or open it if it is there. It is an invented trial of 24 synthetic voices."""
+    from tcc_core.importers.example import make_example
+
+    return Cohort(make_example())
+
+
+def import_cohort(
+    source: str | Path,
+    *,
+    name: str,
+    add: bool = False,
+    replace: bool = False,
+    accept_proposals: bool = False,
+    readmit: Sequence[str] = (),
+    prefer: str | Mapping[str, str] | None = None,
+    leave_out: Sequence[str] = (),
+    format: str | None = None,
+    audio: str | Path | None = None,
+    sheet: str | None = None,
+    wide: Sequence[str] | None = None,
+    columns: Mapping[str, str] | None = None,
+    positive: str | None = None,
+    negative: str | None = None,
+    cutoff: float | None = None,
+    highest: float | None = None,
+    scales: Mapping[str, str] | None = None,
+    items: Mapping[str, Sequence[str]] | None = None,
+    ranges: Mapping[str, Sequence[float]] | None = None,
+    instruments: str | Path | None = None,
+    main_scale: str | None = None,
+    omitted_items: Mapping[str, Sequence[int]] | None = None,
+    answers: Mapping[str, float | None] | None = None,
+    reverse: Mapping[str, Sequence[int]] | None = None,
+    items_from: Literal[0, 1] | None = None,
+    codes_from: Mapping[str, Literal[0, 1]] | None = None,
+    missing_items: int = 1,
+    keep_unfinished: bool = False,
+    dates: str | None = None,
+    repeats: Literal["together", "apart"] | None = None,
+    visit_order: Sequence[str] = (),
+    baseline: str | None = None,
+    words: Mapping[str, str] | None = None,
+    speaker: str | None = None,
+    interviewers: Sequence[str] | None = None,
+    channel: int | None = None,
+    track: int | None = None,
+    task: str | None = None,
+) -> Cohort:
+    """Store a cohort from a table (CSV, xlsx, SPSS or Stata) or a corpus's folder, which is never changed.
+
+    add, replace: add to the cohort of this `name`, with the options that it was imported with, or replace it.
+    accept_proposals: confirm the visits proposed for doubtful files. readmit: erased ids that may come back.
+    prefer: "source" or "cohort", where both have changed something, or a side for each disagreement's key.
+    leave_out: your own columns that are not to be stored, such as names.
+    format, audio, sheet: the corpus, the folder of recordings, and the workbook's sheet, if they are not recognised.
+    wide: the endings of a wide table's columns that name visits, as ["vorher", "nachher"].
+    columns: a column for a role, as {"participant": "MRN"}. positive, negative: the class column's two values.
+    cutoff, highest: the lowest positive total, and the highest total, of the scale that gives the label.
+    scales, items: a scale's column, as {"MADRS": "total"}, or its items' columns, as {"PHQ-9": ["q1", ...]}.
+    ranges: the lowest total, highest total and optional cut-off of a scale that is not known, as {"Mine": (0, 30, 13)}.
+    instruments: a table that defines your own. main_scale: the study's main one, if the table has several.
+    omitted_items: those that the study did not ask, as {"BDI-II": [9]}.
+    answers: what unknown answers are worth, as {"A1": 0, "PHQ-9:Nunca": 0, "phq9_3:9": None}. None is no answer.
+    reverse: the items that have yet to be reversed, as {"CES-D": [4, 8, 12, 16]}.
+    items_from, codes_from: the code of the lowest answer, for all scales or as {"PHQ-9": 1}.
+    missing_items: how many items may be missing.
+    keep_unfinished: use the totals of forms that are marked incomplete. dates: "dmy", "mdy" or "ymd".
+    repeats: whether repeating forms that share an instance number and have no dates are one visit.
+    visit_order, baseline: the visits in time, and the one before treatment.
+    words: what words in the files' names mean, as {"rainbow": "task:reading", "T2": "visit:Week 6", "x": "ignore"}.
+    speaker, interviewers, channel, track: as for `score`. task: that of the recordings that name none.
+
+    Returns the cohort. Read its `notes`, `assumed` and `excluded`. Where the table has rival readings, the
+    TccError names the option that settles them.
+    """
+    from tcc_core.cohorts import identifiers
+    from tcc_core.importers import importing, previews
+    from tcc_core.importers.own_instruments import read_instruments
+    from tcc_core.importers.requests import ImportRequest, import_mode, preferences
+
+    options = ImportOptions(
+        format=format,
+        audio=str(audio) if audio else None,
+        sheet=sheet,
+        wide=wide,
+        columns=dict(columns or {}),
+        positive=positive,
+        negative=negative,
+        cutoff=cutoff,
+        highest=highest,
+        scales=dict(scales or {}),
+        items={scale: list(names) for scale, names in (items or {}).items()},
+        ranges=[Scale.from_range(scale, numbers) for scale, numbers in (ranges or {}).items()],
+        instruments=read_instruments(Path(instruments)) if instruments else [],
+        main_scale=main_scale,
+        omitted_items=omitted_items or {},
+        answers=answers or {},
+        reverse={scale: list(numbers) for scale, numbers in (reverse or {}).items()},
+        items_from=items_from,
+        codes_from=codes_from or {},
+        missing_items=missing_items,
+        keep_unfinished=keep_unfinished,
+        dates=dates,
+        repeats=repeats,
+        visit_order=visit_order,
+        baseline=baseline,
+        words=words or {},
+        speaker=speaker,
+        interviewers=as_interviewers(interviewers),
+        channel=channel,
+        track=track,
+        task=task,
+        leave_out=column_names(leave_out),
+    )
+    mode = import_mode(add, replace)
+    request = ImportRequest(Path(source), name, options, mode, accept_proposals, tuple(readmit), preferences(prefer))
+    cohort_store.check_free(name, mode != "new")
+    planned, cohort = importing.import_previewed(previews.preview(request))
+    warn(conflict.sentence_with_keys() for conflict in planned.conflicts if not conflict.answer)
+    warn(with_options(identifiers.pointed_out(cohort)))
+    return Cohort(cohort)
+
+
+def load_cohort(name: str) -> Cohort:
+    """Open a stored cohort, with the DataFrames `visits`, `recordings` and `excluded`."""
+    return Cohort(cohort_store.load(name))
+
+
+def history(cohort: Cohort | str, *, participant: str | None = None, undo: int | None = None) -> pd.DataFrame:
+    """Return every change to a cohort: its number, `at`, `by`, `action`, whose it is, the `field`, `old` and `new`.
+
+    participant: only this person's, also under ids that they had before.
+    undo: take back the correction of this number, and return only what that did.
+
+    It is a record for your team, and no regulatory audit trail.
+    """
+    from tcc_core.cohorts import history as histories, undoing
+
+    stored = stored_cohort(cohort)
+    entries = histories.of_person(stored, participant)
+    if undo is not None:
+        entries = histories.last_change(undoing.undo(stored.name, undo))
+    return pd.DataFrame(histories.document(entries), columns=histories.KEYS)
+
+
+def study_cohort(
+    cohort: Cohort | str,
+    *,
+    scale: str | None = None,
+    adjust: Sequence[str] = (),
+    repeats: Sequence[str] = (),
+    arm: str | None = None,
+    control: str | None = None,
+    baseline: str | None = None,
+    runs: Sequence[Run | str] = (),
+    output: str | Path | None = None,
+) -> Study:
+    """Ask what goes with severity, how large a change counts, and whether a trial's arms differ.
+
+    scale: the scale of severity, if not the cohort's main one.
+    adjust: any of "age", "sex" and "site", for the comparison between people.
+    repeats: two or more visits between which nobody is expected to change.
+    arm, control, baseline: the column of the arms, the arm to compare with, and the visit before treatment.
+    runs: runs whose held-out scores stand beside the voice measures.
+    output: an .html file to write the report to.
+
+    Returns `answers` in words, and the DataFrames `associations`, `group_differences`, `reliability` and `arms`.
+    """
+    from tcc_core.reporting import study_text
+    from tcc_core.reporting.documents import is_report
+    from tcc_core.reporting.study_report import render_study_report
+    from tcc_core.study import questions
+    from tcc_core.study.questions import StudyOptions
+
+    if output:
+        outputs.check(Path(output), ".html", "a report", is_report)
+    options = StudyOptions(scale, tuple(adjust), tuple(repeats), arm, control, baseline)
+    answers, remarks = questions.study_cohort(stored_cohort(cohort), options, [stored_run(run) for run in runs])
+    if output:
+        outputs.write(Path(output), render_study_report(answers).encode())
+    return Study(study_text.document(answers), remarks)
