@@ -1,10 +1,12 @@
 """How the time of a preview grows with the table's rows and columns, and how often an import is right."""
 
 from collections import Counter
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
 from benchmarks.harness import seconds
+from tcc_core.cohorts import door
 from tcc_core.importers.previews import ImportRequest, preview
 
 
@@ -54,3 +56,9 @@ def run(scratch: Path) -> None:
         for count in (500, 5000)
     )
     print(f"Preview: {small:.1f} s for 500 columns, {large:.1f} s for 5,000, which is {large / small:.1f}x")
+    request = _study(scratch / "again", 20_000)
+    first = preview(replace(request, name="again"))
+    with door.opened("again", "import") as opened:
+        opened.save(first.cohort)
+    again = seconds(partial(preview, replace(request, name="again", mode="add")), 1, warm_ups=0)
+    print(f"Preview: {again:.1f} s for adding those 20,000 again")

@@ -10,7 +10,7 @@ from tcc_core.cohorts.adding.conflicts import Conflict
 from tcc_core.cohorts.adding.looking import Disk
 from tcc_core.cohorts.adding.merge import merge
 from tcc_core.cohorts.adding.offer import Offer, Offered
-from tcc_core.cohorts.adding.values import spread_over_visits, stated, with_known_traits
+from tcc_core.cohorts.adding.values import spread_over_visits, with_known_traits
 from tcc_core.cohorts.lookup import respelled, with_chosen_spellings
 from tcc_core.importers import joined_facts
 from tcc_core.importers.draft import Draft, Match
@@ -18,7 +18,7 @@ from tcc_core.importers.requests import ImportRequest
 from tcc_core.records.cohorts import Cohort, Exclusion
 from tcc_core.records.recordings import AudioFile
 from tcc_core.records.source import SourceVisit, source_key
-from tcc_core.records.visits import UNNAMED
+from tcc_core.records.visits import CLASS, DATE, UNNAMED, Field
 
 
 @dataclass(frozen=True)
@@ -47,7 +47,8 @@ def _offer(request: ImportRequest, draft: Draft, new: Cohort, doubtful: dict[str
     for path, match in doubtful.items():
         is_turned_down = match.is_settled and match.file in request.options.assignments
         files.append(Offered(AudioFile(path=path), None, is_turned_down=is_turned_down))
-    fields = draft.fields() | {field for row in rows for field in stated(row)}
+    fields = draft.fields() | {Field("column", name) for name in new.own_columns}
+    fields |= {DATE for row in rows if row.date} | {CLASS for row in rows if row.label is not None}
     return Offer(key, rows, files, fields, draft.names_files, request.mode == "replace")
 
 

@@ -191,6 +191,11 @@ class FileMerger:
         conflict = Conflict(visit, "recording", sentence, outcomes, was and was.name, now.name, visit.name, name)
         return now if self.conflicts.source_wins(conflict) else visit
 
+    def _stays_empty(self, visit: Visit) -> bool:
+        """One with neither a row nor a recording goes if it was dropped, or was there only to hold recordings."""
+        was_for_recordings = bool(visit.files) or visit.number not in self.rows.visits
+        return visit.number not in self.rows.dropped and (bool(visit.values()) or not was_for_recordings)
+
     def merged_visits(self) -> list[Visit]:
         """A visit that holds what it held keeps the order of its files, on which its features rest."""
         files_of = defaultdict(list)
@@ -203,7 +208,6 @@ class FileMerger:
                 files.sort(key=lambda file: order.index(file.number))
             if number in self.rows.dropped and not any(file.stored for file in files):
                 visit = visit.with_values({})
-            is_nothing = not files and not visit.values() and (visit.files or number not in self.rows.visits)
-            if number in with_rows or files or not (is_nothing or number in self.rows.dropped):
+            if number in with_rows or files or self._stays_empty(visit):
                 visits.append(visit if files == visit.files else visit.with_files(files))
         return visits
