@@ -128,9 +128,11 @@ def _rows_without(cohort: Cohort, traces: Traces) -> list[SourceVisit]:
     """A visit that was moved here from someone who stays must not go back to them at the next import."""
     rows = []
     for said in cohort.source_said:
-        if said.participant not in traces.ids:
-            blank = SourceVisit(participant=said.participant, visit=said.visit, number=said.number, is_erased=True)
-            rows.append(blank if said.number in traces.visits else said)
+        if said.participant not in traces.ids and said.number not in traces.visits:
+            rows.append(said)
+        elif said.participant not in traces.ids and not said.is_superseded:
+            blank = SourceVisit(participant=said.participant, visit=said.visit, number=said.number, source=said.source)
+            rows.append(blank.but(is_erased=True, declined=said.mark()))
     return rows
 
 

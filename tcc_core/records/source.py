@@ -29,15 +29,19 @@ class SourceVisit(VisitValues):
 
     source: str = ""
     unknown: list[Field] = []
-    """Values that were corrected under format 2, which did not keep what the source had."""
+    """Values of which it is not known what the source had, as those that were corrected under format 2."""
     is_explained: bool = False
     """It has a fault that is listed, so its want of a label need not be."""
     declined: str = ""
-    """The key of a disagreement that the user settled for the cohort, and that is not raised again."""
+    """The `mark` of a row that stays out, or the key of a question on the row's absence. Neither is asked again."""
     is_superseded: bool = False
     """A later table has given the visit again, with all of this one's columns."""
     is_erased: bool = False
     """Its visit was given to someone who was then erased. It keeps no values, and only holds the row out."""
+
+    def mark(self) -> str:
+        """It changes with the row's date or ratings."""
+        return workspace.digest(self.date, self.label, self.scores)[:8]
 
 
 class SourceFile(Record):

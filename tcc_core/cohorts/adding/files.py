@@ -143,7 +143,7 @@ class FileMerger:
         del self.held[file.number]
         if place:
             self.held[file.number] = place, merged
-        self._remember(file.number, offered, said, **({"declined": ""} if is_given else {}))
+            self._remember(file.number, offered, said, **({"declined": ""} if is_given else {}))
 
     def _later_visit(self, visit: Visit, offered: Offered) -> Visit | None:
         """A file whose name tells no visit may have been overwritten by the person's next recording."""

@@ -32,6 +32,7 @@ class RowMerger:
         self.values = ValueMerger(conflicts, stored.labels)
         self.visits = {visit.number: visit for visit in stored.visits}
         self._number = {number: visit.number for number, visit in stored.by_number().items()}
+        self._stored_ids = {visit.id for visit in stored.visits}
         self.said: dict[Place, SourceVisit] = {}
         """What is remembered for next time."""
         self.kept_out: list[SourceVisit] = []
@@ -61,23 +62,29 @@ class RowMerger:
             visit.number for said in [*self.said.values(), *others] if (visit := self.visit_of(said.number))
         } - self.dropped
 
+    def _keep_out(self, row: SourceVisit, said: SourceVisit) -> None:
+        self.said[row.id] = said.at(row.id)
+        self.kept_out.append(row)
+
     def _leave_out(self, row: SourceVisit, said: SourceVisit, sentence: str, taking: str) -> bool:
         """Asks whether a row stays out. If so, it is asked again only when the row changes."""
         was, now = ({field.title: value for field, value in stated(each).items()} for each in (said, row))
         conflict = Conflict(row.but(number=said.number), "visit", sentence, ("Leave this row out", taking), was, now)
-        if conflict.key != said.declined and self.conflicts.source_wins(conflict):
+        if self.conflicts.source_wins(conflict):
             return False
-        self.said[row.id] = said.at(row.id).but(declined=conflict.key)
-        self.kept_out.append(row)
+        self._keep_out(row, said.but(declined=row.mark()))
         return True
 
     def _continue_removed(self, row: SourceVisit, said: SourceVisit) -> None:
         """A row whose visit was removed by hand stays out, unless it has changed and the user takes it in."""
-        if said.is_erased or not (differences(row, said, None) or self.pairs.has_other_recordings(said, row)):
-            is_unknown = not said.is_erased and not stated(said)  # it was removed under format 2
-            self.said[row.id] = remembered(row, said, ()) if is_unknown else said.at(row.id).but(source=row.source)
-            self.kept_out.append(row)
-        elif not self._leave_out(row, said, f"You removed {row.name}, and the source has changed it.", "Take it in"):
+        sentence = f"You removed {row.name}, and the source has changed it."
+        if said.is_erased:
+            sentence = f"The row of {row.name} was of someone who has been erased, and has other values now."
+        elif not (differences(row, said, None) or self.pairs.has_other_recordings(said, row)):
+            is_unknown = not stated(said)  # it was removed under format 2
+            self._keep_out(row, remembered(row, said, ()) if is_unknown else said.but(source=row.source))
+            return
+        if not self._leave_out(row, said, sentence, "Take it in"):
             self.begun_again.add(row.id)
 
     def _is_rival(self, visit: Visit, row: SourceVisit, said: SourceVisit) -> bool:
@@ -98,14 +105,15 @@ class RowMerger:
         """A row under an id that the user has corrected may be that of its rightful owner by now."""
         count, pairs = differences(row, said, visit), self.pairs
         if said.source == row.source:
-            is_edited_in_place = said.source in pairs.whole and not self._has_other_row(visit, row)
+            is_reused = self._has_other_row(visit, row) or row.id in self._stored_ids
+            is_edited_in_place = said.source in pairs.whole and not is_reused
             is_slip = count == 1 and is_edited_in_place and not pairs.has_lost_recordings(said, row)
             is_the_same = count == 0 or is_slip
         else:
             is_the_same = count == 0 and said.source in pairs.memory.same_kind
         if is_the_same and not pairs.has_other_recordings(said, row):
             return False
-        sentence = f"You corrected {said.name} to {visit.name}. The source has other values or sound for it now."
+        sentence = f"You corrected {said.name} to {visit.name}. This table has other values or sound for it."
         outcomes = f"It is still {visit.name}", f"It is the real {row.name}, and new"
         now = value_text({field.title: value for field, value in stated(row).items()})
         return self.conflicts.source_wins(Conflict(visit, "id", sentence, outcomes, said.name, now, visit.name))
@@ -121,6 +129,9 @@ class RowMerger:
         return row.id if self.conflicts.source_wins(conflict) else visit.id
 
     def _continue(self, row: SourceVisit, said: SourceVisit) -> None:
+        if said.declined == row.mark():
+            self._keep_out(row, said)
+            return
         if (visit := self.visit_of(said.number)) is None:
             self._continue_removed(row, said)
             return
@@ -140,7 +151,7 @@ class RowMerger:
         doubted = set() if is_same_table else stated(said).keys() - stated(row).keys()
         merged = self.values.merge(visit, row, said, fields, doubted)
         self.visits[visit.number] = merged.at(self._merged_id(visit, row, said))
-        self.said[row.id] = remembered(row, said, fields)
+        self.said[row.id] = remembered(row, said, fields, said.source in self.pairs.memory.covered)
 
     def _is_renamed_everywhere(self, old: Visit, person: str) -> bool:
         sentence = f"This table has renamed participant {old.participant} to {person}. Do their other visits follow?"

@@ -27,9 +27,11 @@ def differences(row: SourceVisit, said: SourceVisit, visit: Visit | None) -> int
     return sum(value not in (was[field], here.get(field)) for field, value in stated(row).items() if field in known)
 
 
-def remembered(row: SourceVisit, said: SourceVisit | None, fields: Collection[Field]) -> SourceVisit:
-    """The row as it is kept for next time, with what its table once said in columns that it lacks now."""
-    if said is None or said.source != row.source:
+def remembered(
+    row: SourceVisit, said: SourceVisit | None, fields: Collection[Field], carries_on: bool = True
+) -> SourceVisit:
+    """The row as it is kept for next time, with what the table that it `carries_on` said in columns that it lacks."""
+    if said is None or not carries_on:
         return row.but(items={}, prorated=[], number=said.number if said else row.number)
     earlier = {field: value for field, value in stated(said).items() if field not in fields}
     unknown = [field for field in said.unknown if field not in fields]
