@@ -142,7 +142,11 @@ def show_unpack() -> None:
         name_key = f"unpack-name-{path}"
         with st.container(horizontal=True, vertical_alignment="bottom"):
             name = st.text_input("Its name here", manifest.cohort, key=name_key).strip()
-            begin = frame.callback(_begin_unpack, path, name_key)
-            st.button("Unpack", type="primary", icon=":material/unarchive:", on_click=begin)
+            st.button(
+                "Unpack",
+                type="primary",
+                icon=":material/unarchive:",
+                on_click=frame.callback(_begin_unpack, path, name_key),
+            )
         if not _unpacked(path, name) and name.casefold() in map(str.casefold, cohort_store.names()):
             show.warnings([f"A cohort named {name} exists already: give this one another name."])

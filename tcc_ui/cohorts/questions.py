@@ -195,8 +195,11 @@ def show_identifiers(suspects: dict[str, str], answers: Answers) -> None:
                 st.markdown(plain(f"{reason} An export can replace them with codes."))
                 continue
             choice = Choice("Leave it out", {"leave_out": [name]})
-            keep = frame.callback(_keep, answers, f"The column “{name}”", choice)
-            st.checkbox(plain(f"Leave out “{name}”. {reason}"), key=_key("leave out", name), on_change=keep)
+            st.checkbox(
+                plain(f"Leave out “{name}”. {reason}"),
+                key=_key("leave out", name),
+                on_change=frame.callback(_keep, answers, f"The column “{name}”", choice),
+            )
 
 
 def show_answers(answers: Answers) -> None:

@@ -375,8 +375,8 @@ def test_an_overwritten_file_is_never_measured_from_the_cache(trial, tmp_path, m
         "utf-8"
     )
 
-    hashed, content_hash = [], sources.content_hash
-    monkeypatch.setattr(sources, "content_hash", lambda *file: hashed.append(file) or content_hash(*file))
+    hashed, file_hash = [], sources.file_hash
+    monkeypatch.setattr(sources, "file_hash", lambda file: hashed.append(file) or file_hash(file))
     os.utime(trial / "audio/P10-reading.wav", (1, 1))
     (trial / "audio/P11-reading.wav").unlink()
     assert exported()[0].equals(pitch)
