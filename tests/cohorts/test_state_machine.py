@@ -8,6 +8,8 @@ from tcc_core.storage import cohort_store
 from tests.cohorts.study_model import Clinic
 
 FIRST, LAST = map(int, os.environ.get("TCC_SEEDS", "0:12").split(":"))
+ONCE_FAILED = (1069, 2166, 3420)
+"""Each renames a row whose values change, while its id passes to someone else."""
 
 
 def check(clinic):
@@ -24,7 +26,7 @@ def check(clinic):
         assert f'"age":"{person.age}"' not in stored
 
 
-@pytest.mark.parametrize("seed", range(FIRST, LAST))
+@pytest.mark.parametrize("seed", sorted({*range(FIRST, LAST), *ONCE_FAILED}))
 def test_the_cohort_holds_what_the_model_does(seed, tmp_path):
     clinic = Clinic(tmp_path / "clinic", seed)
     for _ in range(3):

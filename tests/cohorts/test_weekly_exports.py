@@ -121,3 +121,23 @@ def test_a_row_that_was_left_out_stays_out_at_the_second_add():
     before = held()
     add(at("w2.csv"))
     assert held() == before
+
+
+def test_a_renamed_row_whose_score_was_emptied_is_followed_though_its_id_is_reused():
+    first(sheet(H + rows_with(21), "w.csv"))
+    at("032_baseline.wav").rename("023_baseline.wav")
+    sounds(_032_baseline=5)
+    table = sheet(H + rows_with("", who="023") + ";032,baseline,2", "w.csv")
+    assert ["Was it renamed?" in text for text in asked(table)] == [True]
+    add(table, "--prefer", "source")
+    assert (scores("023"), scores("032")) == ({}, {"PHQ-9": 2})
+
+
+def test_two_ids_that_are_swapped_are_followed_though_a_score_was_emptied():
+    first(sheet(H + rows_with(21), "w.csv"))
+    correct("032", new_participant="023")
+    sounds(_031_baseline=3, _032_baseline=2)
+    table = sheet(H + "007,baseline,4;032,baseline,9;031,baseline,", "w.csv")
+    assert any("Was it renamed?" in text for text in asked(table))
+    add(table, "--prefer", "source")
+    assert (len(cohort_store.load("c").visits), scores("031"), scores("032")) == (3, {}, {"PHQ-9": 9})

@@ -100,23 +100,28 @@ class RowPairs:
     def _differences(self, place: Place, said: SourceVisit) -> int:
         return differences(self.rows[place], said, self.visits.get(said.number))
 
+    def _agrees(self, place: Place, said: SourceVisit) -> bool:
+        """No value is another, and none has been emptied."""
+        is_complete = stated(self.rows[place]).keys() >= stated(said).keys() & self.offer.fields
+        return is_complete and not self._differences(place, said)
+
     def _pair_displaced(self) -> None:
-        """A row's recording has gone to a new id, whose values are nearer to it than those under its own id now."""
+        """A row's recording has gone to a free id, whose values are nearer to it than those under its own id now."""
+        held = {place for place in self.earlier if place not in self.went or self.went[place] <= {place}}
         for said in self.earlier.values():
             went, own_ids = self.went.get(said.id, set()), self._own_ids(said)
             if said.id in self.rows and went.isdisjoint(own_ids):
-                for place in sorted(went & self.rows.keys() - self.earlier.keys()):
-                    is_nearer = 0 < self._differences(place, said) <= self._differences(said.id, said)
-                    if is_nearer and self._is_renamed(said, self.rows[place], "its recording"):
+                for place in sorted(went & self.rows.keys() - held):
+                    is_nearer = self._differences(place, said) <= self._differences(said.id, said)
+                    is_doubtful = is_nearer and not self._agrees(place, said)
+                    if is_doubtful and self._is_renamed(said, self.rows[place], "its recording"):
                         self._pair(said.id, place)
 
     def _candidates(self, said: SourceVisit) -> list[_Candidate]:
         own_ids, went, found = self._own_ids(said), self.went.get(said.id, set()), []
         for place in {*own_ids, *went} & self.rows.keys():
-            row = self.rows[place]
             differs = self._differences(place, said) > 0
-            agrees = not differs and stated(row).keys() >= stated(said).keys() & self.offer.fields
-            if place in own_ids or (agrees and said.source in self.whole):
+            if place in own_ids or (self._agrees(place, said) and said.source in self.whole):
                 # A corrected id that the source has newly taken up is likelier than the old one, which may be reused.
                 is_taken_up = own_ids[1] in self.rows and own_ids[1] not in self.earlier
                 usual = own_ids[1] if is_taken_up else said.id
@@ -162,10 +167,9 @@ class RowPairs:
         self._follow_renamings()
         asked: set[Place] = set()
         for said in self.unpaired():
-            if any(place in self.rows for place in self._own_ids(said)):
-                continue
+            is_id_taken = any(place in self.rows for place in self._own_ids(said))
             likely = dict.fromkeys(sorted(self.went.get(said.id, set()) & self.rows.keys()), "its recording")
-            if said.source in self.whole and not self.offer.replaces:
+            if said.source in self.whole and not self.offer.replaces and not is_id_taken:
                 likely = likely or dict.fromkeys(self._twins(said), "just its values")
             place = next((place for place in likely if self._is_free(place) and place not in asked), None)
             if place:
