@@ -99,9 +99,20 @@ def _live(shelf: Shelf, name: str | None) -> bool:
     return False
 
 
+def _simple_key() -> str:
+    return f"simple-recording-{st.session_state.get('simple-emptied', 0)}"
+
+
+def forget(audio: bytes | None) -> None:
+    """The simple recorder can play its last sound until it gets a new key. One that records again keeps its key."""
+    recorded = st.session_state.get(_simple_key())
+    if isinstance(recorded, UploadedFile) and recorded.getvalue() == audio:
+        st.session_state["simple-emptied"] = st.session_state.get("simple-emptied", 0) + 1
+
+
 def _keep_simple(shelf: Shelf) -> None:
     """Streamlit also calls back, with a stand-in, when a new recording begins and the last one is deleted."""
-    recorded = st.session_state.get("simple-recording")
+    recorded = st.session_state.get(_simple_key())
     if isinstance(recorded, UploadedFile) and recorded.file_id != st.session_state.get("simple-received"):
         st.session_state["simple-received"] = recorded.file_id
         shelf.add_recorded(recorded.getvalue())
@@ -113,7 +124,7 @@ def _simple(shelf: Shelf) -> None:
     st.html(f"<script>({_AMEND_SIMPLE_RECORDER})({json.dumps(RAW)}, {received})</script>", unsafe_allow_javascript=True)
     st.audio_input(
         "Press the microphone, speak, and press it again",
-        key="simple-recording",
+        key=_simple_key(),
         on_change=frame.callback(_keep_simple, shelf),
     )
 
