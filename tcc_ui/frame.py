@@ -9,7 +9,7 @@ from streamlit.errors import StreamlitAPIException
 from streamlit.runtime.scriptrunner import get_script_run_ctx
 
 from tcc_core import login
-from tcc_ui import network, once, tabs
+from tcc_ui import decimal_comma, network, once, tabs
 from tcc_ui.text import plain
 from tcc_ui.wording import explain
 
@@ -99,7 +99,8 @@ def page(title: str) -> Iterator[None]:
         for name in PAGES:
             link(name)
         st.badge("For research, never diagnosis", color="gray")
-        st.html(tabs.cookie_script() + once.SCRIPT, unsafe_allow_javascript=True, width="content")
+        scripts = tabs.cookie_script() + once.SCRIPT + decimal_comma.SCRIPT
+        st.html(scripts, unsafe_allow_javascript=True, width="content")
     st.title(title, anchor=False)
     with st.container():
         if fault := st.session_state.pop("callback-fault", None):

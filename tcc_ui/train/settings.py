@@ -13,7 +13,7 @@ from tcc_core.reporting.run_views.base import LIKE_MIX
 from tcc_core.training.adapting import reference_choices
 from tcc_core.training.options import MOST_SEEDS
 from tcc_core.training.splits import smaller_class
-from tcc_ui import show
+from tcc_ui import decimal_comma, show
 
 
 def more(settings: Settings, folds: int, is_reproduction: bool = False) -> Settings:
@@ -34,11 +34,17 @@ def more(settings: Settings, folds: int, is_reproduction: bool = False) -> Setti
             1,
             100_000,
             None,
+            key=decimal_comma.thousands_key("steps"),
             placeholder="Auto",
             help="For each fold. Left empty, it is 400 to 3,000, with the cohort's size.",
         )
         seed = c.number_input(
-            "Seed", 0, 2**32 - 1, 0, help="Decides the split. Choose it before you see results, never after."
+            "Seed",
+            0,
+            2**32 - 1,
+            0,
+            key=decimal_comma.thousands_key("seed"),
+            help="Decides the split. Choose it before you see results, never after.",
         )
         if not is_reproduction:
             seeds = d.number_input(

@@ -19,6 +19,17 @@ PATIENCE_MS = int(os.environ.get("TCC_PATIENCE_MS", 180_000))
 expect.set_options(timeout=PATIENCE_MS)
 
 
+_NOTE_CLICKS = """() => {
+    window.noteClick ??= (event) => { window.lastClick = event; };
+    window.addEventListener("click", window.noteClick, true);
+}"""
+_IS_NO_DOUBLE_CLICK = """(button) => {
+    const last = window.lastClick, box = button.getBoundingClientRect();
+    return !last || performance.now() - last.timeStamp > 900
+        || Math.hypot(box.x + box.width / 2 - last.clientX, box.y + box.height / 2 - last.clientY) > 20;
+}"""
+
+
 def require_browser():
     if not BROWSER:
         stop = pytest.fail if os.environ.get("TCC_REQUIRE_BROWSER") else pytest.skip
@@ -72,6 +83,7 @@ def chromium(microphone=None):
 def settle(page):
     """Until the script has ended, and no other run follows it."""
     page.evaluate("window.calmSince = 0")
+    page.evaluate(_NOTE_CLICKS)
     page.wait_for_function(
         """() => {
             const calm = document.querySelector('[data-test-script-state=notRunning]') && document.querySelector('h1')
@@ -96,7 +108,11 @@ def tab(page, name):
 
 
 def press(page, name):
-    page.get_by_role("button", name=re.compile(f"{re.escape(name)}$")).first.click()
+    """A test can click one spot again sooner than a person, and the page would take that for a double click."""
+    button = page.get_by_role("button", name=re.compile(f"{re.escape(name)}$")).first
+    button.hover()
+    until(lambda: button.evaluate(_IS_NO_DOUBLE_CLICK))
+    button.click()
     settle(page)
 
 

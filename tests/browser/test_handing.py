@@ -53,6 +53,10 @@ def test_packing_and_unpacking(page, url, tmp_path):
     settle(page)
     assert ([path.name for path in tmp_path.glob("*.zip")], len(entries("moving", "pack"))) == (["moving.zip"], 1)
 
+    page.get_by_text("With the audio", exact=True).click()
+    expect(page.get_by_text("was packed with other choices than those above")).to_be_visible()
+    settle(page)
+
     tab(page, "Unpack a study")
     fill(page, "The packed study", write(tmp_path / "cut.zip", (tmp_path / "moving.zip").read_bytes()[:900]))
     expect(page.get_by_text("cut.zip is damaged or incomplete")).to_be_visible()

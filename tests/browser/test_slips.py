@@ -12,8 +12,8 @@ from tcc_core import workspace
 from tcc_core.records.jobs import Order, Status
 from tcc_core.storage import cohort_store, job_store, run_store
 from tests.browser.driving import choose, download, fill, press, settle, tab, unfold, upload, visit
-from tests.speech import voice, wav, write
-from tests.tools import PHQ_9, made_run, save
+from tests.speech import make_clinic, voice, wav, write
+from tests.tools import PHQ_9, made_run, save, tcc
 
 GAPS_MS = (30, 350, 600)
 
@@ -72,13 +72,66 @@ def test_scores_wait_for_the_batch_and_a_double_click_discards_one(page, url, tm
         assert shelved(page) == [file.name for file in files[-left:]]
 
 
-@pytest.mark.slow
-def test_an_unsaved_recording_is_discarded_only_once_that_is_confirmed(page, url):
-    visit(page, url, "Analyze").get_by_text("Use the simple recorder").click()
+def start_recording(page):
     settle(page).get_by_role("button", name="Record", exact=True).click()
+    page.get_by_role("button", name="Stop recording").wait_for()
+
+
+def stop_recording(page):
     page.get_by_text(re.compile(r"^00:(0[6-9]|[1-5]\d)$")).wait_for()
     page.get_by_role("button", name="Stop recording").click()
     page.get_by_text("More like").wait_for()
+
+
+@pytest.mark.slow
+def test_a_discarded_recording_leaves_the_recorder_and_one_under_way_goes_on(page, url):
+    def discard():
+        press(settle(page), "Discard")
+        press(page, "Discard it for good")
+        expect(page.get_by_role("heading", name="Results")).to_have_count(0)
+
+    visit(page, url, "Analyze").get_by_text("Use the simple recorder").click()
+    start_recording(page)
+    stop_recording(page)
+    start_recording(page)
+    discard()
+    stop_recording(page)
+    play = page.get_by_test_id("stAudioInput").get_by_role("button", name="Play")
+    expect(play).to_be_visible()
+    discard()
+    expect(play).to_have_count(0)
+    start_recording(page)
+    stop_recording(page)
+    assert len(shelved(settle(page))) == 1
+
+
+def test_a_decimal_comma_is_typed_or_pasted_into_a_number_box(page, url):
+    save("commas", wav(voice(9, 5)), "P1", None, new_scales=[PHQ_9], visit="baseline")
+    visit(page, url, "Cohorts?cohort=commas").get_by_role("radio", name="Visits").click()
+    choose(settle(page), "Visit to correct", "participant P1")
+    for enter, text, total in ((page.keyboard.type, "1,5", 1.5), (page.keyboard.insert_text, "2,25", 2.25)):
+        fill(page, "PHQ-9 total", "")
+        page.get_by_label("PHQ-9 total", exact=True).focus()
+        enter(text)
+        press(page, "Save the correction")
+        assert cohort_store.load("commas").visits[0].scores == {"PHQ-9": total}
+
+
+def test_a_comma_in_a_number_of_steps_stands_for_thousands(page, url, tmp_path):
+    tcc("import", make_clinic(tmp_path, seconds=6), "--name", "steps")
+    unfold(visit(page, url, "Train?cohort=steps"), "More settings")
+    steps = page.get_by_label("Training steps", exact=True)
+    steps.press_sequentially("1,200")
+    steps.blur()
+    settle(page)
+    expect(steps).to_have_value("1200")
+
+
+@pytest.mark.slow
+def test_an_unsaved_recording_is_discarded_only_once_that_is_confirmed(page, url):
+    visit(page, url, "Analyze").get_by_text("Use the simple recorder").click()
+    start_recording(page)
+    stop_recording(page)
     click_twice(settle(page), "Discard", 350)
     expect(page.get_by_text("has not been saved into a cohort")).to_be_visible()
     page.reload()
