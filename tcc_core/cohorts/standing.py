@@ -98,7 +98,8 @@ def _with_corrections_marked(cohort: Cohort) -> list[Visit]:
     """A cohort that came without its source keeps the marks that it has."""
     given: dict[int, dict[str, float]] = {}
     for said in cohort.source_said:
-        given[said.number] = given.get(said.number, {}) | said.scores
+        current = {name: total for name, total in said.scores.items() if ("total", name) not in said.outdated}
+        given[said.number] = given.get(said.number, {}) | current
     visits = []
     for visit in cohort.visits:
         totals = given.get(visit.number)

@@ -7,6 +7,7 @@ from tcc_core.cohorts.visit_order import with_visits
 from tcc_core.errors import TccError
 from tcc_core.records.cohorts import Cohort, Entry, Reversal
 from tcc_core.records.recordings import AudioFile
+from tcc_core.records.source import last_word
 from tcc_core.records.visits import Field, Visit
 
 
@@ -114,12 +115,12 @@ def _in_source_now(cohort: Cohort, entry: Entry, reversal: Reversal) -> list[obj
     if reversal.kind == "attribute":
         own = [said.selection for said in cohort.source_files if said.number == entry.recording]
         return [selection[reversal.name] for selection in own if reversal.name in selection]
-    rows = [said for said in cohort.source_said if said.number == entry.numbers[0] and not said.is_superseded]
+    rows = [said for said in cohort.source_said if said.number == entry.numbers[0]]
     if reversal.kind == "id":
-        return [getattr(said, reversal.name) for said in rows[-1:]]
+        return [getattr(said, reversal.name) for said in rows if not said.is_superseded][-1:]
     field = Field(reversal.kind, reversal.name)
-    with_column = [said for said in rows if field in cohort.tables.get(said.source, [])]
-    return [said.values().get(field) for said in with_column[-1:]] if field.kind in ("total", "date", "class") else []
+    has_column = any(field in said.values() or field in cohort.tables.get(said.source, []) for said in rows)
+    return [last_word(rows).get(field)] if has_column and field.kind in ("total", "date", "class") else []
 
 
 def _after_additions(cohort: Cohort, entries: list[Entry]) -> list[Entry]:
@@ -167,7 +168,9 @@ def _undone(cohort: Cohort, entries: list[Entry]) -> Cohort:
             undoing.drop_if_empty(entry.numbers[0])
     renamed = {(reversal.old, reversal.new) for _, reversal in steps if reversal.kind == "id"}
     spellings = {old: new for old, new in cohort.spellings.items() if (old, new) not in renamed}
-    return with_visits(cohort.but(spellings=spellings), list(undoing.visits.values()))
+    back = undoing.visits.keys() - cohort.by_number().keys()
+    rows = [said.but(declined="") if said.number in back else said for said in cohort.source_said]
+    return with_visits(cohort.but(spellings=spellings, source_said=rows), list(undoing.visits.values()))
 
 
 def undo(name: str, change: int) -> Cohort:

@@ -10,7 +10,7 @@ from tcc_core.cohorts.adding.conflicts import Conflict
 from tcc_core.cohorts.adding.looking import Disk
 from tcc_core.cohorts.adding.merge import merge
 from tcc_core.cohorts.adding.offer import Offer, Offered
-from tcc_core.cohorts.adding.values import spread_over_visits, with_known_traits
+from tcc_core.cohorts.adding.people import spread_over_visits, with_known_traits
 from tcc_core.cohorts.lookup import respelled, with_chosen_spellings
 from tcc_core.importers import joined_facts
 from tcc_core.importers.draft import Draft, Match
@@ -18,7 +18,7 @@ from tcc_core.importers.requests import ImportRequest
 from tcc_core.records.cohorts import Cohort, Exclusion
 from tcc_core.records.recordings import AudioFile
 from tcc_core.records.source import SourceVisit, source_key
-from tcc_core.records.visits import CLASS, DATE, UNNAMED, Field
+from tcc_core.records.visits import CLASS, DATE, Field
 
 
 @dataclass(frozen=True)
@@ -73,9 +73,7 @@ def join(request: ImportRequest, draft: Draft, new: Cohort, stored: Cohort | Non
     doubtful = {folders.rebased(match.file, source_root, cohort.root): match for match in draft.doubtful}
     offer, disk = _offer(request, draft, new, doubtful), Disk(cohort)
     if request.mode == "add":
-        has_own_files = any(each.place and each.place[1] == UNNAMED for each in offer.files)
-        rows = offer.rows if has_own_files else spread_over_visits(offer.rows, cohort)
-        offer = replace(offer, rows=with_known_traits(rows, cohort))
+        offer = with_known_traits(spread_over_visits(offer, cohort), cohort)
     offer, out = keeping_out.keep_out(offer if is_first else _looked_at(offer, disk), cohort, request.readmit)
     merged = merge(cohort.but(withdrawn=cohort.withdrawn + out.new_ids), offer, disk, request.prefer)
 

@@ -1,11 +1,16 @@
 """What a cohort's source said when it was last read. Adding compares that with the source now, and with the cohort."""
 
+from collections.abc import Iterable
+from typing import Any
+
 from pydantic import JsonValue
 
 from tcc_core import workspace
 from tcc_core.records.base import Record
 from tcc_core.records.recordings import AudioFile, AudioStats
 from tcc_core.records.visits import Field, Place, VisitValues
+
+FOLLOW_THE_TOTAL = ("items", "prorated")
 
 
 def source_key(path: str | None) -> str:
@@ -30,6 +35,8 @@ class SourceVisit(VisitValues):
     source: str = ""
     unknown: list[Field] = []
     """Values of which it is not known what the source had, as those that were corrected under format 2."""
+    outdated: list[Field] = []
+    """Values for which another table has since given another, or none."""
     is_explained: bool = False
     """It has a fault that is listed, so its want of a label need not be."""
     declined: str = ""
@@ -42,6 +49,16 @@ class SourceVisit(VisitValues):
     def mark(self) -> str:
         """It changes with the row's date or ratings."""
         return workspace.digest(self.date, self.label, self.scores)[:8]
+
+
+def stated(visit: VisitValues) -> dict[Field, Any]:
+    """The values that are merged one by one."""
+    return {field: value for field, value in visit.values().items() if field.kind not in FOLLOW_THE_TOTAL}
+
+
+def last_word(rows: Iterable[SourceVisit]) -> dict[Field, Any]:
+    """What the tables last gave for one visit. Where the visit has something else, the user chose that."""
+    return {field: value for said in rows for field, value in stated(said).items() if field not in said.outdated}
 
 
 class SourceFile(Record):

@@ -1,11 +1,13 @@
 """Several tables may feed a cohort. Each is compared with what it said itself, or else with the one most like it."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Mapping
+from typing import Any
 
 from tcc_core.cohorts.adding.offer import Offer
+from tcc_core.cohorts.adding.values import Heard
 from tcc_core.records.cohorts import Cohort
-from tcc_core.records.source import SourceVisit
+from tcc_core.records.source import SourceVisit, last_word, stated
 from tcc_core.records.visits import Field, Place
 
 
@@ -14,11 +16,18 @@ def _subject(fields: Collection[Field]) -> set[Field]:
     return {field for field in fields if field.kind in ("total", "class")} or set(fields)
 
 
+def _marked(said: SourceVisit, last: Mapping[Field, Any] | None) -> SourceVisit:
+    if last is None:
+        return said
+    outdated = [field for field, value in stated(said).items() if value != last.get(field)]
+    return said if outdated == said.outdated else said.but(outdated=outdated)
+
+
 class Memory:
     def __init__(self, stored: Cohort, offer: Offer) -> None:
         self._offer, self._tables = offer, {source: set(fields) for source, fields in stored.tables.items()}
         own, sources = _subject(offer.fields), {said.source for said in stored.source_said}
-        subjects = {source: _subject(self._tables.get(source, ())) for source in sources}
+        self._subjects = subjects = {source: _subject(self._tables.get(source, ())) for source in sources}
         self._differing = {source: len(subject ^ own) for source, subject in subjects.items()}
         self.covered = {source for source in sources if subjects[source] <= offer.fields} | {offer.source}
         """The tables that this one says all of, where it has the same rows."""
@@ -28,7 +37,8 @@ class Memory:
         self._of_visit = defaultdict(list)
         for said in rows:
             self._of_visit[said.number].append(said)
-        self.compared = [self._up_to_date(said) for index, said in enumerate(rows) if index in chosen]
+        self._as_stored = {said.id: said for index, said in enumerate(rows) if index in chosen}
+        self.compared = [self._up_to_date(said) for said in self._as_stored.values()]
         """One table's word on each visit and each id."""
         self.others = [said for index, said in enumerate(rows) if index not in chosen]
 
@@ -48,34 +58,51 @@ class Memory:
         return chosen
 
     def _up_to_date(self, said: SourceVisit) -> SourceVisit:
-        """With what later tables said otherwise. An earlier export that is given again then takes those changes back.
-
-        For a table of a new name it is unknown whose word it carries on, so a difference is pointed out.
-        """
-        rows = self._of_visit[said.number]
-        if len(rows) == 1 or (said.source == self._offer.source and not said.is_superseded):
+        """A row of an export that a later one has replaced is known by the values that came since."""
+        if not said.is_superseded:
             return said
-        values, later = said.values(), rows[rows.index(said) + 1 :]
-        newer = {field: value for each in later for field, value in each.values().items() if field in values}
-        if said.is_superseded:
-            return said.with_values(values | newer)
-        return said.but(unknown=said.unknown + [field for field, value in newer.items() if value != values[field]])
+        fields, last = self._offer.fields | stated(said).keys(), last_word(self._of_visit[said.number])
+        return said.with_values({field: value for field, value in last.items() if field in fields})
 
-    def after(self, said_now: Iterable[SourceVisit], forgotten: Collection[int]) -> dict[str, object]:
-        """The cohort's `source_said` and `tables`. Of the earlier exports of one table, only the last is kept.
+    def heard(self, said: SourceVisit) -> Heard:
+        """`said` is one of the `compared`."""
+        last = last_word(self._of_visit[said.number])
+        if self._offer.replaces:
+            return Heard(last, last, said.unknown, is_same_table=True, follows_last=True)
+        own = stated(self._as_stored[said.id])
+        return Heard(own, last, said.unknown, said.source == self._offer.source, said.is_superseded)
 
-        `forgotten` are the visits of which no earlier word holds.
-        """
-        source, rows = self._offer.source, list(said_now)
+    def _still_needed(self, old: list[SourceVisit], kept: list[SourceVisit]) -> list[SourceVisit]:
+        """Of earlier exports' rows, the newest for each subject, and those that alone hold a value of the last word."""
+        held: dict[int, set[Field]] = {said.number: set() for said in old}
+        for said in (said for said in kept if said.number in held):
+            held[said.number] |= last_word([said]).keys()
+        age, needed, seen = {source: place for place, source in enumerate(self._tables)}, [], set()
+        for said in sorted(old, key=lambda said: -age.get(said.source, -1)):
+            kind, values = (said.number, frozenset(self._subjects[said.source])), last_word([said]).keys()
+            if kind not in seen or values - held[said.number]:
+                needed.append(said)
+            seen.add(kind)
+            held[said.number] |= values
+        return needed
+
+    def after(
+        self, said_now: Iterable[SourceVisit], last_words: Mapping[int, Mapping[Field, Any]], forgotten: Collection[int]
+    ) -> dict[str, object]:
+        """The cohort's `source_said` and `tables`. `forgotten` are the visits of which no earlier word holds."""
+        source, rows = self._offer.source, [_marked(said, last_words.get(said.number)) for said in said_now]
         renewed = {said.number for said in rows if said.source == source}
-        earlier = (
-            [] if self._offer.replaces else self.others + [each for each in self.compared if each.number in renewed]
-        )
-        for said in (said for said in earlier if said.number not in forgotten and said.source != source):
+        compared = [said for said in self._as_stored.values() if said.number in renewed]
+        old = []
+        for said in [] if self._offer.replaces else self.others + compared:
+            if said.number in forgotten or said.source == source:
+                continue
+            said = _marked(said, last_words.get(said.number))
             if said.number not in renewed or said.source not in self.covered:
                 rows.append(said)
-            elif not said.is_superseded:
-                rows.append(said.but(is_superseded=True))
+            else:
+                old.append(said.but(is_superseded=True))
+        rows += self._still_needed(old, rows)
         tables = {key: fields for key, fields in self._tables.items() if key != source} | {source: self._offer.fields}
         age, in_use = {key: place for place, key in enumerate(tables)}, {said.source for said in rows}
         return {

@@ -50,7 +50,7 @@ def merge(stored: Cohort, offer: Offer, disk: Disk, answers: Mapping[str, Side])
     visits, found = files.merged_visits(), list(conflicts.found.values())
     if not offer.replaces and not any(conflict.is_open for conflict in found):
         check_spellings(stored, visits)
-    remembered = memory.after(rows.said.values(), rows.dropped)
+    remembered = memory.after(rows.said.values(), rows.last_words, rows.dropped)
     cohort = stored.but(**remembered, source_files=files.said, last_number=next(numbers) - 1)
     cohort, repeated = repeats.without_repeats(with_visits(cohort, visits), stored)
     removed = [standing.left_out_by_hand(row) for row in rows.kept_out]

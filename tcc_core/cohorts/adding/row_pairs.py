@@ -7,9 +7,9 @@ from typing import NamedTuple
 from tcc_core.cohorts.adding.conflicts import Conflict, Conflicts
 from tcc_core.cohorts.adding.memory import Memory
 from tcc_core.cohorts.adding.offer import Offer
-from tcc_core.cohorts.adding.values import differences, stated
+from tcc_core.cohorts.adding.values import differences
 from tcc_core.names import name_key, signed_key
-from tcc_core.records.source import SourceVisit
+from tcc_core.records.source import SourceVisit, stated
 from tcc_core.records.visits import Place, Visit
 
 _FEWEST_BEYOND_CHANCE = 3

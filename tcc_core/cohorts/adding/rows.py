@@ -2,17 +2,18 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
+from typing import Any
 
 from tcc_core.cohorts.adding.conflicts import Conflict, Conflicts
 from tcc_core.cohorts.adding.offer import Offer
 from tcc_core.cohorts.adding.row_pairs import RowPairs
-from tcc_core.cohorts.adding.values import ValueMerger, differences, remembered, stated
+from tcc_core.cohorts.adding.values import Heard, ValueMerger, differences, remembered
 from tcc_core.cohorts.changes import value_text
 from tcc_core.cohorts.merging import same_visit
 from tcc_core.names import name_key
 from tcc_core.records.cohorts import Cohort
-from tcc_core.records.source import SourceVisit
-from tcc_core.records.visits import Place, Visit
+from tcc_core.records.source import SourceVisit, stated
+from tcc_core.records.visits import Field, Place, Visit
 
 
 def _merged_name(was: str, now: str, here: str) -> str | None:
@@ -35,6 +36,7 @@ class RowMerger:
         self._stored_ids = {visit.id for visit in stored.visits}
         self.said: dict[Place, SourceVisit] = {}
         """What is remembered for next time."""
+        self.last_words: dict[int, dict[Field, Any]] = {}
         self.kept_out: list[SourceVisit] = []
         """Rows whose visit was removed, or that the user has left out."""
         self.begun_again: set[Place] = set()
@@ -101,11 +103,17 @@ class RowMerger:
         other = self.pairs.earlier.get(self.pairs.earlier_of.get(visit.id, row.id))
         return other is not None and other.id != row.id and self.visit_of(other.number) is visit
 
+    def _fills_or_empties(self, visit: Visit, row: SourceVisit, said: SourceVisit) -> bool:
+        was, now, here = stated(said), stated(row), stated(visit)
+        return any(now.get(field) != here.get(field) for field in (was.keys() ^ now.keys()) & self.offer.fields)
+
     def _is_another_visit(self, visit: Visit, row: SourceVisit, said: SourceVisit) -> bool:
         """A row under an id that the user has corrected may be that of its rightful owner by now."""
         count, pairs = differences(row, said, visit), self.pairs
-        if said.source == row.source:
-            is_reused = self._has_other_row(visit, row) or row.id in self._stored_ids
+        is_reused = self._has_other_row(visit, row) or row.id in self._stored_ids
+        if is_reused and self._fills_or_empties(visit, row, said):
+            is_the_same = False
+        elif said.source == row.source:
             is_edited_in_place = said.source in pairs.whole and not is_reused
             is_slip = count == 1 and is_edited_in_place and not pairs.has_lost_recordings(said, row)
             is_the_same = count == 0 or is_slip
@@ -113,7 +121,7 @@ class RowMerger:
             is_the_same = count == 0 and said.source in pairs.memory.same_kind
         if is_the_same and not pairs.has_other_recordings(said, row):
             return False
-        sentence = f"You corrected {said.name} to {visit.name}. This table has other values or sound for it."
+        sentence = f"The cohort has {said.name} as {visit.name}. This table has other values or sound for it."
         outcomes = f"It is still {visit.name}", f"It is the real {row.name}, and new"
         now = value_text({field.title: value for field, value in stated(row).items()})
         return self.conflicts.source_wins(Conflict(visit, "id", sentence, outcomes, said.name, now, visit.name))
@@ -146,10 +154,9 @@ class RowMerger:
             )
             if self._leave_out(row, said, sentence, "It corrects the visit that the cohort has"):
                 return
-        fields = self.offer.fields | (stated(said).keys() if self.offer.replaces else set())
-        is_same_table = self.offer.replaces or said.source == row.source
-        doubted = set() if is_same_table else stated(said).keys() - stated(row).keys()
-        merged = self.values.merge(visit, row, said, fields, doubted)
+        heard = self.pairs.memory.heard(said)
+        fields = self.offer.fields | ({*heard.last, *stated(said)} if self.offer.replaces else set())
+        merged, self.last_words[said.number] = self.values.merge(visit, row, heard, fields)
         self.visits[visit.number] = merged.at(self._merged_id(visit, row, said))
         self.said[row.id] = remembered(row, said, fields, said.source in self.pairs.memory.covered)
 
@@ -188,7 +195,7 @@ class RowMerger:
         if (person := corrected.get(row.participant)) is None:
             return row.id
         there = row.at((person, row.visit))
-        sentence = f"You corrected participant {row.participant} to {person}, and the source has a new {row.name}."
+        sentence = f"The cohort has participant {row.participant} as {person}, and the source has a new {row.name}."
         outcomes = f"It is {there.name}", f"It is {row.name}"
         conflict = Conflict(there, "id", sentence, outcomes, None, row.name, there.name)
         return row.id if self.conflicts.source_wins(conflict) else there.id
@@ -233,7 +240,7 @@ class RowMerger:
         for same in self._clashes():
             first, *others = sorted(same, key=lambda visit: (visit.number in from_rows, visit.number))
             for other in others:
-                first = self.values.merge(first, other, None, ())
+                first, _ = self.values.merge(first, other, Heard(), ())
                 first = first.but(files=first.files + other.files, joined=[*first.joined, other.number, *other.joined])
                 self._number[other.number] = first.number
                 del self.visits[other.number]

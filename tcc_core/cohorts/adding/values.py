@@ -1,23 +1,26 @@
 """Merging one visit's date, class, totals and other columns."""
 
-from collections import defaultdict
-from collections.abc import Collection
-from typing import Any
+from collections.abc import Collection, Mapping
+from typing import Any, NamedTuple
 
-from tcc_core.cohorts.adding.conflicts import Conflict, Conflicts
+from tcc_core.cohorts.adding.conflicts import Conflict, Conflicts, Side
 from tcc_core.cohorts.changes import shown, value_text
-from tcc_core.records.cohorts import Cohort
 from tcc_core.records.scales import Labels
-from tcc_core.records.source import SourceVisit
-from tcc_core.records.visits import UNNAMED, Field, Visit, VisitValues
-
-_TRAITS = ("sex", "age", "site")
-_FOLLOW_THE_TOTAL = ("items", "prorated")
+from tcc_core.records.source import FOLLOW_THE_TOTAL, SourceVisit, stated
+from tcc_core.records.visits import Field, Visit, VisitValues
 
 
-def stated(visit: VisitValues) -> dict[Field, Any]:
-    """The values that are merged one by one."""
-    return {field: value for field, value in visit.values().items() if field.kind not in _FOLLOW_THE_TOTAL}
+class Heard(NamedTuple):
+    """What the source had said of a visit before this table."""
+
+    own: Mapping[Field, Any] = {}
+    """This table itself, or the one most like it."""
+    last: Mapping[Field, Any] = {}
+    """Whichever table last changed each value."""
+    unknown: Collection[Field] = ()
+    is_same_table: bool = False
+    follows_last: bool = False
+    """This table comes after those that changed a value, and is no rival of theirs."""
 
 
 def differences(row: SourceVisit, said: SourceVisit, visit: Visit | None) -> int:
@@ -38,40 +41,9 @@ def remembered(
     return row.with_values(earlier | stated(row)).but(number=said.number, unknown=unknown)
 
 
-def spread_over_visits(rows: list[SourceVisit], stored: Cohort) -> list[SourceVisit]:
-    """A table of people, with no visits, dates or ratings, describes every visit that each of them has."""
-    if any(row.visit != UNNAMED or row.date or row.scores or row.label is not None for row in rows):
-        return rows
-    visits = defaultdict(list)
-    for visit in stored.visits:
-        visits[visit.participant].append(visit.id)
-    return [row.at(place) for row in rows for place in visits[row.participant] or [row.id]]
-
-
-def with_known_traits(rows: list[SourceVisit], stored: Cohort) -> list[SourceVisit]:
-    """Sex, age and site are often typed on a person's first row only, which a table of later rows lacks."""
-    here, visits, known = {row.id for row in rows}, stored.by_number(), defaultdict(set)
-    for said in stored.source_said:
-        if (
-            said.id not in here
-            and not said.is_superseded
-            and said.number in visits
-            and visits[said.number].participant == said.participant
-        ):
-            for trait in said.info.keys() & _TRAITS:
-                known[said.participant, trait].add(said.info[trait])
-
-    def filled(row: SourceVisit) -> SourceVisit:
-        lacking = [trait for trait in _TRAITS if trait not in row.info and len(known[row.participant, trait]) == 1]
-        traits = {trait: min(known[row.participant, trait]) for trait in lacking}
-        return row.but(info=row.info | traits) if traits else row
-
-    return list(map(filled, rows))
-
-
 def _items_and_marks(visit: Visit, row: VisitValues, merged: dict[Field, Any]) -> dict[Field, Any]:
     """Items that no longer add up to the source's total go. A total that was corrected is not prorated."""
-    found = {field: value for field, value in visit.values().items() if field.kind in _FOLLOW_THE_TOTAL}
+    found = {field: value for field, value in visit.values().items() if field.kind in FOLLOW_THE_TOTAL}
     for name in visit.scores | row.scores:
         total = merged.get(Field("total", name))
         if total != visit.scores.get(name) or name in row.items:
@@ -87,11 +59,12 @@ class ValueMerger:
     def _conflict(self, visit: Visit, field: Field, values: tuple[Any, Any, Any], can_wait: bool) -> Conflict:
         was, now, here = (shown(self.labels, field, value) for value in values)
         had = "" if was in (None, here) else f", where it had {value_text(was)}"
+        origin = ", from an earlier table" if was == here and was is not None and not can_wait else ""
         return Conflict(
             visit,
             field.title,
             f"For {visit.name}, the source gives {field.title} as {value_text(now)}{had}. "
-            f"The cohort has {value_text(here)}.",
+            f"The cohort has {value_text(here)}{origin}.",
             (f"Keep {value_text(here)}", f"Take {value_text(now)}"),
             was,
             now,
@@ -100,23 +73,27 @@ class ValueMerger:
         )
 
     def merge(
-        self,
-        visit: Visit,
-        row: VisitValues,
-        said: SourceVisit | None,
-        fields: Collection[Field],
-        doubted: Collection[Field] = (),
-    ) -> Visit:
-        """A value that changed on one side only is taken from that side, unless it is among the `doubted`."""
-        merged, now, was = stated(visit), stated(row), stated(said) if said else {}
-        for field in dict.fromkeys([*now, *(field for field in was if field in fields)]):
-            old, new, here = was.get(field), now.get(field), merged.get(field)
-            is_unknown = said is not None and field in said.unknown
-            if new == here or (new == old and not is_unknown):
+        self, visit: Visit, row: VisitValues, heard: Heard, fields: Collection[Field]
+    ) -> tuple[Visit, dict[Field, Any]]:
+        """The visit, and the source's last word on it from now on. `fields` are those where a blank says something.
+
+        A value that changed on one side only is taken from that side. Tables that disagree are asked about.
+        """
+        merged, now, last = stated(visit), stated(row), dict(heard.last)
+        for field in dict.fromkeys([*now, *(field for field in heard.last if field in fields)]):
+            own, old, new, here = heard.own.get(field), last.get(field), now.get(field), merged.get(field)
+            is_unknown = field in heard.unknown
+            if (new == old and not is_unknown) or new == here == own:
                 continue
-            is_plain = here == old and not is_unknown and (here is None or field not in doubted)
-            can_wait = is_unknown or (here == old and field.kind == "column")
-            if is_plain or self.conflicts.source_wins(self._conflict(visit, field, (old, new, here), can_wait)):
+            is_rival = own != old and (new == own or not heard.follows_last)
+            is_doubted = is_rival or (new is None and not heard.is_same_table)
+            answer: Side | None = "source"
+            if new != here and (here != old or is_doubted or is_unknown):
+                can_wait = is_unknown or (here == old and new is None and field.kind == "column")
+                answer = self.conflicts.answer(self._conflict(visit, field, (old, new, here), can_wait))
+            if answer == "source":
                 merged[field] = new
+            if answer or is_unknown:
+                last[field] = new
         merged |= _items_and_marks(visit, row, merged)
-        return visit if merged == visit.values() else visit.with_values(merged)
+        return (visit if merged == visit.values() else visit.with_values(merged)), last
