@@ -39,7 +39,7 @@ def test_exports_of_any_columns_under_any_names_follow_the_database(seed):
     database = {cell: draw.randrange(3) for cell in cells}
 
     def export(columns, name):
-        rows = [["007", "baseline", *("4" for _ in columns)]]
+        rows = [[person, "baseline", *("4" for _ in columns)] for person in ("007", "008")]
         for person in ("031", "032"):
             rows.append([person, "baseline", *(database[person, column] for column in columns)])
         lines = [["participant", "visit", *columns], *rows]
