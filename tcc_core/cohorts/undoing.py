@@ -7,7 +7,7 @@ from tcc_core.cohorts.visit_order import with_visits
 from tcc_core.errors import TccError
 from tcc_core.records.cohorts import Cohort, Entry, Reversal
 from tcc_core.records.recordings import AudioFile
-from tcc_core.records.source import last_word
+from tcc_core.records.source import SourceVisit, last_word
 from tcc_core.records.visits import Field, Visit
 
 
@@ -150,6 +150,18 @@ def _after_additions(cohort: Cohort, entries: list[Entry]) -> list[Entry]:
     return found + list(following.values())
 
 
+def _asked_anew(cohort: Cohort, visits: dict[int, Visit]) -> list[SourceVisit]:
+    """An answer that turned a row or a value down was about the visit as it stood then."""
+    before, rows = cohort.by_number(), []
+    for said in cohort.source_said:
+        if said.number in visits and said.number not in before:
+            said = said.but(declined="")
+        elif said.refused and visits.get(said.number) != before.get(said.number):
+            said = said.but(refused=[])
+        rows.append(said)
+    return rows
+
+
 def _undone(cohort: Cohort, entries: list[Entry]) -> Cohort:
     for entry in entries:
         if entry.field == "visit_order" and not entry.numbers:
@@ -168,8 +180,7 @@ def _undone(cohort: Cohort, entries: list[Entry]) -> Cohort:
             undoing.drop_if_empty(entry.numbers[0])
     renamed = {(reversal.old, reversal.new) for _, reversal in steps if reversal.kind == "id"}
     spellings = {old: new for old, new in cohort.spellings.items() if (old, new) not in renamed}
-    back = undoing.visits.keys() - cohort.by_number().keys()
-    rows = [said.but(declined="") if said.number in back else said for said in cohort.source_said]
+    rows = _asked_anew(cohort, undoing.visits)
     return with_visits(cohort.but(spellings=spellings, source_said=rows), list(undoing.visits.values()))
 
 

@@ -37,6 +37,8 @@ class SourceVisit(VisitValues):
     """Values of which it is not known what the source had, as those that were corrected under format 2."""
     outdated: list[Field] = []
     """Values for which another table has since given another, or none."""
+    refused: list[Field] = []
+    """Values or blanks that the user turned down for another table's. They are not asked about until they change."""
     is_explained: bool = False
     """It has a fault that is listed, so its want of a label need not be."""
     declined: str = ""

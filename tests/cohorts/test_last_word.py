@@ -27,6 +27,10 @@ def replace(table):
     tcc("import", table, "--name", "c", "--replace", "--prefer", "source")
 
 
+def keep(table):
+    add(table, "--prefer", "cohort")
+
+
 def ages():
     return {" ".join(visit.id): visit.info.get("age") for visit in cohort_store.load("c").visits}
 
@@ -66,6 +70,38 @@ def test_exports_of_any_columns_under_any_names_follow_the_database(seed):
         assert {cell: scores(cell[0]).get(SCALES[cell[1]]) for cell in cells} == expected, step
         again = add(table, "--dry-run")
         assert (again["changes"], again["conflicts"]) == ([], []), step
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+def test_whatever_is_answered_a_new_total_is_never_missed_and_the_questions_end(seed):
+    draw = random.Random(seed)
+    unused = draw.sample(range(28), 28)
+    layouts = {"p": (H, ""), "k": (B, ",20"), "g": (G, ",5")}
+    totals = dict.fromkeys(layouts, unused.pop())
+    first(latest := sheet(H + rows_with(totals["p"]), "p.csv"))
+    tables = {"p": latest}
+    for step in range(12):
+        if draw.random() < 0.2:
+            correct("032", scores={"PHQ-9": unused.pop()})
+        kind, is_new = draw.choice(list(layouts)), draw.random() < 0.4
+        totals[kind] = unused.pop() if is_new else draw.choice([totals[kind], totals[kind], "", *totals.values()])
+        head, more = layouts[kind]
+        table = tables[kind] = sheet(
+            head + rows_with(totals[kind], more), draw.choice([kind, f"{kind}{step}"]) + ".csv"
+        )
+        before, side, was_asked = scores("032").get("PHQ-9"), draw.choice(["cohort", "source"]), bool(asked(table))
+        add(table, "--prefer", side)
+        if was_asked and side == "cohort":
+            assert scores("032").get("PHQ-9") == before, step
+        elif was_asked or is_new:
+            assert scores("032").get("PHQ-9", "") == totals[kind], step
+        again = add(table, "--dry-run")
+        assert (again["changes"], again["conflicts"]) == ([], []), step
+    for table in tables.values():
+        keep(table)
+    for table in tables.values():
+        again = add(table)
+        assert (again["changes"], again["conflicts"]) == ([], [])
 
 
 @pytest.mark.parametrize("name", ["k1.csv", "k2.csv"])
@@ -130,7 +166,7 @@ def test_a_removal_that_is_undone_follows_the_source_again():
 
 def test_replacing_drops_what_other_tables_gave():
     first(sheet(G + rows_with(21, ",5"), "w1.csv"))
-    add(sheet(B + rows_with(12, ",25"), "k.csv"))
+    add(sheet(B + rows_with(12, ",25"), "k.csv"), "--prefer", "source")
     tcc("import", at("w1.csv"), "--name", "c", "--replace")
     assert scores("032") == {"PHQ-9": 21, "GAD-7": 5}
 
@@ -163,3 +199,76 @@ def test_a_new_visit_has_the_age_that_a_full_export_no_longer_gives():
     first(sheet("participant,visit,phq9,age;" + rows_with(21, ",30"), "w1.csv"))
     add(sheet(H + rows_with(21) + ";032,week6,3", "w2.csv"))
     assert ages()["032 week6"] == "30"
+
+
+def test_a_value_that_was_turned_down_is_taken_once_both_tables_give_it():
+    first(sheet(H + rows_with(21), "p.csv"))
+    add(sheet(B + rows_with(21, ",20"), "k.csv"))
+    add(sheet(B + rows_with(12, ",20"), "k.csv"))
+    keep(at("p.csv"))
+    add(sheet(B + rows_with(21, ",20"), "k.csv"))
+    assert scores("032")["PHQ-9"] == 21
+
+
+def test_turning_an_old_export_down_does_not_answer_for_the_next_one():
+    first(sheet(H + rows_with(21), "w1.csv"))
+    add(sheet(H + rows_with(12), "w2.csv"))
+    keep(at("w1.csv"))
+    assert len(asked(sheet(H + rows_with(21), "w3.csv"))) == 1
+    keep(at("w3.csv"))
+    assert (asked(sheet(H + rows_with(21), "w4.csv")), scores("032")) == ([], {"PHQ-9": 12})
+
+
+@pytest.mark.parametrize("now", [13, ""])
+def test_a_table_is_followed_after_anothers_blank_was_turned_down(now):
+    first(sheet(H + rows_with(21), "p.csv"))
+    keep(sheet(B + rows_with("", ",20"), "k.csv"))
+    add(sheet(H + rows_with(now), "p.csv"))
+    add(at("k.csv"))
+    assert scores("032").get("PHQ-9") == (now or None)
+
+
+@pytest.mark.parametrize("other", [12, ""])
+def test_two_tables_ask_once_each_about_a_correction(other):
+    first(sheet(H + rows_with(21), "p.csv"))
+    keep(sheet(B + rows_with(other, ",20"), "k.csv"))
+    correct("032", scores={"PHQ-9": 15})
+    tables = at("p.csv"), at("k.csv")
+    for table in tables:
+        keep(table)
+    assert [add(table)["conflicts"] for table in tables * 2] == [[]] * 4
+    assert scores("032")["PHQ-9"] == 15
+
+
+def test_a_total_that_is_turned_down_brings_no_items():
+    head = f"participant,visit,{','.join(f'phq9_{item}' for item in range(1, 10))};032,baseline,{'1,' * 8}"
+    first(sheet(head + "3", "w1.csv"), "--items-from", 0)
+    add(sheet(head + "0", "w2.csv"))
+    keep(at("w1.csv"))
+    (visit,) = cohort_store.load("c").visits
+    assert (visit.scores["PHQ-9"], visit.items["PHQ-9"][-1], visit.corrected) == (8, 0, [])
+
+
+def test_an_age_that_is_put_right_reaches_the_visits_that_took_it_over():
+    head = "participant,visit,phq9,age;"
+    first(sheet(head + rows_with(21, ",30"), "baseline.csv"))
+    add(sheet(H + "032,week6,3", "later.csv"))
+    add(sheet(head + rows_with(21, ",50"), "baseline.csv"))
+    add(sheet(H + "032,week6,3;032,week12,2", "later.csv"))
+    assert set(ages().values()) == {"50"}
+
+
+def test_visits_that_were_merged_stay_so_when_two_tables_share_a_scale():
+    first(sheet(H + rows_with(21), "p.csv"))
+    keep(sheet(B + rows_with(21, ",20", who="023"), "k.csv"))
+    correct("023", new_participant="032")
+    for table in ("p.csv", "k.csv"):
+        result = add(at(table))
+        assert (result["changes"], result["conflicts"]) == ([], [])
+
+
+def test_two_tables_that_differ_on_a_new_visit_are_asked_about():
+    first(sheet(H + rows_with(21), "p.csv"))
+    add(sheet(B + rows_with(21, ",20"), "k.csv"))
+    add(sheet(H + rows_with(21) + ";032,week6,15", "p.csv"))
+    assert len(asked(sheet(B + rows_with(21, ",20") + ";032,week6,5,9", "k.csv"))) == 1

@@ -31,7 +31,11 @@ class Memory:
         self._differing = {source: len(subject ^ own) for source, subject in subjects.items()}
         self.covered = {source for source in sources if subjects[source] <= offer.fields} | {offer.source}
         """The tables that this one says all of, where it has the same rows."""
-        self.same_kind = self.covered | {source for source in sources if offer.replaces or own <= subjects[source]}
+        alike = {source for source in sources if source in self.covered or own <= subjects[source]}
+        live = {said.source for said in stored.source_said if not said.is_superseded or said.source == offer.source}
+        closest = min((self._differing[source] for source in alike & live), default=len(own))
+        likest = {source for source in alike if self._differing[source] <= closest}
+        self.same_kind = {offer.source} | (sources if offer.replaces else likest)
         """Those that it may be a later export of."""
         rows, chosen = stored.source_said, self._choose(stored.source_said)
         self._of_visit = defaultdict(list)
@@ -66,11 +70,19 @@ class Memory:
 
     def heard(self, said: SourceVisit) -> Heard:
         """`said` is one of the `compared`."""
-        last = last_word(self._of_visit[said.number])
+        rows, source = self._of_visit[said.number], self._offer.source
+        last = last_word(rows)
         if self._offer.replaces:
-            return Heard(last, last, said.unknown, is_same_table=True, follows_last=True)
+            return Heard(last, last, last, unknown=said.unknown, is_same_table=True, follows_last=True)
         own = stated(self._as_stored[said.id])
-        return Heard(own, last, said.unknown, said.source == self._offer.source, said.is_superseded)
+        if said.source not in self.same_kind:  # it may still change the user's own columns, such as a person's sex
+            columns = {field: value for field, value in own.items() if field.kind == "column"}
+            return Heard(columns, last, unknown=said.unknown)
+        exports = [each for each in rows if each.source == source or not self._differing[each.source]]
+        carried_on = () if said.is_superseded else last_word(exports).keys()
+        is_same_table = said.source == source
+        refused = [field for field in said.refused if is_same_table or field not in carried_on]
+        return Heard(own, last, carried_on, refused, said.unknown, is_same_table, said.is_superseded)
 
     def _still_needed(self, old: list[SourceVisit], kept: list[SourceVisit]) -> list[SourceVisit]:
         """Of earlier exports' rows, the newest for each subject, and those that alone hold a value of the last word."""

@@ -44,25 +44,33 @@ def spread_over_visits(offer: Offer, stored: Cohort) -> Offer:
     return replace(offer, rows=rows, files=files)
 
 
+def _traits(rows: list[SourceVisit]) -> dict[tuple[str, str], set[str]]:
+    """By participant and trait."""
+    found = defaultdict(set)
+    for said in rows:
+        for trait in said.info.keys() & _TRAITS:
+            if Field("column", trait) not in said.outdated:
+                found[said.participant, trait].add(said.info[trait])
+    return found
+
+
 def with_known_traits(offer: Offer, stored: Cohort) -> Offer:
     """Sex, age and site are often typed on a person's first row only, or left out of a later table."""
-    here, visits, known = {row.id for row in offer.rows}, stored.by_number(), defaultdict(set)
-    for said in stored.source_said:
-        if not said.is_superseded and said.number in visits and visits[said.number].participant == said.participant:
-            for trait in said.info.keys() & _TRAITS:
-                field = Field("column", trait)
-                is_given_again = said.id in here and field in offer.fields
-                if not is_given_again and field not in said.outdated:
-                    known[said.participant, trait].add(said.info[trait])
-
-    earlier = {said.id for said in stored.source_said}
-    with_column = [trait for trait in _TRAITS if Field("column", trait) in offer.fields]
+    here, earlier = {row.id for row in offer.rows}, {said.id for said in stored.source_said}
+    owners = {number: visit.participant for number, visit in stored.by_number().items()}
+    rows = [
+        said for said in stored.source_said if not said.is_superseded and owners.get(said.number) == said.participant
+    ]
+    elsewhere, anywhere = _traits([said for said in rows if said.id not in here]), _traits(rows)
 
     def filled(row: SourceVisit) -> SourceVisit:
-        """A visit that the cohort has keeps its traits anyway, unless a blank cell would empty them."""
-        wanted = with_column if row.id in earlier else _TRAITS
-        lacking = [trait for trait in wanted if trait not in row.info and len(known[row.participant, trait]) == 1]
-        traits = {trait: min(known[row.participant, trait]) for trait in lacking}
+        traits = {}
+        for trait in (trait for trait in _TRAITS if trait not in row.info):
+            known = elsewhere.get((row.participant, trait), set())
+            if not known and row.id not in earlier and Field("column", trait) not in offer.fields:
+                known = anywhere.get((row.participant, trait), set())
+            if len(known) == 1:
+                traits[trait] = min(known)
         return row.but(info=row.info | traits) if traits else row
 
     return replace(offer, rows=list(map(filled, offer.rows)))

@@ -156,9 +156,10 @@ class RowMerger:
                 return
         heard = self.pairs.memory.heard(said)
         fields = self.offer.fields | ({*heard.last, *stated(said)} if self.offer.replaces else set())
-        merged, self.last_words[said.number] = self.values.merge(visit, row, heard, fields)
+        merged, self.last_words[said.number], refused = self.values.merge(visit, row, heard, fields)
         self.visits[visit.number] = merged.at(self._merged_id(visit, row, said))
-        self.said[row.id] = remembered(row, said, fields, said.source in self.pairs.memory.covered)
+        kept = remembered(row, said, fields, said.source in self.pairs.memory.covered)
+        self.said[row.id] = kept.but(refused=refused) if refused else kept
 
     def _is_renamed_everywhere(self, old: Visit, person: str) -> bool:
         sentence = f"This table has renamed participant {old.participant} to {person}. Do their other visits follow?"
@@ -240,7 +241,7 @@ class RowMerger:
         for same in self._clashes():
             first, *others = sorted(same, key=lambda visit: (visit.number in from_rows, visit.number))
             for other in others:
-                first, _ = self.values.merge(first, other, Heard(), ())
+                first = self.values.merge(first, other, Heard(), ()).visit
                 first = first.but(files=first.files + other.files, joined=[*first.joined, other.number, *other.joined])
                 self._number[other.number] = first.number
                 del self.visits[other.number]

@@ -14,13 +14,23 @@ class Heard(NamedTuple):
     """What the source had said of a visit before this table."""
 
     own: Mapping[Field, Any] = {}
-    """This table itself, or the one most like it."""
+    """This table itself, or its earlier export."""
     last: Mapping[Field, Any] = {}
     """Whichever table last changed each value."""
+    from_own_exports: Collection[Field] = ()
+    """The values of `last` that this table carries on."""
+    refused: Collection[Field] = ()
     unknown: Collection[Field] = ()
     is_same_table: bool = False
     follows_last: bool = False
     """This table comes after those that changed a value, and is no rival of theirs."""
+
+
+class MergedValues(NamedTuple):
+    visit: Visit
+    last: dict[Field, Any]
+    """The source's last word from now on."""
+    refused: list[Field]
 
 
 def differences(row: SourceVisit, said: SourceVisit, visit: Visit | None) -> int:
@@ -41,12 +51,18 @@ def remembered(
     return row.with_values(earlier | stated(row)).but(number=said.number, unknown=unknown)
 
 
-def _items_and_marks(visit: Visit, row: VisitValues, merged: dict[Field, Any]) -> dict[Field, Any]:
-    """Items that no longer add up to the source's total go. A total that was corrected is not prorated."""
+def _items_and_marks(
+    visit: Visit, row: VisitValues, merged: dict[Field, Any], last: dict[Field, Any]
+) -> dict[Field, Any]:
+    """Items that no longer add up to the source's total go. A total that was corrected is not prorated.
+
+    A table whose total was turned down gives no items either.
+    """
     found = {field: value for field, value in visit.values().items() if field.kind in FOLLOW_THE_TOTAL}
     for name in visit.scores | row.scores:
         total = merged.get(Field("total", name))
-        if total != visit.scores.get(name) or name in row.items:
+        gives_items = name in row.items and row.scores.get(name) in (total, last.get(Field("total", name)))
+        if total != visit.scores.get(name) or gives_items:
             found[Field("items", name)] = row.items.get(name)
             found[Field("prorated", name)] = (total == row.scores.get(name) and name in row.prorated) or None
     return found
@@ -56,9 +72,11 @@ class ValueMerger:
     def __init__(self, conflicts: Conflicts, labels: Labels | None) -> None:
         self.conflicts, self.labels = conflicts, labels
 
-    def _conflict(self, visit: Visit, field: Field, values: tuple[Any, Any, Any], can_wait: bool) -> Conflict:
+    def _conflict(
+        self, visit: Visit, field: Field, values: tuple[Any, Any, Any], can_wait: bool, had_it: bool
+    ) -> Conflict:
         was, now, here = (shown(self.labels, field, value) for value in values)
-        had = "" if was in (None, here) else f", where it had {value_text(was)}"
+        had = "" if was in (None, here, now) or not had_it else f", where it had {value_text(was)}"
         origin = ", from an earlier table" if was == here and was is not None and not can_wait else ""
         return Conflict(
             visit,
@@ -72,28 +90,32 @@ class ValueMerger:
             can_wait=can_wait,
         )
 
-    def merge(
-        self, visit: Visit, row: VisitValues, heard: Heard, fields: Collection[Field]
-    ) -> tuple[Visit, dict[Field, Any]]:
-        """The visit, and the source's last word on it from now on. `fields` are those where a blank says something.
+    def merge(self, visit: Visit, row: VisitValues, heard: Heard, fields: Collection[Field]) -> MergedValues:
+        """A value that changed on one side only is taken from that side. Tables that disagree are asked about.
 
-        A value that changed on one side only is taken from that side. Tables that disagree are asked about.
+        `fields` are those in which a blank says something.
         """
         merged, now, last = stated(visit), stated(row), dict(heard.last)
+        refused = [field for field in heard.refused if field not in fields]
         for field in dict.fromkeys([*now, *(field for field in heard.last if field in fields)]):
             own, old, new, here = heard.own.get(field), last.get(field), now.get(field), merged.get(field)
             is_unknown = field in heard.unknown
             if (new == old and not is_unknown) or new == here == own:
+                continue
+            if new == own and field in heard.refused:
+                refused.append(field)
                 continue
             is_rival = own != old and (new == own or not heard.follows_last)
             is_doubted = is_rival or (new is None and not heard.is_same_table)
             answer: Side | None = "source"
             if new != here and (here != old or is_doubted or is_unknown):
                 can_wait = is_unknown or (here == old and new is None and field.kind == "column")
-                answer = self.conflicts.answer(self._conflict(visit, field, (old, new, here), can_wait))
+                answer = self.conflicts.answer(self._conflict(visit, field, (old, new, here), can_wait, own == old))
             if answer == "source":
-                merged[field] = new
-            if answer or is_unknown:
-                last[field] = new
-        merged |= _items_and_marks(visit, row, merged)
-        return (visit if merged == visit.values() else visit.with_values(merged)), last
+                merged[field] = last[field] = new
+            elif is_unknown or (answer and (field in heard.from_own_exports or not is_doubted)):
+                last[field] = new  # the user's choice now stands against the source, as a correction does
+            elif answer:
+                refused.append(field)
+        merged |= _items_and_marks(visit, row, merged, last)
+        return MergedValues(visit if merged == visit.values() else visit.with_values(merged), last, refused)
