@@ -5,8 +5,8 @@ from collections.abc import Iterator
 
 from tcc_core.names import Spellings, look_alike
 from tcc_core.records.cohorts import Cohort, Exclusion
-from tcc_core.records.source import SourceVisit
-from tcc_core.records.visits import Visit
+from tcc_core.records.source import SourceVisit, last_word
+from tcc_core.records.visits import Field, Visit
 
 STANDING = "standing"
 """In place of a table's key, as the source of these notes."""
@@ -96,14 +96,15 @@ def left_out_by_hand(row: SourceVisit) -> Exclusion:
 
 def _with_corrections_marked(cohort: Cohort) -> list[Visit]:
     """A cohort that came without its source keeps the marks that it has."""
-    given: dict[int, dict[str, float]] = {}
+    rows: dict[int, list[SourceVisit]] = {}
     for said in cohort.source_said:
-        current = {name: total for name, total in said.scores.items() if ("total", name) not in said.outdated}
-        given[said.number] = given.get(said.number, {}) | current
+        rows.setdefault(said.number, []).append(said)
     visits = []
     for visit in cohort.visits:
-        totals = given.get(visit.number)
-        names = visit.corrected if totals is None else [n for n in visit.items if visit.scores.get(n) != totals.get(n)]
+        names = visit.corrected
+        if visit.number in rows:
+            given = last_word(rows[visit.number]) if visit.items else {}
+            names = [name for name in visit.items if visit.scores.get(name) != given.get(Field("total", name))]
         visits.append(visit if names == visit.corrected else visit.but(corrected=names))
     return visits
 

@@ -141,7 +141,7 @@ def test_two_tables_that_disagree_are_asked_about_once():
     assert asked(at("p.csv")) == [
         "For participant 032, visit baseline, the source gives PHQ-9 as 21. The cohort has 12, from an earlier table."
     ]
-    add(at("p.csv"), "--prefer", "cohort")
+    keep(at("p.csv"))
     for table in (at("k2.csv"), at("p.csv"), sheet(H + rows_with(21), "p2.csv"), at("k2.csv")):
         assert (add(table)["conflicts"], scores("032")["PHQ-9"]) == ([], 12)
 
@@ -158,7 +158,7 @@ def test_an_own_column_that_was_emptied_is_pointed_out_until_it_is_answered():
 def test_a_removal_that_is_undone_follows_the_source_again():
     first(sheet(H + rows_with(21), "w.csv"))
     correct("032", remove=True)
-    add(sheet(H + rows_with(12), "w.csv"), "--prefer", "cohort")
+    keep(sheet(H + rows_with(12), "w.csv"))
     undo_last()
     add(at("w.csv"))
     assert (scores("032"), reasons()) == ({"PHQ-9": 12}, "")
@@ -174,7 +174,7 @@ def test_replacing_drops_what_other_tables_gave():
 def test_undoing_gives_the_last_word_of_two_tables_with_one_name():
     first(sheet(H + rows_with(21), "export.csv"))
     correct("032", scores={"PHQ-9": 12})
-    add(sheet(H + rows_with(15), "export.csv"), "--prefer", "cohort")
+    keep(sheet(H + rows_with(15), "export.csv"))
     add(sheet(C + rows_with(24), "export.csv"))
     undo_last()
     assert scores("032")["PHQ-9"] == 15
@@ -190,7 +190,7 @@ def test_a_new_person_with_a_recording_does_not_keep_a_table_of_people_from_the_
 def test_a_table_of_people_follows_a_corrected_id():
     first(sheet(H + rows_with(21), "w1.csv"))
     correct("032", new_participant="023")
-    add(sheet(PEOPLE, "people.csv"), "--prefer", "cohort")
+    keep(sheet(PEOPLE, "people.csv"))
     assert ages() == {"007 baseline": "30", "031 baseline": "40", "023 baseline": "50"}
     assert held()["023 baseline"] == (21, [3])
 

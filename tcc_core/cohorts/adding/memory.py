@@ -27,15 +27,11 @@ class Memory:
     def __init__(self, stored: Cohort, offer: Offer) -> None:
         self._offer, self._tables = offer, {source: set(fields) for source, fields in stored.tables.items()}
         own, sources = _subject(offer.fields), {said.source for said in stored.source_said}
-        self._subjects = subjects = {source: _subject(self._tables.get(source, ())) for source in sources}
-        self._differing = {source: len(subject ^ own) for source, subject in subjects.items()}
-        self.covered = {source for source in sources if subjects[source] <= offer.fields} | {offer.source}
+        self._subjects = {source: _subject(self._tables.get(source, ())) for source in sources}
+        self._differing = {source: len(subject ^ own) for source, subject in self._subjects.items()}
+        self.covered = {source for source in sources if self._subjects[source] <= offer.fields} | {offer.source}
         """The tables that this one says all of, where it has the same rows."""
-        alike = {source for source in sources if source in self.covered or own <= subjects[source]}
-        live = {said.source for said in stored.source_said if not said.is_superseded or said.source == offer.source}
-        closest = min((self._differing[source] for source in alike & live), default=len(own))
-        likest = {source for source in alike if self._differing[source] <= closest}
-        self.same_kind = {offer.source} | (sources if offer.replaces else likest)
+        self.same_kind = {offer.source} | (sources if offer.replaces else self._likest(own, stored.source_said))
         """Those that it may be a later export of."""
         rows, chosen = stored.source_said, self._choose(stored.source_said)
         self._of_visit = defaultdict(list)
@@ -45,6 +41,13 @@ class Memory:
         self.compared = [self._up_to_date(said) for said in self._as_stored.values()]
         """One table's word on each visit and each id."""
         self.others = [said for index, said in enumerate(rows) if index not in chosen]
+
+    def _likest(self, own: set[Field], rows: list[SourceVisit]) -> set[str]:
+        """The tables with more of this one's subject or less, unless one that is still in use is closer to it."""
+        alike = {source for source, subject in self._subjects.items() if source in self.covered or own <= subject}
+        in_use = {said.source for said in rows if not said.is_superseded or said.source == self._offer.source}
+        closest = min((self._differing[source] for source in alike & in_use), default=len(own))
+        return {source for source in alike if self._differing[source] <= closest}
 
     def _choose(self, rows: list[SourceVisit]) -> set[int]:
         """This table's own rows, or else those of the likest table, and of those the newest."""
@@ -73,7 +76,7 @@ class Memory:
         rows, source = self._of_visit[said.number], self._offer.source
         last = last_word(rows)
         if self._offer.replaces:
-            return Heard(last, last, last, unknown=said.unknown, is_same_table=True, follows_last=True)
+            return Heard(last, last, from_own_exports=last, unknown=said.unknown, is_same_table=True, follows_last=True)
         own = stated(self._as_stored[said.id])
         if said.source not in self.same_kind:  # it may still change the user's own columns, such as a person's sex
             columns = {field: value for field, value in own.items() if field.kind == "column"}
@@ -82,15 +85,18 @@ class Memory:
         carried_on = () if said.is_superseded else last_word(exports).keys()
         is_same_table = said.source == source
         refused = [field for field in said.refused if is_same_table or field not in carried_on]
-        return Heard(own, last, carried_on, refused, said.unknown, is_same_table, said.is_superseded)
+        return Heard(own, last, carried_on, refused, said.unknown, is_same_table, follows_last=said.is_superseded)
 
     def _still_needed(self, old: list[SourceVisit], kept: list[SourceVisit]) -> list[SourceVisit]:
-        """Of earlier exports' rows, the newest for each subject, and those that alone hold a value of the last word."""
+        """Of earlier exports' rows, the newest for each subject, and those that alone hold a value of the last word.
+
+        `old` has the newest first.
+        """
         held: dict[int, set[Field]] = {said.number: set() for said in old}
         for said in (said for said in kept if said.number in held):
             held[said.number] |= last_word([said]).keys()
-        age, needed, seen = {source: place for place, source in enumerate(self._tables)}, [], set()
-        for said in sorted(old, key=lambda said: -age.get(said.source, -1)):
+        needed, seen = [], set()
+        for said in old:
             kind, values = (said.number, frozenset(self._subjects[said.source])), last_word([said]).keys()
             if kind not in seen or values - held[said.number]:
                 needed.append(said)
@@ -114,9 +120,10 @@ class Memory:
                 rows.append(said)
             else:
                 old.append(said.but(is_superseded=True))
-        rows += self._still_needed(old, rows)
         tables = {key: fields for key, fields in self._tables.items() if key != source} | {source: self._offer.fields}
-        age, in_use = {key: place for place, key in enumerate(tables)}, {said.source for said in rows}
+        age = {key: place for place, key in enumerate(tables)}
+        rows += self._still_needed(sorted(old, key=lambda said: -age.get(said.source, -1)), rows)
+        in_use = {said.source for said in rows}
         return {
             "source_said": sorted(rows, key=lambda said: age.get(said.source, -1)),
             "tables": {key: sorted(fields) for key, fields in tables.items() if key in in_use},

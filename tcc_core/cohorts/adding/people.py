@@ -3,7 +3,7 @@
 from collections import defaultdict
 from dataclasses import replace
 
-from tcc_core.cohorts.adding.offer import Offer
+from tcc_core.cohorts.adding.offer import Offer, Offered
 from tcc_core.records.cohorts import Cohort
 from tcc_core.records.source import SourceVisit
 from tcc_core.records.visits import UNNAMED, Field, Place
@@ -23,17 +23,26 @@ def _visits_by_person(stored: Cohort) -> dict[str, list[Place]]:
     return in_source | own
 
 
+def _at_known_visits(files: list[Offered], stored: Cohort, visits: dict[str, list[Place]]) -> list[Offered]:
+    """A table of people names no visit for a person's file, so one that the cohort knows stays at its visit."""
+    place_of = {said.name: said.place for said in stored.source_files}
+
+    def placed(offered: Offered) -> Offered:
+        if (known := place_of.get(offered.file.name)) is None:
+            return offered
+        person = known[0]
+        stays = offered.place == (person, UNNAMED) and known in visits.get(person, [])
+        return offered._replace(place=known) if stays else offered
+
+    return list(map(placed, files))
+
+
 def spread_over_visits(offer: Offer, stored: Cohort) -> Offer:
     """A table of people, with no visits, dates or ratings, describes every visit that each of them has."""
     if any(row.visit != UNNAMED or row.date or row.scores or row.label is not None for row in offer.rows):
         return offer
     visits = _visits_by_person(stored)
-    place_of = {said.name: said.place for said in stored.source_files}
-    files = []
-    for each in offer.files:
-        known = place_of.get(each.file.name)
-        is_theirs = each.place and known and each.place == (known[0], UNNAMED) and known in visits.get(known[0], [])
-        files.append(each._replace(place=known) if is_theirs else each)
+    files = _at_known_visits(offer.files, stored, visits)
     recorded = {each.place for each in files}
     rows = []
     for row in offer.rows:

@@ -110,7 +110,8 @@ class ValueMerger:
             answer: Side | None = "source"
             if new != here and (here != old or is_doubted or is_unknown):
                 can_wait = is_unknown or (here == old and new is None and field.kind == "column")
-                answer = self.conflicts.answer(self._conflict(visit, field, (old, new, here), can_wait, own == old))
+                conflict = self._conflict(visit, field, (old, new, here), can_wait, had_it=own == old)
+                answer = self.conflicts.answer(conflict)
             if answer == "source":
                 merged[field] = last[field] = new
             elif is_unknown or (answer and (field in heard.from_own_exports or not is_doubted)):
