@@ -1,83 +1,134 @@
-"""False findings and coverage in studies with no effect: `python -m benchmarks.findings [REPEATS]`."""
+"""False findings, coverage and power on hostile data: `python -m benchmarks.findings [STUDIES [FIRST_SEED]]`."""
 
 import sys
 from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from functools import cache
 
 import numpy as np
 import pandas as pd
 from loky import get_reusable_executor
 
-from tcc_core.cohorts.visit_order import visit_names
-from tcc_core.evaluation import severity
-from tcc_core.evaluation.correlations import Effect
-from tcc_core.evaluation.scale_target import beats_the_guess
-from tcc_core.evaluation.targets import target_of
-from tcc_core.features.voice.cohorts import MeasuredCohort
+from tcc_core.errors import Unanswerable
+from tcc_core.evaluation.effects import Effect
 from tcc_core.study.answers import Finding
-from tcc_core.study.arms import compare_arms, lay_out_trial
-from tcc_core.study.associations import associations, available_covariates, group_differences
+from tcc_core.study.arms import compare_arms
+from tcc_core.study.associations import associations, group_differences
+from tcc_core.study.covariates import read_covariates
 from tcc_core.study.outcomes import Study
-from tcc_core.study.reliability import reliabilities
-from tests.study import simulated
+from tcc_core.study.reliability import Repeats, reliabilities
+from tcc_core.study.trial import lay_out_trial
+from tests.study import hostile
+from tests.study.hostile import PLANTED, SCALES, TROUBLES, Trouble
 
-_ERROR_OF_A_CHANGE = 0.6 * np.sqrt(2)
+Rates = dict[tuple[str, str], list[float]]
+"""By what is counted and the question: a value for each study, interval or planted effect."""
+SIZES = (16, 40, 120)
+LINK, DRUG_ON_VOICE = 0.55, 1.0
+STUDIES_PER_STUDY_OF_POWER = 4
+_REPEATS = ["week0", "week1"]
+_true_icc = cache(hostile.true_icc)
 
 
-def _holds_zero(effect: Effect) -> bool:
-    return effect.low <= 0 <= effect.high
+def _covers(effect: Effect, truth: float = 0) -> bool:
+    return effect.low <= truth <= effect.high
 
 
-def _of_a_model(measured: MeasuredCohort, study: Study) -> dict[tuple[str, str], list[float]]:
-    """A ridge regression of the measures, cross-validated on the folds of the made-up run."""
-    from sklearn.linear_model import Ridge
-    from sklearn.model_selection import PredefinedSplit, cross_val_predict
-
-    x, totals = np.column_stack([each.values for each in study.measures]), study.totals(simulated.SCALE).values
-    folds = PredefinedSplit(pd.factorize(study.visits.participant)[0] % 5)
-    run = simulated.severity_run(measured.cohort, cross_val_predict(Ridge(30), x, totals, cv=folds))
-    rates: dict[tuple[str, str], list[float]] = {
-        ("a model's estimates", "said to beat the mean"): [
-            beats_the_guess(severity.bootstrap(run.by_visit, simulated.SCALE))
-        ]
+def _questions(study: Study, trouble: Trouble) -> dict[str, Sequence[Finding]]:
+    """A study with a practice effect is adjusted for visit, and one of pitches for sex."""
+    assert study.cohort.labels
+    covariates = read_covariates(study, ["visit"] * bool(trouble.practice) + ["sex"] * trouble.sexes_apart)
+    related = associations(study, SCALES[0], covariates)
+    return {
+        "between": related.between.found,
+        "within": related.within.found,
+        "classes": group_differences(study, study.cohort.labels, covariates).differences.found,
+        "arms": compare_arms(study, lay_out_trial(study, None), covariates).differences,
     }
-    for name, effect in target_of(run.info.cohort).correlations(run).items():
-        rates["a model's estimates", f"coverage {name} people"] = [_holds_zero(effect)] if effect else []
+
+
+def _of_reliability(study: Study, rows: pd.DataFrame, trouble: Trouble) -> Rates:
+    """Of a few measures, each of which judges another person's change between the two repeats."""
+    study = replace(study, outcomes=study.measures[:4])
+    errors = reliabilities(study, None, _REPEATS).found.values()
+    rates: Rates = defaultdict(list)
+    rates["coverage", "ICC"] = [each.low <= _true_icc(trouble, each.is_of_logs) <= each.high for each in errors]
+    repeats, twice = Repeats(study, None, _REPEATS), rows[rows.visit == "week1"].participant
+    for outcome, participant in zip(study.measures, twice, strict=False):
+        own = rows[rows.participant == participant]
+        low, high = repeats.reliability(outcome, without=participant).band(own[outcome.name].iloc[0])
+        sex = {"f": "women", "m": "men"}[own.sex.iloc[0]]
+        rates["false changes", sex].append(not low <= own[outcome.name].iloc[1] <= high)
     return rates
 
 
-def _one(people: int, seed: int) -> dict[tuple[str, str], list[float]]:
-    from scipy.special import ndtr
+def _with_no_effect(trouble: Trouble, people: int, seed: int) -> Rates:
+    rows = hostile.table(trouble, people, seed)
+    study, rates = hostile.study(rows, trouble.sexes_apart), Rates()
+    questions = _questions(study, trouble)
+    for question, every in questions.items():
+        found = [each for each in every if each.outcome.kind == "measure"]
+        rates["false findings", question] = [any(each.stands_out for each in found)] if found else []
+        rates["coverage", question] = [_covers(each.effect) for each in found]
+    last = [each for each in questions["arms"] if getattr(each, "visit", None) == f"week{trouble.visits - 1}"]
+    rates["coverage", "last visit"] = [_covers(each.effect) for each in last if each.outcome.kind == "measure"]
+    rates["coverage", "drug on scale"] = [
+        _covers(each.effect, hostile.DRUG_POINTS) for each in last if each.outcome.kind == "scale"
+    ]
+    # Repeats are visits between which nothing is expected to change, so practice has no place in them.
+    if trouble.practice:
+        trouble = replace(trouble, practice=0)
+        rows = hostile.table(trouble, people, seed)
+        study = hostile.study(rows, trouble.sexes_apart)
+    try:
+        return rates | _of_reliability(study, rows, trouble)
+    except Unanswerable:
+        return rates
 
-    study = simulated.study(measured := simulated.measured(people, seed=seed))
-    assert study.cohort.labels
-    plain = associations(study, simulated.SCALE)
-    families: dict[str, list[Finding]] = {
-        "between people": plain.between.found,
-        "between people, adjusted": associations(study, simulated.SCALE, available_covariates(study)).between.found,
-        "within people": plain.within.found,
-        "two classes": group_differences(study, study.cohort.labels).differences.found,
-        "arms": list(compare_arms(study, lay_out_trial(study, None)).differences),
-    }
-    rates: dict[tuple[str, str], list[float]] = {}
-    for name, found in families.items():
-        rates[name, "studies with a false finding"] = [any(each.stands_out for each in found)] if found else []
-        rates[name, "coverage"] = [_holds_zero(each.effect) for each in found]
-    errors = reliabilities(study, simulated.SCALE, visit_names(study.cohort)).found.values()
-    rates["ICC", "coverage"] = [each.low <= simulated.TRUE_ICC <= each.high for each in errors]
-    rates["detectable change", "false changes"] = [2 * ndtr(-each.mdc / _ERROR_OF_A_CHANGE) for each in errors]
-    return rates | _of_a_model(measured, study)
+
+def _with_effects(trouble: Trouble, people: int, seed: int) -> Rates:
+    study = hostile.study(hostile.table(trouble, people, seed, LINK, DRUG_ON_VOICE), trouble.sexes_apart)
+    linked, moved = study.measures[:PLANTED], study.measures[PLANTED : 2 * PLANTED]
+    rates = Rates()
+    for question, found in _questions(study, trouble).items():
+        named = [each.outcome for each in found if each.stands_out]
+        rates["power", question] = [each in named for each in (linked if question in ("between", "within") else moved)]
+    return rates
 
 
-def main(repeats: int) -> None:
-    table, pool = {}, get_reusable_executor(env={"OPENBLAS_NUM_THREADS": "1"})
-    for people in (12, 24, 100):
-        every: dict[tuple[str, str], list[float]] = defaultdict(list)
-        for rates in pool.map(_one, [people] * repeats, range(repeats), chunksize=10):
-            for name, values in rates.items():
-                every[name] += values
-        table[f"{people} people"] = {name: 100 * np.mean(values) for name, values in every.items()}
-    print(f"Per cent, in {repeats} studies each:", pd.DataFrame(table).round(1).to_string(), sep="\n")
+def _one(trouble: Trouble, people: int, seed: int) -> Rates:
+    rates = _with_no_effect(trouble, people, seed)
+    return rates | _with_effects(trouble, people, seed) if seed % STUDIES_PER_STUDY_OF_POWER == 0 else rates
+
+
+def _per_cent(every: Iterable[Rates]) -> dict[tuple[str, str], float]:
+    pooled: Rates = defaultdict(list)
+    for rates in every:
+        for name, values in rates.items():
+            pooled[name] += values
+    return {name: 100 * float(np.mean(values)) for name, values in pooled.items()}
+
+
+def main(studies: int = 400, first_seed: int = 0) -> None:
+    """Every cell has seeds of its own."""
+    pool = get_reusable_executor(env={"OPENBLAS_NUM_THREADS": "1"})
+    cells: dict[tuple[str, int], dict[tuple[str, str], float]] = {}
+    for name, trouble in TROUBLES.items():
+        for people in SIZES:
+            seeds = range(first := first_seed + len(cells) * studies, first + studies)
+            cells[name, people] = _per_cent(pool.map(_one, [trouble] * studies, [people] * studies, seeds, chunksize=5))
+            print(
+                name,
+                people,
+                {" ".join(key): round(rate, 1) for key, rate in cells[name, people].items()},
+                file=sys.stderr,
+            )
+    table = pd.DataFrame(cells).T
+    print(f"Per cent, in {studies} studies each. Chance alone moves 5% by ±{196 * np.sqrt(0.0475 / studies):.1f}.")
+    for what in ("false findings", "coverage", "false changes", "power"):
+        print(f"\n{what}", table[what].round(1).to_string(), sep="\n")
 
 
 if __name__ == "__main__":
-    main(int(sys.argv[1]) if len(sys.argv) > 1 else 300)
+    main(*map(int, sys.argv[1:]))

@@ -4,7 +4,7 @@ from functools import partial
 from pathlib import Path
 
 from benchmarks.harness import seconds
-from tcc_core.reporting import study_text
+from tcc_core.reporting.study import section
 from tcc_core.storage import run_store
 from tests.study import simulated
 
@@ -20,7 +20,7 @@ def run(scratch: Path) -> None:
         if faults := [*page.run().exception, *page.error]:
             raise RuntimeError(faults[0].value)
 
-    questions = study_text.SEVERITY, study_text.CHANGE, study_text.ARMS, study_text.HOW_SEVERE, study_text.ATTRIBUTION
+    questions = section.SEVERITY, section.CHANGE, section.ARMS, section.HOW_SEVERE, section.ATTRIBUTION
     taken = {}
     for people in (24, 1000):
         simulated.keep(simulated.measured(people, dropout=0, tasks=("reading", "free speech")))

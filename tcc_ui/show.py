@@ -55,7 +55,7 @@ def grid(rows: pd.DataFrame, **selection: Any) -> Any:
 
 
 def chart(figure: go.Figure, key: str, **selection: Any) -> Any:
-    return st.plotly_chart(figure, config=style.CONFIG, key=key, **selection)
+    return st.plotly_chart(figure, config=style.config(figure), key=key, **selection)
 
 
 def sound(samples: np.ndarray) -> None:

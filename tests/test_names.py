@@ -10,7 +10,7 @@ from tcc_core.cohorts import editing, lookup
 from tcc_core.names import name_key
 from tcc_core.records.importing import Correction
 from tcc_core.storage import cohort_store, run_store
-from tcc_core.study.arms import lay_out_trial
+from tcc_core.study.trial import lay_out_trial
 from tests.importers.tables import files_of, preview_of, workbook
 from tests.speech import voice, wav, write
 from tests.study import simulated

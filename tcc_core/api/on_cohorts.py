@@ -167,6 +167,8 @@ def study_cohort(
     *,
     scale: str | None = None,
     adjust: Sequence[str] = (),
+    measure: Sequence[str] = (),
+    read: Mapping[str, str | Sequence[str]] | None = None,
     repeats: Sequence[str] = (),
     arm: str | None = None,
     control: str | None = None,
@@ -177,24 +179,30 @@ def study_cohort(
     """Ask what goes with severity, how large a change counts, and whether a trial's arms differ.
 
     scale: the scale of severity, if not the cohort's main one.
-    adjust: any of "age", "sex" and "site", for the comparison between people.
+    adjust: any columns, fixed or changing by visit, for the correlations and the arms. "visit" takes away what
+        everyone shares at a visit, such as practice.
+    measure: columns of your own numbers, or a scale's items, to treat as the voice measures are.
+    read: how to read a column that has two readings, as {"device": "groups"}. The warnings name the choices.
     repeats: two or more visits between which nobody is expected to change.
     arm, control, baseline: the column of the arms, the arm to compare with, and the visit before treatment.
-    runs: runs whose held-out scores stand beside the voice measures.
+    runs: runs whose held-out scores stand beside the voice measures. Without any, the two questions about a model
+        are asked of the newest run.
     output: an .html file to write the report to.
 
     Returns `answers` in words, and the DataFrames `associations`, `group_differences`, `reliability` and `arms`.
     """
-    from tcc_core.reporting import study_text
     from tcc_core.reporting.documents import is_report
-    from tcc_core.reporting.study_report import render_study_report
+    from tcc_core.reporting.study.document import study_document
+    from tcc_core.reporting.study.report import render_study_report
     from tcc_core.study import questions
     from tcc_core.study.questions import StudyOptions
 
     if output:
         outputs.check(Path(output), ".html", "a report", is_report)
-    options = StudyOptions(scale, tuple(adjust), tuple(repeats), arm, control, baseline)
+    options = StudyOptions(
+        scale, column_names(adjust), repeats, arm, control, baseline, column_names(measure), read or {}
+    )
     answers, remarks = questions.study_cohort(stored_cohort(cohort), options, [stored_run(run) for run in runs])
     if output:
         outputs.write(Path(output), render_study_report(answers).encode())
-    return Study(study_text.document(answers), remarks)
+    return Study(study_document(answers), remarks)

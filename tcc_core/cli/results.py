@@ -2,16 +2,13 @@
 
 from enum import StrEnum
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 from typer import Option
 
 from tcc_core import outputs
 from tcc_core.cli import terminal
 from tcc_core.cli.arguments import Json, RunId
-
-if TYPE_CHECKING:
-    pass
 
 
 def compare(first: RunId, second: RunId, as_json: Json = False) -> None:
@@ -35,6 +32,7 @@ def report(
     run: RunId,
     output: Annotated[Path, Option("--output", "-o", help="The HTML file to write.")],
     prevalence: Annotated[float | None, Option(help="For predictive values. By default the cohort's own.")] = None,
+    subgroup: Annotated[list[str] | None, Option(help="A column to split the results by. May be repeated.")] = None,
 ) -> None:
     """Write a run's report: one file that opens offline, with no audio, paths or participant ids."""
     from tcc_core.reporting.documents import is_report
@@ -45,7 +43,7 @@ def report(
 
     outputs.check(output, ".html", "a report", is_report)
     stored = run_store.load(run)
-    outputs.write(output, render_report(view_of(stored), prevalence).encode())
+    outputs.write(output, render_report(view_of(stored), prevalence, subgroup or ()).encode())
     terminal.warn_of_stale(staleness.of_runs([stored]).values())
     terminal.warn(f"Wrote {output}.")
 

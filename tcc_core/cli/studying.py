@@ -13,7 +13,9 @@ from tcc_core.cli.arguments import CohortName, Json, Runs
 def study(
     cohort: CohortName,
     scale: Annotated[str | None, Option(help="The scale of severity, if not the cohort's main one.")] = None,
-    adjust: Annotated[list[str] | None, Option(help="age, sex or site. May be repeated.")] = None,
+    adjust: Annotated[list[str] | None, Option(help="Any column, or visit. May be repeated.")] = None,
+    measure: Annotated[list[str] | None, Option(help="A column of numbers, or an item. May be repeated.")] = None,
+    read: Annotated[list[str] | None, Option(help="How to read a column, as device=groups. May be repeated.")] = None,
     repeat: Annotated[list[str] | None, Option(help="A visit that repeats another. Give two or more.")] = None,
     arm: Annotated[str | None, Option(help="The column of the trial's arms, if it is not named arm.")] = None,
     control: Annotated[str | None, Option(help="The arm that the others are compared with.")] = None,
@@ -23,19 +25,23 @@ def study(
     as_json: Json = False,
 ) -> None:
     """Ask what goes with severity, how large a change counts, and whether the arms differ."""
-    from tcc_core.reporting import study_text
+    from tcc_core.cohorts.columns import parse_readings
     from tcc_core.reporting.documents import is_report
-    from tcc_core.reporting.study_report import render_study_report
+    from tcc_core.reporting.study.document import study_document
+    from tcc_core.reporting.study.report import render_study_report
+    from tcc_core.reporting.study.sections import all_sections
     from tcc_core.storage import cohort_store, run_store
-    from tcc_core.study.questions import StudyOptions, stale_runs, study_cohort
+    from tcc_core.study.questions import StudyOptions, study_cohort
 
     if output:
         outputs.check(output, ".html", "a report", is_report)
-    options = StudyOptions(scale, tuple(adjust or ()), tuple(repeat or ()), arm, control, baseline)
+    options = StudyOptions(
+        scale, adjust or (), repeat or (), arm, control, baseline, measure or (), parse_readings(read or ())
+    )
     runs = [run_store.load(name) for name in dict.fromkeys(run or [])]
     with terminal.bar() as progress:
         answers, warnings = study_cohort(cohort_store.load(cohort), options, runs, progress)
-    stale = stale_runs(answers.study)
+    stale = answers.stale_runs
     of_runs = [each.sentence for each in stale]
     terminal.warn(*filter(None, [answers.notice]), *(each for each in warnings if each not in of_runs))
     terminal.warn_of_stale(stale)
@@ -43,8 +49,8 @@ def study(
         outputs.write(output, render_study_report(answers).encode())
         terminal.warn(f"Wrote {output}.")
     if as_json:
-        terminal.emit(study_text.document(answers))
+        terminal.emit(study_document(answers))
         return
-    for question, reply in study_text.replies(answers).items():
-        terminal.say(question, *(f"  {line}" for line in [*reply.sentences, *reply.remarks]), "")
+    for section in all_sections(answers).values():
+        terminal.say(section.question, *(f"  {line}" for line in [*section.sentences, *section.remarks]), "")
     terminal.say(f"The data have the fingerprint {answers.study.fingerprint}.")

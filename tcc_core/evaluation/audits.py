@@ -1,4 +1,4 @@
-"""Does the voice add anything? Rival models without it, subgroups, and a permutation test."""
+"""Does the voice add anything? Rival models without it, and a permutation test."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 import pandas as pd
 
-from tcc_core.evaluation.correlations import Effect
+from tcc_core.evaluation.effects import Effect
 from tcc_core.evaluation.metrics import Estimate
 from tcc_core.records.runs import Run
 
@@ -98,24 +98,6 @@ def rival_predictions(run: Run, name: str, columns: pd.DataFrame, guess: np.ndar
         if len(set(truth[rows])) > 1 and mask.any():
             score[mask] = predict(x[rows], truth[rows], x[tested.row[mask]])
     return score.round(6)
-
-
-def subgroups(run: Run) -> dict[str, pd.DataFrame]:
-    """Tested visits by sex, by age (split at the median) and by site (the 12 largest)."""
-    tested = run.by_visit
-    groups: dict[str, pd.DataFrame] = {}
-    age = pd.Series("", tested.index)
-    if tested.age.notna().any():
-        median = tested.age.median()
-        age = age.mask(tested.age <= median, f"up to {median:g}").mask(tested.age > median, f"over {median:g}")
-    for title, values in (
-        ("Sex", tested.sex.replace({"f": "female", "m": "male"})),
-        ("Age", age),
-        ("Site", tested.site),
-    ):
-        if len(present := values[values != ""].value_counts().index[:12]) > 1:
-            groups |= {f"{title}: {value}": tested[values == value] for value in sorted(present)}
-    return groups
 
 
 def permutation_p(visits: pd.DataFrame) -> float:

@@ -11,7 +11,7 @@ from tcc_core.errors import TccError
 from tcc_core.evaluation import audits, clinical, metrics
 from tcc_core.evaluation.audits import Checks, Rival
 from tcc_core.evaluation.calibration import calibrate
-from tcc_core.evaluation.correlations import Effect
+from tcc_core.evaluation.effects import Effect
 from tcc_core.evaluation.metrics import Bootstrap
 from tcc_core.models.wording import TargetWords
 from tcc_core.records.models import Calibration, CutPoint

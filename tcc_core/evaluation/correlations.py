@@ -1,85 +1,174 @@
 """Correlation between people and, apart from that, within people."""
 
+import contextlib
 from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
-from scipy.special import ndtri, stdtr
+from scipy.special import ndtri, stdtr, stdtrit
 
 from tcc_core.errors import Unanswerable
-from tcc_core.evaluation.metrics import FEWEST_PEOPLE
+from tcc_core.evaluation.adjusting import UNADJUSTED, Adjustment, PeoplesMeans, basis, by_person, changes, peoples_means
+from tcc_core.evaluation.effects import Effect, varies
 
 _FEWEST_DEGREES = 4
+_FAR_OUT_LEVEL = 0.05
+"""How often anyone at all is called far out in normally distributed data."""
+_MOST_FAR_OUT = 3
+_NEARLY_1 = 1 - 1e-12
 
 
 @dataclass(frozen=True)
-class Effect:
-    """An estimate with its 95% interval and two-sided p-value."""
+class Correlation(Effect):
+    """Pearson's between people, and how well it stands up."""
 
-    value: float
-    low: float
-    high: float
-    p: float
-    people: int
+    rank: Effect
+    """Spearman's."""
+    without_one: float
+    """The weakest that it gets when one person is left out."""
+    is_widened: bool
+    """Someone lies far from the rest, or carries it alone. The interval and p then also hold without them."""
+    plain_p: float
+    """As any statistics package gives it."""
+    p_of_checks: float
+    """The larger one-sided p of `rank` and `without_one`. They only confirm a direction that is already given."""
 
-    def __str__(self) -> str:
-        return f"{self.value:+z.2f} ({self.low:+z.2f} to {self.high:+z.2f})"
-
-
-def varies(residual: np.ndarray, original: np.ndarray) -> bool:
-    """Whether more is left than rounding error."""
-    return bool(np.abs(residual).max() > 1e-9 * np.abs(original).max())
-
-
-def check_people(count: int, which: str) -> None:
-    if count < FEWEST_PEOPLE:
-        raise Unanswerable(f"It needs at least {FEWEST_PEOPLE} people {which}, and there are {count}.")
+    @property
+    def p_to_name(self) -> float:
+        return max(self.p, self.p_of_checks)
 
 
-def _correlation(residuals: np.ndarray, degrees: int, people: int, widening: float) -> Effect:
+def _too_few(people: int) -> Unanswerable:
+    return Unanswerable(f"{people} people are too few for this many adjustments.")
+
+
+def _fisher(r: float, degrees: int, people: int, widening: float) -> Effect:
     """Fisher's interval and the t test."""
-    if degrees < _FEWEST_DEGREES:
-        raise Unanswerable(f"{people} people are too few for this many adjustments.")
-    r = float(np.clip(np.corrcoef(residuals.T)[0, 1], -1 + 1e-12, 1 - 1e-12))
+    r = float(np.clip(r, -_NEARLY_1, _NEARLY_1))
     low, high = np.tanh(np.arctanh(r) + widening * ndtri([0.025, 0.975]) / np.sqrt(degrees - 1))
     t = r * np.sqrt(degrees / (1 - r**2)) / widening
     return Effect(r, float(low), float(high), float(2 * stdtr(degrees, -abs(t))), people)
 
 
-def design(covariates: pd.DataFrame) -> np.ndarray:
-    """An intercept, each number as it is, and a column for each category."""
-    columns = [pd.get_dummies(covariates[[name]]).to_numpy(float) for name in covariates]
-    return np.column_stack([np.ones(len(covariates)), *columns])
+def one_sided_p(effect: Effect, direction: float) -> float:
+    return effect.p / 2 if effect.value * direction > 0 else 1 - effect.p / 2
 
 
-def between_people(pairs: pd.DataFrame, covariates: pd.DataFrame | None = None, widening: float = 1) -> Effect:
-    """The correlation of people's means (Bland and Altman, 1995), partial where there are `covariates`.
+class _Scatter:
+    """People's means, less what is adjusted for, and what leaving any one of them out would do."""
 
-    `pairs` has participant, x and y. `covariates` has a row for each participant.
+    def __init__(self, means: PeoplesMeans, widening: float) -> None:
+        adjusted_for = basis(means.adjustments)
+        self._means, self._widening, self.people = means, widening, len(means.values)
+        self.degrees = self.people - adjusted_for.shape[1] - 1
+        if self.degrees < _FEWEST_DEGREES:
+            raise _too_few(self.people)
+        residuals = means.residuals()
+        if not all(map(varies, residuals.T, means.values.T)):
+            raise Unanswerable("One of the two is the same for everyone, or follows from what is adjusted for.")
+        residuals /= np.linalg.norm(residuals, axis=0)
+        self._products = residuals.T @ residuals
+        self.effect = _fisher(self._products[0, 1], self.degrees, self.people, widening)
+        # Someone alone at their site fits exactly, and has no say.
+        own_share = np.maximum(1 - (adjusted_for**2).sum(1), 1e-9)
+        self._products_without = self._products - np.einsum("pa,pb,p->pab", residuals, residuals, 1 / own_share)
+
+    def effect_without(self, person: int) -> Effect:
+        return _fisher(self.r_without_each()[person], self.degrees - 1, self.people - 1, self._widening)
+
+    def r_without_each(self) -> np.ndarray:
+        """It is 0 where one of the two then no longer varies."""
+        (xx, xy), (_, yy) = self._products_without.transpose(1, 2, 0)
+        return np.where(np.minimum(xx, yy) > 1e-10, xy / np.sqrt(np.maximum(xx * yy, 1e-20)), 0)
+
+    def farthest(self) -> tuple[int, bool]:
+        """Who shrinks the scatter's area most by leaving, and whether that is more than chance: Wilks's test."""
+        area = np.linalg.det(self._products)
+        if area < 1e-9:
+            return 0, False
+        shares_left = np.clip(np.linalg.det(self._products_without) / area, 0, 1)
+        chance = self.people * shares_left.min() ** ((self.degrees - 1) / 2)
+        return int(shares_left.argmin()), bool(chance < _FAR_OUT_LEVEL)
+
+    def without(self, person: int) -> "_Scatter":
+        values, adjustments = (np.delete(each, person, 0) for each in (self._means.values, self._means.adjustments))
+        return _Scatter(PeoplesMeans(values, adjustments), self._widening)
+
+
+def _without_the_far_out(scatter: _Scatter) -> list[Effect]:
+    """With each more of them left out. Two can hide one another, so the search goes on past one who passes."""
+    effects, far_out = [], 0
+    with contextlib.suppress(Unanswerable):
+        for count in range(1, min(_MOST_FAR_OUT, scatter.people // 8) + 1):
+            person, is_far_out = scatter.farthest()
+            effects.append(scatter.effect_without(person))
+            far_out = count if is_far_out else far_out
+            scatter = scatter.without(person)
+    return effects[:far_out]
+
+
+def _ranks(columns: np.ndarray) -> np.ndarray:
+    """Means that differ only by rounding error are ties."""
+    sizes = np.maximum(np.abs(columns).max(0), 1e-300)
+    return pd.DataFrame(np.round(columns / sizes, 10)).rank().to_numpy()
+
+
+def rank_correlation(means: PeoplesMeans, widening: float = 1) -> Effect:
+    """The partial correlation of the ranks. It is 0 if the ranks of what is adjusted for leave nothing of them."""
+    try:
+        return _Scatter(PeoplesMeans(_ranks(means.values), _ranks(means.adjustments)), widening).effect
+    except Unanswerable:
+        return Effect(0, -1, 1, 1, len(means.values))
+
+
+def between_people(pairs: pd.DataFrame, adjustment: Adjustment = UNADJUSTED, widening: float = 1) -> Correlation:
+    """The partial correlation of people's means (Bland and Altman, 1995). `pairs` has participant, x and y."""
+    means = peoples_means(pairs, adjustment)
+    scatter, rank = _Scatter(means, widening), rank_correlation(means, widening)
+    whole = scatter.effect
+    weakest = scatter.effect_without(int(np.argmin(scatter.r_without_each() * whole.value)))
+    others = _without_the_far_out(scatter)
+    errors_moved = abs(np.arctanh(whole.value) - np.arctanh(weakest.value)) * np.sqrt(scatter.degrees - 1)
+    if errors_moved > 1 and whole.p < 0.05 < 2 * one_sided_p(weakest, whole.value):
+        others.append(weakest)
+    return Correlation(
+        value=whole.value,
+        low=min(each.low for each in [whole, *others]),
+        high=max(each.high for each in [whole, *others]),
+        p=min(max([whole.p, *(2 * one_sided_p(each, whole.value) for each in others)]), 1),
+        people=whole.people,
+        rank=rank,
+        without_one=weakest.value,
+        is_widened=bool(others),
+        plain_p=whole.p,
+        p_of_checks=max(one_sided_p(each, whole.value) for each in (rank, weakest)),
+    )
+
+
+def within_people(pairs: pd.DataFrame, adjustment: Adjustment = UNADJUSTED, widening: float = 1) -> Effect:
+    """The repeated-measures correlation (Bakdash and Marusich, 2017), with an interval and p from the people.
+
+    Their own test takes a person's visits for independent, which they are not if a voice drifts. Here each person
+    gives one number: in standard units, the sum over their visits of xy − ρ(x² + y²)/2. It is 0 on average if ρ is the
+    true correlation. The interval holds each ρ that a t test of those numbers does not reject, and p is that of ρ = 0.
     """
-    means = pairs.dropna().groupby("participant")[["x", "y"]].mean()
-    known = pd.DataFrame(index=means.index) if covariates is None else covariates.reindex(means.index).dropna()
-    check_people(len(known), "with all the values")
-    values, adjustments = means.loc[known.index].to_numpy(), design(known)
-    weights, _, rank, _ = np.linalg.lstsq(adjustments, values, rcond=None)
-    residuals = values - adjustments @ weights
-    if not all(map(varies, residuals.T, values.T)):
-        raise Unanswerable("One of the two is the same for everyone, or follows from what is adjusted for.")
-    return _correlation(residuals, len(values) - int(rank) - 1, len(values), widening)
+    found = changes(pairs, adjustment)
+    x, y = (found.values / np.linalg.norm(found.values, axis=0)).T
+    sums = by_person(found.people, np.column_stack([x * y, (x**2 + y**2) / 2]))
+    people, r = len(sums), float(np.clip(x @ y, -1, 1))
+    free = len(x) - people
+    if free - found.adjustments - 1 < _FEWEST_DEGREES:
+        raise _too_few(people)
+    # Residuals are smaller than the errors behind them, by the share of the freedom that adjusting took.
+    share_left = (free - found.adjustments) / free
+    spread = people * np.cov(sums.T) * widening**2 / share_left
+    degrees = (people - 1) * share_left
 
-
-def repeated(pairs: pd.DataFrame) -> pd.DataFrame:
-    """The complete pairs of people who have several."""
-    complete = pairs.dropna()
-    return complete[complete.participant.duplicated(keep=False)]
-
-
-def within_people(pairs: pd.DataFrame, widening: float = 1) -> Effect:
-    """The repeated-measures correlation (Bakdash and Marusich, 2017): each person's own mean is taken away."""
-    rows = repeated(pairs)
-    check_people(people := rows.participant.nunique(), "with both values at two visits or more")
-    values = rows[["x", "y"]].to_numpy()
-    residuals = values - rows.groupby("participant")[["x", "y"]].transform("mean").to_numpy()
-    if not all(map(varies, residuals.T, values.T)):
-        raise Unanswerable("One of the two never changes within a person.")
-    return _correlation(residuals, len(rows) - people - 1, people, widening)
+    # (r − ρ)² = t² × variance(ρ) is a quadratic in ρ.
+    critical = stdtrit(degrees, 0.975) ** 2
+    quadratic = [1 - critical * spread[1, 1], 2 * (critical * spread[0, 1] - r), r**2 - critical * spread[0, 0]]
+    low, high = -1.0, 1.0
+    if quadratic[0] > 0:  # otherwise a few people hold nearly all the change, and it has no bounds
+        low, high = np.clip(np.sort(np.roots(quadratic).real), -1, 1).tolist()
+    p = 2 * stdtr(degrees, -abs(r) / max(np.sqrt(spread[0, 0]), 1e-12))
+    return Effect(r, min(low, r), max(high, r), float(p), people)

@@ -8,6 +8,7 @@ from tcc_core.evaluation import audits
 from tcc_core.evaluation.audits import Checks, Rival
 from tcc_core.evaluation.metrics import Bootstrap, Estimate
 from tcc_core.evaluation.seeds import bootstrap_run, by_seed, by_split
+from tcc_core.evaluation.subgroups import usual_subgroups
 from tcc_core.evaluation.targets import target_of
 from tcc_core.records.runs import Run
 
@@ -42,7 +43,7 @@ def evaluate(run: Run) -> Evidence:
             target.rival(name, tested.assign(score=target.rival_scores(run, name, columns)), own)
             for name, columns in audits.rival_inputs(run).items()
         ],
-        subgroups=of_each(audits.subgroups(run)),
+        subgroups=of_each(usual_subgroups(run)),
         folds=of_each(run.by_fold()),
         sites=of_each(run.by_site()),
         seeds=by_seed(run),

@@ -9,9 +9,10 @@ import pandas as pd
 
 from tcc_core.errors import TccError, Unanswerable
 from tcc_core.evaluation import audits, correlations, metrics, severity
+from tcc_core.evaluation.adjusting import Adjustment
 from tcc_core.evaluation.audits import Checks, Rival
 from tcc_core.evaluation.calibration import conformal_margin
-from tcc_core.evaluation.correlations import Effect
+from tcc_core.evaluation.effects import Effect
 from tcc_core.evaluation.metrics import Bootstrap
 from tcc_core.models.wording import TargetWords
 from tcc_core.records.models import INTERVAL_LEVEL, Margin
@@ -86,7 +87,8 @@ class ScaleTarget:
             calibration_before_refit=interval,
             saved_calibration=interval,
             checks=f"{severity.FEWEST_PEOPLE} people. Errors were set beside those of predicting the training mean. "
-            "Change within people was judged by the repeated-measures correlation.",
+            "Change within people was judged by the repeated-measures correlation, with an interval from the variation "
+            "between participants.",
         )
 
     def is_negative(self, truth: np.ndarray) -> np.ndarray:
@@ -175,9 +177,9 @@ class ScaleTarget:
         """Each fold's model has a level of its own, so the one between people is adjusted for the fold."""
         tested = run.by_visit
         pairs = pd.DataFrame({"participant": tested.participant, "x": tested.truth, "y": tested.score})
-        folds = tested.groupby("participant")[["fold"]].first().astype(str)
+        folds = Adjustment(fixed=tested[["fold"]].astype(str))
         widening = metrics.CROSS_VALIDATION_WIDENING if len(run.info.folds) > 1 else 1
         return {
             "between": _if_possible(lambda: correlations.between_people(pairs, folds, widening)),
-            "within": _if_possible(lambda: correlations.within_people(pairs, widening)),
+            "within": _if_possible(lambda: correlations.within_people(pairs, widening=widening)),
         }

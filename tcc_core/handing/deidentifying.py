@@ -181,6 +181,7 @@ def deidentified(cohort: Cohort, columns: Sequence[str]) -> Deidentified:
         source_format=cohort.source_format,
         root="",
         scales=cohort.scales,
+        uneven_columns=[name for name in cohort.uneven_columns if name in columns],
         labels=cohort.labels,
         visits=visits,
         visit_order=order,

@@ -64,6 +64,8 @@ class Draft:
         """The study has none yet, which is no fault of any one visit."""
         self.column_uses: dict[str, str] = {}
         """What became of each of a table's columns."""
+        self.item_columns: dict[str, tuple[str, int]] = {}
+        self.uneven_columns: list[str] = []
         self.rows_found = self.visits_found = 0
         self.settled = ImportOptions()
         """What the data showed, and later rows of the same study need not show again."""
@@ -115,6 +117,8 @@ class Draft:
             visits=self.visits,
             labels=self.labels,
             scales=self.scales,
+            item_columns=self.item_columns,
+            uneven_columns=self.uneven_columns,
             excluded=self.excluded,
             notes=list(self.remarks.notes),
             assumed={each.sentence: each.option or "" for each in self.remarks.assumed},

@@ -51,12 +51,15 @@ def settings_of_both(request: ImportRequest, new: Cohort, stored: Cohort | None)
             scales.sort(key=lambda scale: scale.name != new.scales[0].name)
     else:
         stored, scales = _with_labels(stored, new.labels), new.scales + stored.scales
-        stored = stored.but(source_format=new.source_format, baseline=None).with_notes([]).but(excluded=[])
+        stored = stored.but(source_format=new.source_format, baseline=None).with_notes([])
+        stored = stored.but(excluded=[], uneven_columns=[])
     first_of_name = {scale.name: scale for scale in reversed(scales)}
     return stored.but(
         source=new.source,
         options=new.options,
         scales=[first_of_name[name] for name in dict.fromkeys(scale.name for scale in scales)],
+        item_columns=stored.item_columns | new.item_columns,
+        uneven_columns=list(dict.fromkeys(stored.uneven_columns + new.uneven_columns)),
         visit_order=new.visit_order or stored.visit_order,
         baseline=new.baseline or stored.baseline,
     )

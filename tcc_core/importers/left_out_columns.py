@@ -24,9 +24,9 @@ def resolved(asked: Collection[str], stored: Collection[str], known: Collection[
 
 
 def without(cohort: Cohort, columns: Collection[str]) -> Cohort:
+    gone = {*columns, *(name for column in columns for name in cohort.columns_by_task(column).values())}
+
     def stripped(visits: list[V]) -> list[V]:
-        return [
-            each.but(info={name: text for name, text in each.info.items() if name not in columns}) for each in visits
-        ]
+        return [each.but(info={name: text for name, text in each.info.items() if name not in gone}) for each in visits]
 
     return cohort.but(visits=stripped(cohort.visits), source_said=stripped(cohort.source_said)) if columns else cohort

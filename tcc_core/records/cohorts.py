@@ -15,6 +15,11 @@ from tcc_core.records.source import SourceFile, SourceVisit
 from tcc_core.records.visits import Field as VisitField, Visit
 
 
+def column_of_task(column: str, task: str) -> str:
+    """The own column that holds one task's values of an uneven one."""
+    return f"{column} [{task}]"
+
+
 class Exclusion(Record):
     item: str
     reason: str
@@ -92,6 +97,10 @@ class Cohort(Document):
     last_number: int = 0
     """The highest that a person, a visit or a recording was ever given."""
     scales: list[Scale] = []
+    item_columns: dict[str, tuple[str, int]] = {}
+    """The columns that items were read from, each with its scale and the item's number, from 1."""
+    uneven_columns: list[str] = []
+    """Own columns that had several values at one visit, of which the first was kept."""
     labels: Labels | None = None
     """The classes that a model learns, unless it is given another target."""
     visits: list[Visit] = []
@@ -154,6 +163,17 @@ class Cohort(Document):
     @property
     def own_columns(self) -> list[str]:
         return list(dict.fromkeys(name for visit in self.visits for name in visit.info))
+
+    def columns_by_task(self, column: str) -> dict[str, str]:
+        """For an uneven column that was also kept for each task: by task, the own column that has its values."""
+        if column not in self.uneven_columns:
+            return {}
+        tasks = (name.removeprefix(f"{column} [").removesuffix("]") for name in self.own_columns)
+        return {
+            task: name
+            for task, name in zip(tasks, self.own_columns, strict=True)
+            if name == column_of_task(column, task)
+        }
 
     @property
     def left_out_columns(self) -> list[str]:

@@ -17,7 +17,8 @@ def _table(table: pd.DataFrame) -> Markup:
 def _figure(figure: go.Figure, width: int = 345) -> Markup:
     """At a fixed width, so that two fit across a printed page."""
     figure.update_layout(template="plotly_white", width=width, font_size=11)
-    return Markup(figure.to_html(full_html=False, include_plotlyjs=False, config=style.CONFIG))
+    drawn = Markup(figure.to_html(full_html=False, include_plotlyjs=False, config=style.config(figure)))
+    return Markup('<div data-name="{}">{}</div>').format(style.name_of(figure), drawn)
 
 
 def render(template: str, **values: object) -> str:

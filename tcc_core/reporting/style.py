@@ -1,25 +1,51 @@
 """What every figure shares. Colour is never the only cue: series differ in dash or marker too."""
 
 import html
+import re
+from collections.abc import Sequence
 
 import plotly.graph_objects as go
 
 BLUE, ORANGE, GREY = "#2b83c6", "#d9701a", "#8a8f98"
-COLOURS = (BLUE, ORANGE, "#12a07a", "#c26ba0", GREY)
-DASHES = ("solid", "dash", "dot", "dashdot", "longdash")
-MARKERS = ("circle", "diamond", "square", "triangle-up", "x")
-CONFIG = {
+COLOURS = (BLUE, ORANGE, "#12a07a", "#c26ba0", GREY, "#a68a00")
+DASHES = ("solid", "dash", "dot", "dashdot", "longdash", "longdashdot")
+MARKERS = ("circle", "diamond", "square", "triangle-up", "x", "star")
+_CONFIG = {
     "displaylogo": False,
     "showSendToCloud": False,
     "modeBarButtons": [["toImage", "zoom2d", "resetScale2d"]],
-    "toImageButtonOptions": {"format": "svg", "filename": "figure"},
 }
 
 
-def config(image_format: str) -> dict[str, object]:
-    """With its camera always in sight. A PNG is drawn large enough for print."""
-    image = {"format": image_format, "filename": "figure", "scale": 3 if image_format == "png" else 1}
-    return CONFIG | {"displayModeBar": True, "toImageButtonOptions": image}
+def file_name(text: str) -> str:
+    """Safe on any system, and short enough for one."""
+    return re.sub(r"\W+", "-", text).strip("-").encode()[:180].decode(errors="ignore")
+
+
+def named(figure: go.Figure, name: str) -> go.Figure:
+    """With the name that it is saved under."""
+    return figure.update_layout(meta=file_name(name))
+
+
+def name_of(figure: go.Figure) -> str:
+    """The one that it was given, or else what its axes say."""
+    titles = (axis.title.text for axis in [*figure.select_yaxes(), *figure.select_xaxes()])
+    said = html.unescape(" by ".join(dict.fromkeys(filter(None, titles))))
+    return figure.layout.meta or file_name(said) or "chart"
+
+
+def config(figure: go.Figure, image_format: str = "svg") -> dict[str, object]:
+    """A PNG is drawn large enough for print."""
+    image = {"format": image_format, "filename": name_of(figure), "scale": 3 if image_format == "png" else 1}
+    return _CONFIG | {"toImageButtonOptions": image}
+
+
+def with_footnote(figure: go.Figure, lines: Sequence[str]) -> go.Figure:
+    title = {"text": "<br>".join(map(literal, lines)), "font": {"size": 11, "color": GREY, "weight": "normal"}}
+    place = {"x": 0.99, "xanchor": "right", "yref": "container", "y": 0.001, "yanchor": "bottom", "pad": {"b": 6}}
+    return figure.update_layout(
+        title=title | place | {"automargin": True}, height=figure.layout.height + 14 * len(lines)
+    )
 
 
 def literal(text: str) -> str:

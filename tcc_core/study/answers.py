@@ -4,11 +4,14 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import TypeVar
 
+import pandas as pd
+
 from tcc_core.errors import Unanswerable
-from tcc_core.evaluation.correlations import Effect
+from tcc_core.evaluation.effects import Effect
 from tcc_core.study.outcomes import Outcome
 
 DISCOVERY_RATE = 0.05
+NO_MEASURES = "There are no voice measures, and no column was chosen as a measure."
 T = TypeVar("T")
 
 
@@ -17,7 +20,7 @@ class Finding:
     outcome: Outcome
     effect: Effect
     q: float
-    """Benjamini and Hochberg's, over everything that the same question tested."""
+    """Benjamini and Hochberg's, over the outcomes of its family that the same question tested."""
 
     @property
     def stands_out(self) -> bool:
@@ -32,16 +35,24 @@ class Findings:
 
     @property
     def standing_out(self) -> list[Finding]:
-        return sorted((each for each in self.found if each.stands_out), key=lambda each: each.effect.p)
+        """The largest first. In few people, the p-values of strong correlations hardly differ."""
+        return sorted((each for each in self.found if each.stands_out), key=lambda each: -abs(each.effect.value))
+
+    @property
+    def clearest(self) -> Finding:
+        return (self.standing_out or [min(self.found, key=lambda each: each.effect.p_to_name)])[0]
 
     def of(self, outcome: Outcome) -> Finding | None:
         return next((each for each in self.found if each.outcome is outcome), None)
 
 
-def q_values(effects: Sequence[Effect]) -> list[float]:
+def q_values(outcomes: Sequence[Outcome], p_values: Sequence[float]) -> list[float]:
+    """Each p-value is of the outcome at the same place."""
     from statsmodels.stats.multitest import fdrcorrection
 
-    return fdrcorrection([effect.p for effect in effects])[1].tolist() if effects else []
+    families = pd.Series([outcome.kind for outcome in outcomes], dtype=object)
+    by_family = pd.Series(p_values, dtype=float).groupby(families)
+    return by_family.transform(lambda family: fdrcorrection(family)[1]).tolist()
 
 
 def for_each(outcomes: Iterable[Outcome], analyse: Callable[[Outcome], T]) -> tuple[dict[Outcome, T], list[str]]:
@@ -53,9 +64,10 @@ def for_each(outcomes: Iterable[Outcome], analyse: Callable[[Outcome], T]) -> tu
         except Unanswerable as reason:
             reasons.setdefault(str(reason), []).append(outcome.title)
     if not results and len(reasons) < 2:
-        return results, list(reasons) or ["There are no voice measures."]
+        return results, list(reasons) or [NO_MEASURES]
     return results, [f"Left out: {'; '.join(titles)}. {reason}" for reason, titles in reasons.items()]
 
 
 def corrected(effects: Mapping[Outcome, Effect], left_out: list[str]) -> Findings:
-    return Findings(list(map(Finding, effects, effects.values(), q_values(list(effects.values())))), left_out)
+    q = q_values(list(effects), [effect.p_to_name for effect in effects.values()])
+    return Findings(list(map(Finding, effects, effects.values(), q)), left_out)

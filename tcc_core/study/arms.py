@@ -1,184 +1,238 @@
 """Whether a trial's arms differ at follow-up, given each person's baseline."""
 
-import re
-from dataclasses import dataclass, field
+import contextlib
+from dataclasses import dataclass
+from typing import Literal
 
 import numpy as np
 import pandas as pd
 
-from tcc_core import names
-from tcc_core.cohorts.visit_order import baseline_of, named_baselines, visit_names
-from tcc_core.cohorts.visit_words import is_unscheduled, resolve_visit
+from tcc_core.cohorts.visit_words import is_unscheduled
 from tcc_core.errors import Unanswerable
-from tcc_core.evaluation.correlations import Effect, check_people
-from tcc_core.importers.spreadsheet.exports import ARM_COLUMN
-from tcc_core.names import Spellings
+from tcc_core.evaluation.adjusting import basis, design
+from tcc_core.evaluation.effects import check_people, t_effect, varies
 from tcc_core.study.answers import Finding, for_each, q_values
-from tcc_core.study.mixed import fit_mixed
+from tcc_core.study.covariates import NO_COVARIATES, Covariates
+from tcc_core.study.mixed import Contrast, NotFitted, RepeatedMeasures
 from tcc_core.study.outcomes import Outcome, Study
+from tcc_core.study.trial import Trial
 
-FEWEST_IN_AN_ARM, MOST_ARMS = 3, 6
-_CONTROL = re.compile(r"placebo|pbo|pla|controls?|sham|wait(ing)?(list)?|wlc?|usual|tau|standard|no|none|inactive")
-_USUAL_CARE = {"usual", "tau", "standard"}
-_ADDED_TO_CARE = re.compile(r"^(?!.*(placebo|sham)).*(\+|&|\b(plus|and|with)\b)", re.IGNORECASE)
-_SAYS_NOTHING = {"treatment", "as", "care", "of", "list", "group", "arm", "only", "alone", "matching", "condition"}
-
-
-@dataclass(frozen=True)
-class Trial:
-    column: str
-    arm_of: pd.Series
-    """For each of the study's visits: its person's arm."""
-    control: str
-    treated: list[str]
-    baseline: str
-    follow_ups: list[str]
-    assumed: dict[str, str] = field(default_factory=dict)
-    """What was taken by convention, each with the option that would overrule it."""
+Model = Literal["unstructured", "ante-dependence", "one visit"]
+"""In the order in which they are tried. Each lets every visit have its own variance."""
+FEWEST_IN_AN_ARM = 3
+SPARE_PEOPLE = 10
+"""A covariance is used only if each visit has this many people more than it has things to estimate."""
+PEOPLE_PER_EARLIER_VISIT = 4
+MOST_VISITS_TOGETHER = 24
+_FEWEST_DEGREES = 3
 
 
 @dataclass(frozen=True)
-class ArmDifference(Finding):
+class Comparison:
     """An arm minus the control, at one visit."""
 
     arm: str
     visit: str
+    contrast: Contrast
+    model: Model
+    seen_in_arm: int
+    seen_in_control: int
+    people_in_model: int
+    """Those who missed this visit count through their others."""
+    spread_ratio: float
+    """The error if each of the two arms had a variance of its own, over the error with one for both."""
+
+
+@dataclass(frozen=True)
+class ArmDifference(Finding):
+    """Its effect counts the people who were seen at that visit, in the two arms."""
+
+    comparison: Comparison
     standard_deviation: float
     """Of the outcome at baseline, which puts all outcomes on one axis."""
+
+    @property
+    def arm(self) -> str:
+        return self.comparison.arm
+
+    @property
+    def visit(self) -> str:
+        return self.comparison.visit
 
 
 @dataclass(frozen=True)
 class Arms:
     trial: Trial
+    covariates: Covariates
     differences: list[ArmDifference]
     left_out: list[str]
 
 
-def possible_arm_columns(study: Study) -> list[str]:
-    return [
-        name
-        for name in study.cohort.own_columns
-        if ARM_COLUMN.fullmatch(name) or 2 <= study.own_column(name).nunique() <= MOST_ARMS
-    ]
+def analysed_rows(study: Study, trial: Trial, outcome: Outcome, covariates: Covariates) -> pd.DataFrame:
+    """The baseline and follow-up values of everyone who has an arm, a baseline and any follow-up.
 
-
-def usual_arm_column(study: Study) -> str | None:
-    return next(filter(ARM_COLUMN.fullmatch, study.cohort.own_columns), None)
-
-
-def _usual_control(arms: list[str]) -> tuple[str, bool]:
-    """The likeliest, and whether it is the only arm whose whole name says so, as “Usual care” does.
-
-    “CBT plus usual care” says more, and is the treated arm.
+    A follow-up counts only if all that is adjusted for is known at it.
     """
-    other_words = {}
-    for arm in arms:
-        own = [word for word in names.words(arm) if not word.isdigit()]
-        if any(map(_CONTROL.fullmatch, own)):
-            other_words[arm] = [word for word in own if not _CONTROL.fullmatch(word) and word not in _SAYS_NOTHING]
-    if len(other_words) == 1 and len(arms) == 2 and _ADDED_TO_CARE.search(arm := min(other_words)):
-        return next(other for other in arms if other != arm), False
-
-    def doubt(arm: str) -> tuple[bool, bool, int]:
-        """Usual care may be what every arm gets."""
-        has_only_usual_care = all(word in _USUAL_CARE for word in names.words(arm) if _CONTROL.fullmatch(word))
-        return bool(other_words[arm]), has_only_usual_care, len(other_words[arm])
-
-    likeliest = min(other_words, key=doubt, default=arms[0])
-    is_only_one = [arm for arm, rest in other_words.items() if not rest] == [likeliest]
-    return likeliest, is_only_one and names.words(likeliest) != ["standard", "treatment"]  # which may be the treated
+    visits, values = study.visits, outcome.values.to_numpy(float)
+    people, is_baseline = pd.factorize(visits.participant)[0], (visits.visit == trial.baseline).to_numpy()
+    baselines = np.full(len(visits), np.nan)
+    baselines[people[is_baseline]] = values[is_baseline]
+    is_known = covariates.adjustment().columns(visits.index).notna().to_numpy(bool).all(1)
+    is_used = is_baseline | (visits.visit.isin(trial.follow_ups).to_numpy() & is_known)
+    is_used &= np.isfinite(values) & np.isfinite(baselines[people]) & trial.arm_of.notna().to_numpy()
+    is_used &= np.bincount(people, is_used)[people] > 1
+    columns = {"participant": visits.participant, "visit": visits.visit, "arm": trial.arm_of}
+    return pd.DataFrame(columns | {"value": values, "baseline": baselines[people]})[is_used]
 
 
-def _arm_of(study: Study, column: str) -> pd.Series:
-    """An arm may be written at only one of a person's visits, and in several spellings."""
-    written = study.own_column(column)
-    spelled = written.map(Spellings(), na_action="ignore")
-    by_person = spelled.groupby(study.visits.participant)
-    if switching := int((by_person.nunique() > 1).sum()):
-        raise Unanswerable(f"“{column}” changes between the visits of {switching} people, so it is not a trial's arm.")
-    return by_person.transform("first")
+class _FollowUps:
+    """One outcome, as arrays by person and follow-up."""
+
+    def __init__(self, rows: pd.DataFrame, trial: Trial, covariates: Covariates) -> None:
+        self.trial = trial
+        people, names = pd.factorize(rows.participant)
+        visits = pd.Index(trial.follow_ups).get_indexer(rows.visit)
+        self.values = np.full((len(names), len(trial.follow_ups)), np.nan)
+        self.values[people, visits] = rows.value
+        self.is_seen = np.isfinite(self.values)
+        first_rows = rows.drop_duplicates("participant")
+        self.in_arm = first_rows.arm.to_numpy()[:, None] == np.array(trial.arms, dtype=object)
+        self.of_person = np.column_stack([self.in_arm, design(first_rows[["baseline"]])[:, 1]])
+        """What has an effect of its own at each visit. A mean for every arm survives an arm that nobody is left in."""
+        self.sizes = self.is_seen.T.astype(int) @ self.in_arm
+        """Visits × arms, with the control first."""
+        adjustments = basis(design(covariates.adjustment().columns(rows.index)))
+        self.adjustments = np.zeros((*self.values.shape, adjustments.shape[1]))
+        self.adjustments[people, visits] = adjustments
+
+    def compared_arms(self, visit: int) -> list[int]:
+        has_enough = self.sizes[visit] >= FEWEST_IN_AN_ARM
+        return [arm for arm in range(1, len(has_enough)) if has_enough[arm] and has_enough[0]]
+
+    def residuals(self, visit: int) -> np.ndarray:
+        """Of the people seen there, from their arm and baseline."""
+        values, explained = self.values[self.is_seen[:, visit], visit], basis(self.of_person[self.is_seen[:, visit]])
+        return values - explained @ (explained.T @ values)
+
+    def is_informative(self, visit: int) -> bool:
+        return varies(self.residuals(visit), self.values[self.is_seen[:, visit], visit])
+
+    def supports(self, visit: int, reach: int) -> bool:
+        """Whether it has the people to depend on this many other visits."""
+        needed = self.of_person.shape[1] + PEOPLE_PER_EARLIER_VISIT * reach + SPARE_PEOPLE
+        return self.sizes[visit].sum() >= needed and len(self.values) >= needed + self.adjustments.shape[2] - 1
+
+    def _spread_ratio(self, visit: int, arm: int) -> float:
+        residuals, in_arm = self.residuals(visit), self.in_arm[self.is_seen[:, visit]]
+        variances = np.array([residuals[in_arm[:, each]].var(ddof=1) for each in (0, arm)])
+        sizes = self.sizes[visit, [0, arm]]
+        return float(np.sqrt((variances / sizes).sum() / (residuals.var(ddof=2) * (1 / sizes).sum())))
+
+    def compare(self, visits: list[int], model: Model) -> list[Comparison]:
+        """value ~ baseline × visit + arm × visit + covariates, at these visits."""
+        people = self.is_seen[:, visits].any(1)
+        by_visit = np.einsum("vw,pc->pvwc", np.eye(len(visits)), self.of_person[people])
+        columns = [by_visit.reshape(*by_visit.shape[:2], -1), self.adjustments[people][:, visits]]
+        whole = np.concatenate(columns, axis=2)
+        reach = 1 if model == "ante-dependence" else len(visits) - 1
+        fit, comparisons = RepeatedMeasures(whole, self.values[people][:, visits], reach), []
+        for place, visit in enumerate(visits):
+            control = place * self.of_person.shape[1]
+            for arm in self.compared_arms(visit):
+                weights = np.zeros(whole.shape[2])
+                weights[[control + arm, control]] = 1, -1
+                if (contrast := fit.contrast(weights)) is None:
+                    raise Unanswerable("The arms cannot be told apart from the baseline, or from what is adjusted for.")
+                if contrast.degrees < _FEWEST_DEGREES - 1e-6:
+                    raise NotFitted("There are too few people for this many adjustments.")
+                comparisons.append(
+                    Comparison(
+                        arm=self.trial.arms[arm],
+                        visit=self.trial.follow_ups[visit],
+                        contrast=contrast,
+                        model=model,
+                        seen_in_arm=int(self.sizes[visit, arm]),
+                        seen_in_control=int(self.sizes[visit, 0]),
+                        people_in_model=int(people.sum()),
+                        spread_ratio=self._spread_ratio(visit, arm),
+                    )
+                )
+        return comparisons
 
 
-def lay_out_trial(study: Study, column: str | None, control: str | None = None, baseline: str | None = None) -> Trial:
-    column = names.resolve(column, study.cohort.own_columns, "column") if column else usual_arm_column(study)
-    if column is None:
-        raise Unanswerable("The cohort has no column named arm. If another column holds the arms, choose it.")
-    arm_of = _arm_of(study, column)
-    arms, visits = sorted(arm_of.dropna().unique()), visit_names(study.cohort)
-    if not 2 <= len(arms) <= MOST_ARMS:
-        raise Unanswerable(
-            f"A comparison needs 2 to {MOST_ARMS} arms with people in them, and “{column}” has {len(arms)}."
-        )
-    assumed = {}
-    if control:
-        control = names.resolve(control, arms, "arm")
-    else:
-        control, is_certain = _usual_control(arms)
-        if not is_certain:
-            assumed[f"“{control}” is taken for the control, though the arms' names do not settle that."] = (
-                "--control ARM"
-            )
-    if baseline:
-        baseline = resolve_visit(baseline, visits)
-    else:
-        baseline = baseline_of(study.cohort) or ""
-        if baseline != study.cohort.baseline and named_baselines(visits) != [baseline]:
-            assumed[f"“{baseline}” is taken for the baseline, the visit before treatment."] = "--baseline VISIT"
-    if not (follow_ups := [name for name in visits[visits.index(baseline) + 1 :] if not is_unscheduled(name)]):
-        raise Unanswerable(f"There is no visit after “{baseline}”, so there is no change to compare.")
-    return Trial(column, arm_of, control, [arm for arm in arms if arm != control], baseline, follow_ups, assumed)
+def _together(data: _FollowUps, visits: list[int]) -> list[Comparison]:
+    """By the richest covariance that these visits support. Empty if there is none."""
+    models: list[Model] = []
+    if 1 < len(visits) <= MOST_VISITS_TOGETHER:
+        models += ["unstructured"] if all(data.supports(visit, len(visits) - 1) for visit in visits) else []
+        models += ["ante-dependence"] if len(visits) > 2 else []
+    for model in models:
+        with contextlib.suppress(NotFitted):
+            return data.compare(visits, model)
+    return []
 
 
-def analysed_rows(study: Study, trial: Trial, outcome: Outcome) -> pd.DataFrame:
-    """The baseline and follow-up values of everyone who has an arm, a baseline and any follow-up."""
-    rows = study.visits[["participant", "visit"]].assign(arm=trial.arm_of, value=outcome.values)
-    rows["baseline"] = rows.value.where(rows.visit == trial.baseline).groupby(rows.participant).transform("first")
-    rows = rows[rows.visit.isin([trial.baseline, *trial.follow_ups])].dropna()
-    return rows[rows.participant.duplicated(keep=False)]
-
-
-def _compare(study: Study, trial: Trial, outcome: Outcome) -> tuple[dict[tuple[str, str], Effect], float]:
-    """A mean for each visit and arm is the same model as visit + visit × arm, and survives an empty cell."""
-    rows = analysed_rows(study, trial, outcome)
-    spread, rows = float(rows.value[rows.visit == trial.baseline].std()), rows[rows.visit != trial.baseline]
-    check_people(people := rows.participant.nunique(), "with an arm, a baseline and a follow-up")
-    groups = rows.groupby(["visit", "arm"])
-    sizes = groups.size()
-    cells = list(sizes.index)
-    usable = set(sizes.index[sizes >= FEWEST_IN_AN_ARM])
-    wanted = [
-        (visit, arm)
-        for visit in trial.follow_ups
-        for arm in trial.treated
-        if {(visit, arm), (visit, trial.control)} <= usable
-    ]
-    if not wanted:
+def _compare(study: Study, trial: Trial, outcome: Outcome, covariates: Covariates) -> tuple[list[Comparison], float]:
+    """Also returns the spread at baseline, or at follow-up if everyone began alike."""
+    rows = analysed_rows(study, trial, outcome, covariates)
+    later = rows[rows.visit != trial.baseline]
+    check_people(later.participant.nunique(), "with an arm, a baseline and a follow-up")
+    data = _FollowUps(later, trial, covariates)
+    if not (attended := [visit for visit in range(len(trial.follow_ups)) if data.compared_arms(visit)]):
         raise Unanswerable(
             f"No follow-up has at least {FEWEST_IN_AN_ARM} people in “{trial.control}” and in another arm."
         )
-    design = np.column_stack([np.eye(len(cells))[groups.ngroup()], rows.baseline - rows.baseline.mean()])
-    fit, unit = fit_mixed(design, rows.value.to_numpy(), rows.participant), np.eye(len(cells) + 1)
-    effects = {
-        (visit, arm): fit.effect(unit[cells.index((visit, arm))] - unit[cells.index((visit, trial.control))], people)
-        for visit, arm in wanted
-    }
-    return effects, spread
+    if not (visits := list(filter(data.is_informative, attended))):
+        raise Unanswerable("The model cannot be fitted, since nothing varies that the baseline and the arm do not fix.")
+    comparisons = _together(data, [visit for visit in visits if data.supports(visit, 1)])
+    done, reasons = {each.visit for each in comparisons}, []
+    for visit in (visit for visit in visits if trial.follow_ups[visit] not in done):
+        try:
+            comparisons += data.compare([visit], "one visit")
+        except Unanswerable as reason:
+            reasons.append(reason)
+    if not comparisons:
+        raise reasons[0]
+    comparisons.sort(key=lambda each: trial.follow_ups.index(each.visit))
+    at_baseline = rows.value[rows.visit == trial.baseline]
+    return comparisons, float((at_baseline if at_baseline.nunique() > 1 else later.value).std())
 
 
-def compare_arms(study: Study, trial: Trial) -> Arms:
-    fits, left_out = for_each(study.outcomes, lambda outcome: _compare(study, trial, outcome))
-    tested = [(outcome, cell, effect) for outcome, (effects, _) in fits.items() for cell, effect in effects.items()]
-    differences = [
-        ArmDifference(outcome, effect, q, arm, visit, fits[outcome][1])
-        for (outcome, (visit, arm), effect), q in zip(tested, q_values([effect for *_, effect in tested]), strict=True)
-    ]
-    compared = {(each.visit, each.arm) for each in differences}
-    for arm in trial.treated if differences else ():
-        if thin := [visit for visit in trial.follow_ups if (visit, arm) not in compared]:
-            left_out.append(
-                f"“{arm}” is not compared at {', '.join(thin)}, where it or “{trial.control}” has under "
-                f"{FEWEST_IN_AN_ARM} people."
+def _not_compared(trial: Trial, differences: list[ArmDifference]) -> list[str]:
+    sentences, outcomes = [], dict.fromkeys(each.outcome for each in differences)
+    compared = {(each.outcome, each.visit, each.arm) for each in differences}
+    for arm in trial.treated:
+        gaps: dict[tuple[str, ...], list[str]] = {}
+        for outcome in outcomes:
+            if visits := tuple(visit for visit in trial.follow_ups if (outcome, visit, arm) not in compared):
+                gaps.setdefault(visits, []).append(outcome.title)
+        for visits, titles in gaps.items():
+            which = "" if len(titles) == len(outcomes) else f" in {titles[0]}"
+            which += f" and {len(titles) - 1} more" if which and len(titles) > 1 else ""
+            sentences.append(
+                f"“{arm}” is not compared{which} at {', '.join(visits)}, where it or “{trial.control}” has under "
+                f"{FEWEST_IN_AN_ARM} people, or the values leave nothing to estimate."
             )
+    return sentences
+
+
+def compare_arms(study: Study, trial: Trial, covariates: Covariates = NO_COVARIATES) -> Arms:
+    covariates = covariates.beside_arms(trial.column)
+    outcomes = [each for each in study.outcomes if not each.repeats_a_scale]
+    fits, left_out = for_each(outcomes, lambda outcome: _compare(study, trial, outcome, covariates))
+    tested = [(outcome, each) for outcome, (comparisons, _) in fits.items() for each in comparisons]
+    effects = [
+        t_effect(
+            each.contrast.value, each.contrast.error, each.contrast.degrees, each.seen_in_arm + each.seen_in_control
+        )
+        for _, each in tested
+    ]
+    q = q_values([outcome for outcome, _ in tested], [effect.p for effect in effects])
+    differences = [
+        ArmDifference(outcome, effect, own_q, comparison, fits[outcome][1])
+        for (outcome, comparison), effect, own_q in zip(tested, effects, q, strict=True)
+    ]
+    left_out += _not_compared(trial, differences)
     if unscheduled := sum(map(is_unscheduled, study.visits.visit)):
         left_out.append(f"{unscheduled} unscheduled visit(s) fall at no common time, and are not compared.")
-    return Arms(trial, differences, left_out)
+    return Arms(trial, covariates, differences, left_out)

@@ -7,11 +7,13 @@ import pandas as pd
 
 from tcc_core.errors import Unanswerable
 from tcc_core.evaluation import audits, correlations, metrics
+from tcc_core.evaluation.effects import Effect, varies
 from tcc_core.evaluation.metrics import Estimate
 from tcc_core.evaluation.targets import target_of
 from tcc_core.records.recordings import VOWEL
 from tcc_core.records.runs import Run
 from tcc_core.study.answers import Findings, corrected, for_each
+from tcc_core.study.covariates import NO_COVARIATES
 from tcc_core.study.outcomes import Outcome, Study
 from tcc_core.study.sources.held_out import HeldOutScores, speech_keys
 
@@ -38,7 +40,7 @@ def _explained(x: np.ndarray, tested: pd.DataFrame, sample: metrics.Sample) -> E
     from sklearn.model_selection import GroupKFold, cross_val_predict
 
     score = (tested.score - tested.groupby("fold").score.transform("mean")).to_numpy()
-    if not correlations.varies(score, tested.score.to_numpy()):
+    if not varies(score, tested.score.to_numpy()):
         raise Unanswerable("The model gives everyone the same score, so there is nothing to explain.")
     predicted = cross_val_predict(audits.regression(), x, score, groups=tested.participant, cv=GroupKFold(5))
 
@@ -55,6 +57,8 @@ def attribute(study: Study, run: Run) -> Attribution:
     heard = [
         each for each in study.outcomes if each.kind == "measure" and each.task != VOWEL and task in (None, each.task)
     ]
+    if not heard:
+        raise Unanswerable("There are no voice measures of the speech that it heard.")
     values = pd.DataFrame({number: each.values for number, each in enumerate(heard)}, study.visits.index)
     by_sound = values.groupby(pd.Series([keys.get(visit_id) for visit_id in ids])).first()
     measures = by_sound.reindex(run.visits.key).reset_index(drop=True)
@@ -67,10 +71,8 @@ def attribute(study: Study, run: Run) -> Attribution:
     if own.sample.too_few:
         raise Unanswerable(f"There are too few people to say. {own.sample.shortfall()}")
 
-    folds = None if score.folds is None else score.folds.groupby(study.visits.participant).first().to_frame()
-
-    def correlate(outcome: Outcome) -> correlations.Effect:
-        return correlations.between_people(study.pairs(outcome.values, score.values), folds)
+    def correlate(outcome: Outcome) -> Effect:
+        return correlations.between_people(study.pairs(outcome.values, score.values), NO_COVARIATES.adjustment(score))
 
     metric = target.metrics.ranking
     by_measures = target.rival_scores(run, "measures", measures)

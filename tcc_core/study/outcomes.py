@@ -1,25 +1,38 @@
 """A cohort as the study's questions see it: its visits, and everything that has a value at them."""
 
+from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Literal, NamedTuple, Protocol
 
 import pandas as pd
 
 from tcc_core import workspace
+from tcc_core.cohorts.columns import own_texts
 from tcc_core.cohorts.visit_order import baseline_of, visit_names
 from tcc_core.evaluation.metrics import CROSS_VALIDATION_WIDENING
 from tcc_core.records.cohorts import Cohort
 from tcc_core.records.scales import Scale
 from tcc_core.records.visits import Visit
 
+Family = Literal["scale", "rating", "prediction", "measure", "own"]
+FAMILIES: dict[Family, str] = {
+    "scale": "scales",
+    "rating": "items and other ratings",
+    "prediction": "model scores",
+    "measure": "voice measures",
+    "own": "own columns",
+}
+"""In the order in which they are shown. Each is corrected by itself for the number of its tests. Otherwise a drug that
+moves the scales would loosen the threshold for the voice."""
+
 
 @dataclass(frozen=True, eq=False)
 class Outcome:
-    """A measure, perhaps of one task, or a scale, or a run's held-out predictions."""
+    """Anything that has a number at a visit, perhaps for one task."""
 
-    kind: Literal["measure", "scale", "prediction"]
+    kind: Family
     name: str
     task: str | None
     title: str
@@ -29,10 +42,19 @@ class Outcome:
     halves: pd.DataFrame | None = None
     folds: pd.Series | None = None
     """Of cross-validated predictions: whose model gave each."""
+    is_in_proportion: bool = False
+    """Its error is expected to grow with its level, as that of a frequency or a duration does."""
+    part_of: str | None = None
+    """The scale whose total it counts towards."""
 
     @property
     def heading(self) -> str:
-        return f"{self.title} ({self.unit})"
+        return f"{self.title} ({self.unit})" if self.unit else self.title
+
+    @property
+    def repeats_a_scale(self) -> bool:
+        """It is a total that was chosen as a measure, and so stands among the outcomes twice."""
+        return self.name == self.part_of
 
     @property
     def widening(self) -> float:
@@ -90,7 +112,8 @@ class Study:
         for visit in cohort.visits:
             parts = {task: visit.of_task(task) for task in visit.tasks}
             sound = {task: (part.key, part.timelines) for task, part in parts.items()}
-            visits.append((*visit.id, visit.date, cohort.label_name(visit), visit.scores, visit.info, sound))
+            values = *visit.id, visit.date, cohort.label_name(visit), visit.scores, visit.info, sound
+            visits.append((*values, visit.items) if visit.items else values)
         measured = {
             (outcome.task or "", int(row))
             for outcome in self.outcomes
@@ -109,7 +132,7 @@ class Study:
         return next(each for each in self.outcomes if each.kind == "scale" and each.name == scale.name)
 
     def own_column(self, name: str) -> pd.Series:
-        return pd.Series([visit.info.get(name) or None for visit in self.cohort.visits], dtype=object)
+        return own_texts(self.cohort, name)
 
     def pairs(self, x: pd.Series, y: pd.Series) -> pd.DataFrame:
         return pd.DataFrame({"participant": self.visits.participant, "x": x, "y": y})
@@ -123,5 +146,10 @@ def open_study(cohort: Cohort, sources: Sequence[MeasureSource], remarks: Sequen
         totals = pd.Series([visit.scores.get(scale.name) for visit in cohort.visits], dtype=float)
         outcomes.append(Outcome("scale", scale.name, None, scale.name, "points", totals))
     outcomes += [outcome for source in sources for outcome in source.outcomes()]
-    outcomes.sort(key=lambda outcome: ["scale", "prediction", "measure"].index(outcome.kind))
+    titles = Counter(outcome.title for outcome in outcomes)
+    outcomes = [
+        replace(each, title=f"{each.title} (your column)") if each.kind == "own" and titles[each.title] > 1 else each
+        for each in outcomes
+    ]
+    outcomes.sort(key=lambda outcome: list(FAMILIES).index(outcome.kind))
     return Study(cohort, visits, outcomes, sources, remarks)

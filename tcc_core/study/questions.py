@@ -1,29 +1,32 @@
-"""All of a study's questions at once, for the command, the Python call and the report."""
+"""A study's questions under one set of choices, for the page, the command, the Python call and the report."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
-from typing import Any, TypeVar
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import TypeVar
 
-from tcc_core import names
+from tcc_core.cohorts.column_reading import Doubt
+from tcc_core.cohorts.columns import Readings, resolve_readings
 from tcc_core.cohorts.lookup import scale_named
-from tcc_core.errors import Unanswerable, with_options
+from tcc_core.errors import TccError, Unanswerable, with_options
 from tcc_core.features.voice.cohorts import MeasuredCohort, measure_cohort
 from tcc_core.progress import Progress, silent
 from tcc_core.records.cohorts import Cohort
 from tcc_core.records.models import NOTICES
-from tcc_core.records.runs import Run
-from tcc_core.study.answers import Finding
-from tcc_core.study.arms import Arms, compare_arms, lay_out_trial
-from tcc_core.study.associations import COVARIATES, Associations, GroupDifferences, what_goes_with
+from tcc_core.records.runs import Run, RunInfo
+from tcc_core.storage import run_store
+from tcc_core.study.arms import Arms, compare_arms
+from tcc_core.study.associations import Associations, GroupDifferences, what_goes_with
 from tcc_core.study.attribution import Attribution, attribute
-from tcc_core.study.outcomes import Outcome, Study, open_study
-from tcc_core.study.reliability import Reliabilities, reliabilities
+from tcc_core.study.covariates import read_covariates
+from tcc_core.study.outcomes import Study, open_study
+from tcc_core.study.reliability import Reliabilities, Repeats, reliabilities
 from tcc_core.study.sources import usual_sources
-from tcc_core.study.sources.held_out import HeldOutScores
-from tcc_core.training.staleness import Staleness
+from tcc_core.study.sources.own import OwnMeasures
+from tcc_core.study.trial import Trial, lay_out_trial
+from tcc_core.training import staleness
 
 T = TypeVar("T")
-Row = dict[str, Any]
 
 
 @dataclass(frozen=True)
@@ -31,36 +34,44 @@ class StudyOptions:
     """What is left out is taken from the cohort: its main scale, a column named arm, and so on."""
 
     scale: str | None = None
-    adjust: tuple[str, ...] = ()
-    repeats: tuple[str, ...] = ()
+    adjust: Sequence[str] = ()
+    repeats: Sequence[str] = ()
     arm: str | None = None
     control: str | None = None
     baseline: str | None = None
+    measure: Sequence[str] = ()
+    read: Readings = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
-class StudyAnswers:
-    """Where a question cannot be answered, a sentence that says why stands in its place."""
+class AskedRuns:
+    """The runs that the two questions about a model are asked of."""
 
-    study: Study
-    associations: Associations | GroupDifferences | str
-    reliability: Reliabilities
-    arms: Arms | str
-    attributions: dict[str, Attribution | str]
-    """By run."""
-
-    @property
-    def notice(self) -> str | None:
-        return NOTICES["invented"] if self.study.cohort.invented else None
+    of_severity: Sequence[Run] = ()
+    to_explain: Sequence[Run] = ()
 
 
-def study_of(measured: MeasuredCohort, runs: Sequence[Run] = ()) -> Study:
-    return open_study(measured.cohort, usual_sources(measured, runs), measured.remarks)
+def held_out_runs(infos: Iterable[RunInfo], cohort_name: str) -> list[RunInfo]:
+    """This cohort's runs that were tested on people they were not trained on, the newest first."""
+    own = (info for info in infos if info.cohort.name == cohort_name and not info.shared_participants)
+    return sorted(own, key=lambda info: (not run_store.is_bundled(info.id), info.created), reverse=True)
 
 
-def stale_runs(study: Study) -> list[Staleness]:
-    """Of the runs whose scores stand beside its measures."""
-    return [source.stale for source in study.sources if isinstance(source, HeldOutScores) and source.stale]
+def usual_runs(cohort: Cohort, named: Sequence[Run]) -> AskedRuns:
+    """Those that are named. A question that none of them suits is asked of the newest that does, as on the page."""
+    stored = held_out_runs(run_store.listing()[0], cohort.name)
+    of_severity = [run for run in named if run.info.cohort.scale]
+    return AskedRuns(
+        of_severity or [run_store.load(info.id) for info in [info for info in stored if info.cohort.scale][:1]],
+        named or [run_store.load(info.id) for info in stored[:1]],
+    )
+
+
+def study_of(measured: MeasuredCohort, runs: Sequence[Run] = (), options: StudyOptions | None = None) -> Study:
+    """With these runs' scores, and the columns that the options name, beside the voice measures."""
+    cohort, options = measured.cohort, options or StudyOptions()
+    own = OwnMeasures(cohort, options.measure, resolve_readings(cohort, options.read))
+    return open_study(cohort, [*usual_sources(measured, runs), own], measured.remarks)
 
 
 def _or_reason(answer: Callable[..., T], *arguments: object) -> T | str:
@@ -70,100 +81,78 @@ def _or_reason(answer: Callable[..., T], *arguments: object) -> T | str:
         return str(reason)
 
 
-def answer_all(study: Study, options: StudyOptions, runs: Sequence[Run] = ()) -> StudyAnswers:
-    scale = scale_named(study.cohort, options.scale) if options.scale else study.cohort.main_scale
-    adjust = list(dict.fromkeys(names.find(name, COVARIATES) or name for name in options.adjust))
-    trial = _or_reason(lay_out_trial, study, options.arm, options.control, options.baseline)
-    return StudyAnswers(
-        study,
-        _or_reason(what_goes_with, study, scale, adjust),
-        reliabilities(study, scale, options.repeats),
-        trial if isinstance(trial, str) else compare_arms(study, trial),
-        {run.info.id: _or_reason(attribute, study, run) for run in runs},
-    )
+class StudyAnswers:
+    """Each is worked out when it is first asked for. Where there is none, a sentence says why."""
+
+    def __init__(self, study: Study, options: StudyOptions, runs: AskedRuns | None = None) -> None:
+        cohort = study.cohort
+        self.study, self.options, self.runs = study, options, runs or AskedRuns()
+        self.scale = scale_named(cohort, options.scale) if options.scale else cohort.main_scale
+        self.covariates = read_covariates(study, options.adjust, resolve_readings(cohort, options.read))
+        self.notice = NOTICES["invented"] if cohort.invented else None
+        self._attributions: dict[str, Attribution | str] = {}
+
+    @property
+    def doubts(self) -> list[Doubt]:
+        """About how the columns were read."""
+        own = [doubt for source in self.study.sources if isinstance(source, OwnMeasures) for doubt in source.doubts]
+        return list(dict.fromkeys(own + self.covariates.doubts))
+
+    @property
+    def assumed(self) -> list[str]:
+        open_ones = (doubt for doubt in self.doubts if not doubt.is_stated)
+        return with_options({doubt.consequence: doubt.option(doubt.other) for doubt in open_ones})
+
+    @property
+    def stale_runs(self) -> list[staleness.Staleness]:
+        return list(staleness.of_runs([*self.runs.of_severity, *self.runs.to_explain]).values())
+
+    @property
+    def warnings(self) -> list[str]:
+        return list(dict.fromkeys([*self.study.warnings, *(stale.sentence for stale in self.stale_runs)]))
+
+    @cached_property
+    def associations(self) -> Associations | GroupDifferences | str:
+        return _or_reason(what_goes_with, self.study, self.scale, self.covariates)
+
+    @cached_property
+    def repeats(self) -> Repeats:
+        return Repeats(self.study, self.scale, self.options.repeats)
+
+    @cached_property
+    def reliability(self) -> Reliabilities:
+        return reliabilities(self.study, self.scale, self.options.repeats)
+
+    @cached_property
+    def trial(self) -> Trial | str:
+        return _or_reason(lay_out_trial, self.study, self.options.arm, self.options.control, self.options.baseline)
+
+    @cached_property
+    def arms(self) -> Arms | str:
+        return self.trial if isinstance(self.trial, str) else compare_arms(self.study, self.trial, self.covariates)
+
+    def attribution(self, run: Run) -> Attribution | str:
+        if run.info.id not in self._attributions:
+            try:
+                self._attributions[run.info.id] = attribute(self.study, run)
+            except TccError as reason:  # the newest run may be of speech that the cohort no longer has
+                self._attributions[run.info.id] = str(reason)
+        return self._attributions[run.info.id]
+
+
+def _check_options(cohort: Cohort, options: StudyOptions, runs: Sequence[Run]) -> None:
+    answers = StudyAnswers(study_of(MeasuredCohort(cohort, {}, 0, []), runs, options), options)
+    _ = answers.trial, answers.repeats
+    for doubt in answers.doubts:
+        if doubt.needs_answer and not doubt.is_stated:
+            raise TccError(f"{doubt.question} Say which", f"{doubt.option(doubt.taken)} or {doubt.option(doubt.other)}")
 
 
 def study_cohort(
     cohort: Cohort, options: StudyOptions, runs: Sequence[Run] = (), progress: Progress = silent
 ) -> tuple[StudyAnswers, list[str]]:
     """The answers, and warnings. A misspelt option is refused before any voice is measured."""
-    answer_all(study_of(MeasuredCohort(cohort, {}, 0, []), runs), options)
+    _check_options(cohort, options, runs)
     measured = measure_cohort(cohort, progress)
-    study = study_of(measured, runs)
-    return answer_all(study, options, runs), measured.warnings + study.warnings
-
-
-def _named(outcome: Outcome) -> Row:
-    return {"measure": outcome.name, "task": outcome.task}
-
-
-def _cells(name: str, finding: Finding | None) -> Row:
-    keys = [name, f"{name}_ci", f"{name}_p", f"{name}_q", f"{name}_participants"]
-    if finding is None:
-        return dict.fromkeys(keys)
-    effect = finding.effect
-    return dict(zip(keys, [effect.value, [effect.low, effect.high], effect.p, finding.q, effect.people], strict=True))
-
-
-def _association_rows(answers: StudyAnswers) -> Row:
-    found, outcomes = answers.associations, answers.study.measures
-    rows: Row = {"scale": None, "adjusted_for": [], "associations": [], "group_differences": []}
-    if isinstance(found, Associations):
-        rows["scale"], rows["adjusted_for"] = found.scale.name, found.adjusted_for
-        rows["associations"] = [
-            _named(each) | _cells("between", found.between.of(each)) | _cells("within", found.within.of(each))
-            for each in outcomes
-        ]
-    elif isinstance(found, GroupDifferences):
-        rows["adjusted_for"] = found.adjusted_for
-        rows["group_differences"] = [
-            _named(each) | _cells("difference", found.differences.of(each)) for each in outcomes
-        ]
-    return rows
-
-
-def _arm_rows(arms: Arms) -> list[Row]:
-    return [
-        {
-            "outcome": each.outcome.name,
-            "task": each.outcome.task,
-            "visit": each.visit,
-            "arm": each.arm,
-            "control": arms.trial.control,
-            "baseline": arms.trial.baseline,
-            "difference": each.effect.value,
-            "difference_ci": [each.effect.low, each.effect.high],
-            "p": each.effect.p,
-            "q": each.q,
-            "participants": each.effect.people,
-        }
-        for each in arms.differences
-    ]
-
-
-def _attribution_row(found: Attribution) -> Row:
-    row: Row = {"run": found.run.info.id, "metric": found.metric, "participants": found.gain.sample.people}
-    for name in ("explained", "model_alone", "measures_alone", "together", "gain"):
-        row |= {name: getattr(found, name).value, f"{name}_ci": getattr(found, name).interval}
-    return row | {"measures": [_named(each.outcome) | _cells("r", each) for each in found.correlations.found]}
-
-
-def study_document(answers: StudyAnswers) -> Row:
-    """The figures, with names that are kept for good."""
-    return {
-        "cohort": answers.study.cohort.name,
-        "notice": answers.notice,
-        "warnings": answers.study.warnings,
-        "fingerprint": answers.study.fingerprint,
-        "stale": bool(stale_runs(answers.study)),
-        **_association_rows(answers),
-        "reliability": [
-            _named(outcome)
-            | {"icc": each.icc, "icc_ci": [each.low, each.high], "sem": each.sem, "mdc": each.mdc}
-            | {"source": each.source, "participants": each.people}
-            for outcome, each in answers.reliability.found.items()
-        ],
-        "arms": [] if isinstance(answers.arms, str) else _arm_rows(answers.arms),
-        "assumed": [] if isinstance(answers.arms, str) else with_options(answers.arms.trial.assumed),
-        "listening": [_attribution_row(each) for each in answers.attributions.values() if not isinstance(each, str)],
-    }
+    answers = StudyAnswers(study_of(measured, runs, options), options, usual_runs(cohort, runs))
+    return answers, measured.warnings + answers.warnings + answers.assumed

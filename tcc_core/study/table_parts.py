@@ -7,6 +7,7 @@ from collections.abc import Sequence
 import pandas as pd
 
 from tcc_core import names
+from tcc_core.cohorts.columns import item_name
 from tcc_core.cohorts.identifiers import EXCLUSION
 from tcc_core.importers.spreadsheet.exports import ARM_COLUMN
 from tcc_core.records.cohorts import Cohort
@@ -24,7 +25,7 @@ def day_name(days: int | str) -> str:
     return f"day {int(days):+}"
 
 
-def _occasion(visit: Visit) -> str | None:
+def occasion(visit: Visit) -> str | None:
     """Visits that are named by their dates are all of one kind."""
     is_day = not visit.date and DAYS in visit.info and re.fullmatch(r"day [+-]\d+", visit.visit)
     return None if is_day or visit.visit == visit.date else visit.visit
@@ -34,10 +35,10 @@ def places(cohort: Cohort) -> list[Place]:
     """Each visit with its own tasks, excluded or not, and those that anyone else recorded at that visit."""
     usual: dict[str | None, set[str]] = defaultdict(set)
     for visit in cohort.visits:
-        usual[_occasion(visit)].update(filter(None, visit.tasks))
+        usual[occasion(visit)].update(filter(None, visit.tasks))
     found = []
     for visit in cohort.visits:
-        tasks = usual[_occasion(visit)] | {file.task for file in visit.files}
+        tasks = usual[occasion(visit)] | {file.task for file in visit.files}
         found += [(visit, task) for task in sorted(tasks) or [""]]
     return found
 
@@ -90,5 +91,5 @@ def item_columns(cohort: Cohort, rows: Sequence[Place]) -> dict[str, Column]:
             columns[f"{name}_corrected"] = Column(corrected, "", meaning)
         for number, (_, values) in enumerate(items.items(), 1):
             meaning = f"Item {number} of {name} as it was scored, after any reversal. Empty if it was not answered."
-            columns[f"{name}_item_{number}"] = Column(values, "points", meaning)
+            columns[item_name(name, number)] = Column(values, "points", meaning)
     return columns

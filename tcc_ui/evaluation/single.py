@@ -2,10 +2,11 @@
 
 import streamlit as st
 
+from tcc_core.evaluation.subgroups import RunColumns
 from tcc_core.records.runs import RunInfo
 from tcc_core.reporting import tables
 from tcc_core.reporting.run_views.base import RunView
-from tcc_core.storage import checkpoint_store, run_store
+from tcc_core.storage import checkpoint_store, cohort_store, run_store
 from tcc_ui import frame, once, out_of_date, show, stored
 from tcc_ui.evaluation import address, kinds, parts
 from tcc_ui.files import download
@@ -16,10 +17,10 @@ def open_run(run_id: str) -> None:
     st.session_state.update({"view": address.VIEWS["run"], "run": run_id})
 
 
-def _report(view: RunView, prevalence: float | None) -> str:
+def _report(view: RunView, prevalence: float | None, subgroups: list[str]) -> str:
     from tcc_core.reporting.report import render_report  # its methods load torch
 
-    return render_report(view, prevalence)
+    return render_report(view, prevalence, subgroups)
 
 
 def _delete(run_id: str) -> None:
@@ -37,7 +38,30 @@ def _offer_deletion(info: RunInfo) -> None:
         once.button("Delete this run", info.id, type="primary", on_click=frame.callback(_delete, info.id))
 
 
-def _audits(view: RunView) -> None:
+def _subgroups(view: RunView) -> list[str]:
+    """Returns the columns that the user has chosen."""
+    show.heading(
+        "Subgroups",
+        "By sex, age and site where they vary, and by any column that you add. A subgroup with too few people has no "
+        "interval. The more you look at, the likelier it is that one looks weak by luck.",
+    )
+    info = view.info
+    stamp = stored.cohort_stamp(info.cohort.name) if info.cohort.name in cohort_store.names() else None
+    columns = stored.about_runs(("columns", stamp), [info.id], lambda: RunColumns(view.run))
+    offered = [name for name in columns.names() if name not in ("sex", "age", "site")]
+    names = st.multiselect("Also split by", offered, key=f"subgroups-{info.id}", persist_state="session")
+    with frame.guarded():
+        chosen = columns.subgroups(names)
+        table = stored.about_runs(("subgroups", stamp, names), [info.id], lambda: view.subgroups_table(chosen))
+        if not table.empty:
+            show.table(table, "subgroups", out_of_date.about(info))
+        for remark in chosen.remarks:
+            st.caption(plain(remark))
+    return names
+
+
+def _audits(view: RunView) -> list[str]:
+    """Returns the columns of the subgroups that the user has chosen."""
     about = out_of_date.about(view.info)
     show.heading(
         "Does the voice add anything?",
@@ -45,13 +69,10 @@ def _audits(view: RunView) -> None:
         "If one does well, the voice model may have learned the same shortcut.",
     )
     show.table(view.rivals_table(), "rivals", about)
-    if view.evidence.subgroups:
-        show.heading("Subgroups", "A subgroup with too few people has no interval.")
-        show.table(view.subgroups_table(), "subgroups", about)
-    else:
-        show.heading("Subgroups", "The cohort records no sex, age or site that varies.")
+    subgroups = _subgroups(view)
     show.heading("Fold by fold", "Each fold has its own model. The figures above pool their predictions.")
     show.table(view.folds_table(), "folds", about)
+    return subgroups
 
 
 def show_run(infos: parts.Infos) -> None:
@@ -79,12 +100,12 @@ def show_run(infos: parts.Infos) -> None:
     kind = kinds.kind_of(run)
     kind.results({info.scorer_title: run}, parts.choose_level("run-level"), "run")
     prevalence = kind.own_checks(view)
-    _audits(view)
+    subgroups = _audits(view)
     with st.expander("Participant flow, and how to repeat this run", icon=":material/list:"):
         show.table(tables.flow(run))
         st.code(info.command, "bash", wrap_lines=True)
         st.caption(plain(f"Run {info.id}"))
     with top:
-        download("Report", lambda: _report(view, prevalence), f"{info.id}.html")
+        download("Report", lambda: _report(view, prevalence, subgroups), f"{info.id}.html")
         if not stored.is_bundled(info):
             _offer_deletion(info)

@@ -1,70 +1,59 @@
 """Did the arms differ?"""
 
+import contextlib
+
 import streamlit as st
 
 from tcc_core.cohorts.visit_order import baseline_of, visit_names
-from tcc_core.records.scales import Scale
-from tcc_core.reporting import study_figures, study_tables, study_text
-from tcc_core.study.arms import (
-    Trial,
-    compare_arms,
-    lay_out_trial,
-    possible_arm_columns,
-    usual_arm_column,
-)
-from tcc_core.study.outcomes import Study
-from tcc_ui import show
+from tcc_core.errors import Unanswerable
+from tcc_core.reporting.study import arms, sections
+from tcc_core.study.trial import lay_out_trial, possible_arm_columns, usual_arm_column
+from tcc_ui import show, stored
 from tcc_ui.study import parts
-
-_READING = (
-    "A mixed model compares the arms at each follow-up, as if they had begun alike. It uses everyone with a baseline "
-    "and any follow-up. q is the p-value corrected for the number of comparisons."
-)
+from tcc_ui.study.desk import Desk, chosen, key
 
 
-def _trial(study: "Study") -> "Trial":
+def _choose_trial(desk: Desk) -> None:
     """The controls show what was taken from the cohort, until the user chooses otherwise."""
-
+    cohort, study = desk.cohort, desk.study()
     left, middle, right = st.columns(3)
-    columns, usual = possible_arm_columns(study), usual_arm_column(study)
+    columns = stored.about_cohort("arm columns", cohort.name, lambda: possible_arm_columns(study))
     column = left.selectbox(
-        "Column of the arms", columns, None, placeholder=usual or "Choose", **parts.key(study, "arm")
+        "Column of the arms", columns, None, placeholder=usual_arm_column(cohort) or "Choose", **key(cohort, "arm")
     )
-    visits = visit_names(study.cohort)
     baseline = right.selectbox(
-        "Baseline", visits, None, placeholder=baseline_of(study.cohort), **parts.key(study, "baseline")
+        "Baseline", visit_names(cohort), None, placeholder=baseline_of(cohort), **key(cohort, "baseline")
     )
-    usual_trial = lay_out_trial(study, column, baseline=baseline)
-    arms = [usual_trial.control, *usual_trial.treated]
-    control = middle.selectbox(
-        "Compare with", arms, None, placeholder=usual_trial.control, **parts.key(study, f"control-{usual_trial.column}")
-    )
-    return lay_out_trial(study, column, control, baseline)
+    with contextlib.suppress(Unanswerable):  # the answer says why
+        usual = lay_out_trial(study, column, baseline=baseline)
+        middle.selectbox(
+            "Compare with", usual.arms, None, placeholder=usual.control, **key(cohort, f"control-{usual.column}")
+        )
 
 
-def chosen_options(study: "Study") -> dict[str, str | None]:
-    column = parts.chosen(study, "arm") or usual_arm_column(study)
-    return {
-        "arm": column,
-        "control": parts.chosen(study, f"control-{column}"),
-        "baseline": parts.chosen(study, "baseline"),
-    }
+def _choose_visit(desk: Desk, visits: list[str]) -> str:
+    if chosen(desk.cohort, "visit") not in visits:
+        st.session_state[key(desk.cohort, "visit")["key"]] = visits[-1]
+    return st.selectbox("At the visit", visits, **key(desk.cohort, "visit"))
 
 
-def show_arms(study: "Study", scale: "Scale | None") -> None:
-    found = compare_arms(study, _trial(study))
-    parts.answer(study_text.about_arms(found))
-    if not found.differences:
+def show_arms(desk: Desk) -> None:
+    _choose_trial(desk)
+    answers = desk.answers()
+    with st.spinner("Fitting the models"):
+        section = sections.of_arms(answers)
+    parts.answer(section)
+    study, found = answers.study, answers.arms
+    if isinstance(found, str) or not found.differences:
         return
     left, right = st.columns([3, 2], gap="large")
     with left:
-        parts.forest(study, "outcome", study_figures.arms_forest(study, found))
+        parts.forest(desk, "outcome", arms.forest(study, found, _choose_visit(desk, arms.compared_visits(found))))
     with right:
-        outcome = parts.choose_outcome(
-            study, "outcome", list(dict.fromkeys(each.outcome for each in found.differences))
-        )
-        parts.chart(study_figures.arms_over_time(study, found.trial, outcome), "over-time")
-        st.caption("Observed means with 95% intervals, and the numbers remaining. The model's differences:")
+        outcome = parts.choose_outcome(desk, "outcome", list(dict.fromkeys(each.outcome for each in found.differences)))
+        picture = arms.over_time(study, found, outcome)
+        parts.chart(picture.figure, "over-time")
+        st.caption(f"{picture.caption} The model's differences:")
         own = [each for each in found.differences if each.outcome is outcome]
-        st.markdown(show.bullets(f"{each.arm} at {each.visit}: {study_text.difference(each)}" for each in own))
-    parts.numbers(study, "arms", study_tables.arms(found), _READING)
+        st.markdown(show.bullets(f"{each.arm} at {each.visit}: {arms.difference(each)}" for each in own))
+    parts.numbers(desk, section)

@@ -2,60 +2,58 @@
 
 import streamlit as st
 
-from tcc_core.records.runs import Run, RunInfo
-from tcc_core.records.scales import Scale
-from tcc_core.reporting import run_figures, study_figures, study_tables, study_text
-from tcc_core.study.attribution import attribute
-from tcc_core.study.outcomes import Study
+from tcc_core.records.runs import Run
+from tcc_core.reporting.study import models, sections
 from tcc_ui import frame, out_of_date, stored
-from tcc_ui.evaluation import parts as evaluation
 from tcc_ui.study import parts
+from tcc_ui.study.desk import ATTRIBUTION_RUN, SEVERITY_RUN, Desk, key
 
 
-def _choose_run(study: "Study", name: str, infos: dict[str, RunInfo], advice: str) -> Run | None:
-    if not infos:
-        parts.answer(study_text.Reply([advice], []))
-        frame.link("Train", "Train a model", cohort=study.cohort.name)
+def choose_run(desk: Desk, control: str, title: str = "Run") -> Run | None:
+    if (shown := desk.shown_run(control)) is None:
         return None
-    run = evaluation.choose_run("Run", infos, parts.key(study, name)["key"])
+    own_key = key(desk.cohort, control)
+    st.session_state[own_key["key"]] = shown
+    titles = stored.run_titles(desk.runs_for(control))
+    run = stored.run(st.selectbox(title, titles, format_func=titles.__getitem__, **own_key))
     with st.container():
-        out_of_date.show([run.info.id], parts.key(study, name)["key"], "This run")
+        out_of_date.show([run.info.id], own_key["key"], "This run")
     return run
 
 
-def show_severity(study: "Study", scale: "Scale | None") -> None:
-    infos = {name: info for name, info in stored.held_out_runs(study.cohort.name).items() if info.cohort.scale}
-    advice = (
-        "No model has yet learned to estimate a total here. On the Train page, choose a total under “What it learns”."
-    )
-    if not (
-        run := _choose_run(study, "severity-run", infos, advice if scale else "The cohort has no scale to estimate.")
-    ):
+def show_severity(desk: Desk) -> None:
+    run = choose_run(desk, SEVERITY_RUN)
+    section = sections.of_severity(desk.answers(), stored.worked_out(run.info.id) if run else None)
+    parts.answer(section)
+    if run is None:
+        if desk.cohort.scales:
+            frame.link("Train", "Train a model, with a total under “What it learns”", cohort=desk.cohort.name)
         return
-    view, estimated = stored.worked_out(run.info.id), run.info.cohort.scale
-    parts.answer(study_text.Reply(list(view.finding().values()), view.worries()))
-    if estimated and not view.sample.too_few:
-        figure = run_figures.predicted_against_true({"a visit": run.by_visit}, estimated)
+    for picture in section.pictures():
         with st.columns([3, 2])[0]:
-            parts.chart(study_figures.mark(figure, study), "predicted")
+            parts.chart(picture.figure, "predicted")
+    parts.numbers(desk, section)
+    st.caption("One person's estimated totals are under “Did this person change?”.")
     frame.link("Evaluation", "Confounds, subgroups and this run's report", run=run.info.id)
 
 
-def show_attribution(study: "Study", scale: "Scale | None") -> None:
-    advice = "No model has yet been tested on this cohort, on people whom it never heard."
-    if not (run := _choose_run(study, "attribution-run", stored.held_out_runs(study.cohort.name), advice)):
-        return
+def show_attribution(desk: Desk) -> None:
+    run = choose_run(desk, ATTRIBUTION_RUN)
+    answers = desk.answers()
     with st.spinner("Working it out"):
-        found = attribute(study, run)
-    parts.answer(study_text.about_attribution(found))
-    if not found.correlations.found:
+        section = sections.of_attribution(answers, run)
+    parts.answer(section)
+    if run is None:
+        frame.link("Train", "Train a model", cohort=desk.cohort.name)
         return
-    series = {"With the score": found.correlations}
+    found = answers.attribution(run)
+    if isinstance(found, str) or not found.correlations.found:
+        return
     left, right = st.columns([3, 2], gap="large")
     with left:
-        parts.forest(study, "heard", study_figures.forest(study, series))
+        parts.forest(desk, "heard", models.forest(answers.study, found))
     with right:
-        clearest = min(found.correlations.found, key=lambda each: each.effect.p).outcome
-        outcome = parts.choose_outcome(study, "heard", [each.outcome for each in found.correlations.found], clearest)
-        parts.chart(study_figures.between(study, outcome, found.score), "heard")
-    parts.numbers(study, "listening", study_tables.findings(series), "Correlations of people's means.", run)
+        clearest = found.correlations.clearest.outcome
+        outcome = parts.choose_outcome(desk, "heard", [each.outcome for each in found.correlations.found], clearest)
+        parts.chart(models.against_score(answers.study, found, outcome), "heard")
+    parts.numbers(desk, section)

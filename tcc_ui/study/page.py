@@ -2,36 +2,32 @@
 
 import streamlit as st
 
-from tcc_core.errors import Unanswerable
 from tcc_core.records.cohorts import Cohort
 from tcc_core.records.runs import Run
-from tcc_core.records.scales import Scale
-from tcc_core.reporting import study_text
-from tcc_core.reporting.study_report import render_study_report
+from tcc_core.reporting import style
+from tcc_core.reporting.study import section
+from tcc_core.reporting.study.report import render_study_report
 from tcc_core.storage import cohort_store
-from tcc_core.study.outcomes import Study
-from tcc_core.study.questions import StudyOptions, answer_all, study_of
+from tcc_core.study.questions import StudyOptions
 from tcc_ui import example, frame, measuring, out_of_date, show, stored
 from tcc_ui.files import download
-from tcc_ui.study import arms, associations, models, parts, person
+from tcc_ui.study import arms, associations, columns, models, person
+from tcc_ui.study.desk import Desk, key
 
 _VIEWS = {
-    study_text.SEVERITY: associations.show_associations,
-    study_text.CHANGE: person.show_person,
-    study_text.ARMS: arms.show_arms,
-    study_text.HOW_SEVERE: models.show_severity,
-    study_text.ATTRIBUTION: models.show_attribution,
+    section.SEVERITY: associations.show_associations,
+    section.CHANGE: person.show_person,
+    section.ARMS: arms.show_arms,
+    section.HOW_SEVERE: models.show_severity,
+    section.ATTRIBUTION: models.show_attribution,
 }
 
 
-def _choose_scale(cohort: Cohort) -> Scale | None:
+def _choose_scale(cohort: Cohort) -> str | None:
     if len(cohort.scales) < 2 or cohort.main_scale is None:
-        return cohort.main_scale
+        return None
     names = [scale.name for scale in cohort.scales]
-    key = f"study-scale-{cohort.name}"
-    return cohort.scale(
-        st.selectbox("Scale", names, names.index(cohort.main_scale.name), key=key, persist_state="session")
-    )
+    return st.selectbox("Scale", names, names.index(cohort.main_scale.name), **key(cohort, "scale"))
 
 
 def _choose_runs(cohort: Cohort) -> list[Run]:
@@ -43,25 +39,21 @@ def _choose_runs(cohort: Cohort) -> list[Run]:
         format_func=stored.run_titles(infos).__getitem__,
         placeholder="None",
         help="Each person's scores come from a model that was not trained on them.",
-        key=f"study-runs-{cohort.name}",
-        persist_state="session",
+        **key(cohort, "runs"),
     )
     return [stored.run(name) for name in names]
 
 
-def _report(study: "Study", scale: Scale | None, runs: list[Run]) -> None:
-    repeats = parts.chosen(study, "repeats") or ()
-    options = StudyOptions(
-        scale=scale.name if scale else None,
-        adjust=tuple(parts.chosen(study, "adjust") or ()),
-        repeats=tuple(repeats) if len(repeats) > 1 else (),
-        **arms.chosen_options(study),
-    )
+def _report(desk: Desk) -> None:
+    answers = desk.answers()
+    study = answers.study
+    about = [answers.scale.name] if answers.scale else []
+    about += ["adjusted for", *answers.covariates.names] if answers.covariates.names else []
     with st.container(horizontal=True, vertical_alignment="center"):
         download(
             "Report, with a methods paragraph",
-            lambda: render_study_report(answer_all(study, options, runs)),
-            f"{study.cohort.name}-study.html",
+            lambda: render_study_report(answers),
+            style.file_name(" ".join([study.cohort.name, "study", *about])) + ".html",
         )
         st.caption("The camera on a figure saves it as", width="content")
         st.segmented_control(
@@ -97,19 +89,18 @@ def show_study() -> None:
             return
     with top:
         scale, runs = _choose_scale(cohort), _choose_runs(cohort)
-    ids = [run.info.id for run in runs]
+    measures, adjust = columns.choose(cohort)
+    desk = Desk(measured, runs, StudyOptions(scale, adjust, measure=measures, read=columns.readings(cohort)))
+    answers, ids = desk.answers(), [run.info.id for run in runs]
     with st.container():
-        out_of_date.show(ids, f"study-runs-{cohort.name}")
-    of_runs = [stale.sentence for stale in stored.stale_runs(ids).values()]
-    made_of = "study", measured.unmeasured, measured.overwritten, ids, of_runs
-    study = stored.about_cohort(made_of, cohort.name, lambda: study_of(measured, runs))
+        columns.ask(cohort, answers.doubts)
     with st.container():
-        show.warnings(warning for warning in study.warnings if warning not in [*of_runs, *measured.remarks])
+        out_of_date.show(ids, key(cohort, "runs")["key"])
+    said = [*(stale.sentence for stale in stored.stale_runs(ids).values()), *measured.remarks]
+    with st.container():
+        show.warnings(warning for warning in answers.study.warnings if warning not in said)
     for tab, view in zip(st.tabs(list(_VIEWS), key="question", on_change="rerun"), _VIEWS.values(), strict=True):
         if tab.open:
             with tab, frame.guarded():
-                try:
-                    view(study, scale)
-                except Unanswerable as reason:
-                    parts.answer(study_text.unanswered(str(reason)))
-    _report(study, scale, runs)
+                view(desk)
+    _report(desk)

@@ -8,7 +8,7 @@ from tcc_core.cohorts.visit_order import baseline_of, visit_names
 from tcc_core.errors import Question
 from tcc_core.records.importing import Correction
 from tcc_core.storage import cohort_store
-from tcc_core.study.arms import _usual_control
+from tcc_core.study.trial import _usual_control
 from tests.importers.tables import files_of, reasons, scores_of, text
 from tests.speech import CASES, voice, write
 from tests.tools import tcc

@@ -139,7 +139,8 @@ class Reader:
         return self.options.but(visit_order=order) if is_open and is_whole else self.options
 
     def read(self) -> Draft:
-        draft, visits, baseline = self.draft, self.rows.records(), None
+        known_uneven = self.stored.uneven_columns if self.stored and self.earlier else []
+        draft, visits, baseline = self.draft, self.rows.records(known_uneven), None
         self._rename_stored(visits)
         if self.rows.date_order:
             self.context.remember(dates=self.rows.date_order)
@@ -153,6 +154,12 @@ class Reader:
             visits, self.earlier, self.proposed
         )
         draft.column_uses, draft.settled = self._column_uses(), self.context.settled
+        draft.item_columns = {
+            parts[0]: (source.scale.name, number)
+            for source in self.scales
+            for number, parts in enumerate(source.items, 1)
+            if len(parts) == 1
+        }
         draft.rows_found = len({(row.sheet, row.number) for row in self.table.rows})
         draft.visits_found = len(visits)
         return draft

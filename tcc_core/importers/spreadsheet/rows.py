@@ -6,12 +6,14 @@ from collections import defaultdict
 from collections.abc import Collection
 from dataclasses import dataclass, field
 
+from tcc_core.cohorts.tasks import task_name
 from tcc_core.cohorts.visit_words import abbreviation_key, is_unscheduled, is_visit_name
 from tcc_core.errors import TccError
 from tcc_core.importers.draft import Draft
 from tcc_core.importers.spreadsheet.classes import ClassColumn
 from tcc_core.importers.spreadsheet.repeats import Repeats
 from tcc_core.importers.spreadsheet.totals import Rating, ScaleColumns
+from tcc_core.importers.spreadsheet.uneven import UnevenColumns
 from tcc_core.names import Spellings, id_key, signed_key, vocabulary
 from tcc_core.records.importing import ImportOptions
 from tcc_core.records.visits import UNNAMED, Visit
@@ -272,11 +274,20 @@ class VisitRows:
             return "Its rows give different sites or sexes: give each person an id of their own."
         return None
 
-    def records(self) -> list[Visit]:
+    def _task(self, row: Row) -> str:
+        return task_name(self.spelled(row, "task")) if self.cell(row, "task") else ""
+
+    def records(self, known_uneven: Collection[str] = ()) -> list[Visit]:
         """One for each of `visits`. Those with a conflict have no ratings, and the conflict is listed."""
-        records = []
-        for visit in self.visits:
-            record = Visit(participant=visit.participant, visit=visit.name, date=visit.date, info=self._info(visit))
+        task_rows = [[(self._task(row), row) for row in visit.rows] for visit in self.visits]
+        own_columns = [column for column in self.table.columns if column in self.own_columns]
+        uneven, records = UnevenColumns(task_rows, own_columns, known_uneven), []
+        self.draft.uneven_columns = uneven.names
+        for note in uneven.notes():
+            self.draft.note(note)
+        for visit, rows in zip(self.visits, task_rows, strict=True):
+            info = self._info(visit) | uneven.cells_by_task(rows)
+            record = Visit(participant=visit.participant, visit=visit.name, date=visit.date, info=info)
             visit.conflict = self._conflict(visit)
             if visit.conflict:
                 self.draft.exclude(record.name, visit.conflict, visit.participant)

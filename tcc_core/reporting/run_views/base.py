@@ -9,6 +9,7 @@ from tcc_core.evaluation.audits import Rival
 from tcc_core.evaluation.evidence import Evidence, Figures, evaluate
 from tcc_core.evaluation.metrics import Sample
 from tcc_core.evaluation.seeds import run_metrics
+from tcc_core.evaluation.subgroups import Subgroups
 from tcc_core.evaluation.targets import target_of
 from tcc_core.records.runs import Run, RunInfo
 from tcc_core.reporting import tables
@@ -142,8 +143,13 @@ class RunView:
             )
         return pd.DataFrame(rows)
 
-    def subgroups_table(self) -> pd.DataFrame:
-        return tables.parts("Subgroup", self.evidence.subgroups, self.target, self.target.metrics.of_subgroups)
+    def subgroups_table(self, chosen: Subgroups | None = None) -> pd.DataFrame:
+        """The usual subgroups, and then those that the user has chosen."""
+        parts = chosen.parts if chosen else {}
+        figures = {name: self.target.bootstrap(visits).estimates() for name, visits in parts.items()}
+        return tables.parts(
+            "Subgroup", self.evidence.subgroups | figures, self.target, self.target.metrics.of_subgroups
+        )
 
     def folds_table(self) -> pd.DataFrame:
         title, folds = "Site" if self.info.protocol == "site" else "Fold", self.info.folds

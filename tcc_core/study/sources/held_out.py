@@ -24,13 +24,14 @@ def speech_keys(cohort: Cohort, run: Run) -> dict[tuple[str, str], str]:
 
 
 def held_out_predictions(cohort: Cohort, run: Run) -> pd.DataFrame:
-    """`held_out`, `fold` and any of the run's outputs, indexed by participant and visit."""
+    """`held_out`, `fold`, any `low` and `high`, and the run's outputs, indexed by participant and visit."""
     if run.info.shared_participants:
         raise TccError(
             f"Run {run.info.id} was tested on people it was trained on, so its predictions are not held out."
         )
     tested = run.by_visit
     table = pd.DataFrame({"held_out": tested.score, "fold": [run.info.folds[number].name for number in tested.fold]})
+    table = table.join(tested.filter(["low", "high"]))
     for name in run.info.outputs:
         table[name] = tested.row.map(run.segments.set_index("visit")[name])
     by_sound = table.groupby(tested.key).last()

@@ -11,10 +11,11 @@ from tcc_core.features.voice import praat
 from tcc_core.features.voice.cohorts import MeasuredCohort
 from tcc_core.features.voice.definitions import FLAGS, MEASURES, Measurement, measures_of
 from tcc_core.records.cohorts import Cohort
+from tcc_core.records.recordings import VOWEL
 from tcc_core.records.visits import Visit
 from tcc_core.study.outcomes import Column, Outcome, Place
-from tcc_core.version import __version__ as __version__
 
+_UNITS_IN_PROPORTION = ("Hz", "s", "%")
 _ABOUT_RECORDINGS = {
     "recordings": "How many files were measured together.",
     "speech_s": "Seconds of the participant's speech, or of vowel.",
@@ -46,6 +47,7 @@ def _of_task(task: str, found: list[Measurement | None], names_task: bool) -> li
             measure.unit,
             values[measure.name],
             halves=pd.DataFrame({"first": first[measure.name], "second": second[measure.name]}),
+            is_in_proportion=measure.unit in _UNITS_IN_PROPORTION,
         )
         for measure in measures_of(task)
         if measure.name in values and values[measure.name].notna().any()
@@ -119,10 +121,16 @@ class VoiceMeasures:
         return warnings
 
     def methods(self) -> list[str]:
-        return [
+        tasks = {task for *_, task in self.measured.measurements}
+        if not tasks:
+            return []
+        sentences = [
             f"Voice measures were taken for each task with Praat {praat.version()} (parselmouth "
-            f"{version('praat-parselmouth')}) in TCC Workbench {__version__}.",
-            "Pauses were silences of 0.3 s or more within the participant's own turns, syllables were counted as "
-            "nuclei (de Jong and Wempe, 2009), and the pitch range was fitted to each recording.",
-            _turns_methods(self.measured.cohort),
+            f"{version('praat-parselmouth')}), with the pitch range fitted to each recording."
         ]
+        if tasks != {VOWEL}:
+            sentences.append(
+                "Pauses were silences of 0.3 s or more within the participant's own turns, and syllables were counted "
+                "as nuclei (de Jong and Wempe, 2009)."
+            )
+        return [*sentences, _turns_methods(self.measured.cohort)]

@@ -1,0 +1,141 @@
+"""Any of a cohort's columns by its name: one of the user's own, a scale's total, or an item."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import pandas as pd
+
+from tcc_core import names
+from tcc_core.cohorts.column_reading import HOW, ColumnReader, Doubt
+from tcc_core.cohorts.lookup import find_scale_name
+from tcc_core.errors import TccError
+from tcc_core.records.cohorts import Cohort
+
+Readings = Mapping[str, Sequence[str]]
+"""By column, the words of `column_reading.HOW` that the user has given."""
+_ALWAYS_GROUPS = ("sex", "site")
+
+
+class Rating(NamedTuple):
+    scale: str
+    item: int | None = None
+    """From 1. Without it, the total."""
+
+
+def item_name(scale: str, number: int) -> str:
+    """As the exported table has it."""
+    return f"{scale}_item_{number}"
+
+
+def own_texts(cohort: Cohort, name: str) -> pd.Series:
+    return pd.Series([visit.info.get(name) or None for visit in cohort.visits], dtype=object)
+
+
+def ratings(cohort: Cohort) -> dict[str, Rating]:
+    """The totals, and the items under the names that they had in the user's table."""
+    found = {scale.name: Rating(scale.name) for scale in cohort.scales}
+    as_typed = {Rating(*item): name for name, item in cohort.item_columns.items()}
+    for scale in cohort.scales:
+        count = max((len(visit.items.get(scale.name, [])) for visit in cohort.visits), default=0)
+        for item in (Rating(scale.name, number) for number in range(1, count + 1)):
+            found[as_typed.get(item) or item_name(scale.name, item.item or 0)] = item
+    return found
+
+
+def rating_values(cohort: Cohort, rating: Rating) -> pd.Series:
+    if rating.item is None:
+        return pd.Series([visit.scores.get(rating.scale) for visit in cohort.visits], dtype=float)
+    answers = (dict(enumerate(visit.items.get(rating.scale, []), 1)) for visit in cohort.visits)
+    return pd.Series([own.get(rating.item) for own in answers], dtype=float)
+
+
+def resolve_column(cohort: Cohort, typed: str) -> tuple[str, Rating | None]:
+    """Its name, and what it is if it is none of the user's own columns."""
+    own, rated = cohort.own_columns, ratings(cohort)
+    exported = {item_name(each.scale, each.item): each for each in rated.values() if each.item}
+    known: dict[str, Rating | None] = {**exported, **rated, **dict.fromkeys(own)}
+    alike = [name for name in known if names.column_key(name) == names.column_key(typed)]
+    if typed not in known and len({known[name] or name for name in alike}) > 1:
+        raise TccError(f"“{typed}” could be “{alike[0]}” or “{alike[1]}”. Spell it exactly as one of them.")
+    name = typed if typed in known else alike[0] if alike else None
+    name = name or find_scale_name(typed, [scale.name for scale in cohort.scales])
+    name = name or names.resolve(typed, [*own, *rated], "column")
+    return name, known[name]
+
+
+def parse_readings(texts: Sequence[str]) -> dict[str, list[str]]:
+    """From a command's COLUMN=HOW."""
+    readings: dict[str, list[str]] = {}
+    for text in texts:
+        column, _, word = text.rpartition("=")
+        if not column.strip():
+            raise TccError(f"“{text}” does not say how to read a column: write COLUMN=HOW, such as device=groups.")
+        readings.setdefault(column.strip(), []).append(word)
+    return readings
+
+
+def resolve_readings(cohort: Cohort, readings: Readings) -> dict[str, list[str]]:
+    known, found = [word for words in HOW.values() for word in words], dict[str, list[str]]()
+    for typed, given in readings.items():
+        words = [word.strip().casefold() for word in ([given] if isinstance(given, str) else given)]
+        if unknown := [word for word in words if word not in known]:
+            raise TccError(f"A column cannot be read as “{unknown[0]}”. The ways are: {', '.join(known)}.")
+        found.setdefault(resolve_column(cohort, typed)[0], []).extend(words)
+    return found
+
+
+def check_is_even(cohort: Cohort, name: str) -> None:
+    if name not in cohort.uneven_columns:
+        return
+    if by_task := list(cohort.columns_by_task(name).values()):
+        raise TccError(f"“{name}” has a value for each task. Choose one of them, such as “{by_task[0]}”.")
+    raise TccError(
+        f"“{name}” has different values in the rows of one visit, and only the first was kept. Give each visit one "
+        "value in your table, and import it again in place of this cohort."
+    )
+
+
+@dataclass(frozen=True, eq=False)
+class Covariate:
+    """A column to adjust for, or to split by."""
+
+    name: str
+    values: pd.Series
+    """For each visit: a float for an amount, a text for a group, or NaN."""
+    changes: bool
+    """Between anyone's visits. If not, each person's value stands at all their visits."""
+    doubts: Sequence[Doubt] = ()
+
+    @property
+    def is_amount(self) -> bool:
+        return pd.api.types.is_numeric_dtype(self.values)
+
+
+def _covariate(name: str, values: pd.Series, people: pd.Series, doubts: Sequence[Doubt] = ()) -> Covariate:
+    changes = bool((values.groupby(people).nunique() > 1).any())
+    return Covariate(name, values if changes else values.groupby(people).transform("first"), changes, doubts)
+
+
+def read_covariate(name: str, texts: pd.Series, people: pd.Series, stated: Sequence[str] = ()) -> Covariate:
+    reader = ColumnReader(name, texts, stated)
+    if name in _ALWAYS_GROUPS:
+        values = reader.groups()
+    elif name == "age":
+        values = pd.to_numeric(texts, errors="coerce").groupby(people).transform("first")
+    else:
+        values = reader.amounts_or_groups()
+        is_written_once = texts[people.duplicated()].isna().all() and texts[~people.duplicated()].notna().all()
+        if texts.isna().any() and (not is_written_once or "empty-none" in stated):
+            values = reader.with_empty_cells_settled(values)
+    return _covariate(name, values, people, reader.doubts)
+
+
+def covariate(cohort: Cohort, typed: str, readings: Readings) -> Covariate:
+    """`readings` must be resolved."""
+    name, rating = resolve_column(cohort, typed)
+    people = pd.Series([visit.participant for visit in cohort.visits])
+    if rating:
+        return _covariate(name, rating_values(cohort, rating), people)
+    check_is_even(cohort, name)
+    return read_covariate(name, own_texts(cohort, name), people, readings.get(name, ()))

@@ -1,0 +1,77 @@
+"""What a study's answers are adjusted for: any columns, and the visit."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import pandas as pd
+
+from tcc_core import names
+from tcc_core.cohorts.column_reading import Doubt
+from tcc_core.cohorts.columns import Covariate, Readings, covariate
+from tcc_core.errors import TccError
+from tcc_core.evaluation.adjusting import Adjustment
+from tcc_core.study.outcomes import Outcome, Study
+from tcc_core.study.table_parts import occasion
+
+VISIT = "visit"
+
+
+def occasions(study: Study) -> pd.Series:
+    """Visits that are named by their dates count as each person's first, second and so on."""
+    named = pd.Series([occasion(visit) for visit in study.cohort.visits], dtype=object)
+    return named.fillna("number " + study.visits.groupby("participant").cumcount().astype(str))
+
+
+@dataclass(frozen=True)
+class Covariates:
+    columns: Sequence[Covariate] = ()
+    occasions: pd.Series | None = None
+    """They are there if the visit is adjusted for."""
+
+    @property
+    def names(self) -> list[str]:
+        return [each.name for each in self.columns] + ([] if self.occasions is None else [VISIT])
+
+    @property
+    def doubts(self) -> list[Doubt]:
+        return [doubt for each in self.columns for doubt in each.doubts]
+
+    def within_people(self) -> "Covariates":
+        """The others cannot explain a change within a person."""
+        return replace(self, columns=[each for each in self.columns if each.changes])
+
+    def beside_arms(self, arm_column: str) -> "Covariates":
+        """The model of the arms has the arm and the visit in it already."""
+        return Covariates([each for each in self.columns if each.name != arm_column])
+
+    def adjustment(self, outcome: Outcome | None = None) -> Adjustment:
+        """Each fold's model has a level of its own, which leans away from the people whom it tests."""
+        fixed = {number: each.values for number, each in enumerate(self.columns) if not each.changes}
+        changing = {number: each.values for number, each in enumerate(self.columns) if each.changes}
+        if outcome is not None and outcome.folds is not None:
+            fixed[len(self.columns)] = outcome.folds
+        return Adjustment(pd.DataFrame(fixed), pd.DataFrame(changing), self.occasions)
+
+
+NO_COVARIATES = Covariates()
+
+
+def _check(found: Covariate, people: int) -> None:
+    values = found.values.nunique()
+    if values < 2:
+        raise TccError(f"It cannot adjust for “{found.name}”, which has {'only one value' if values else 'no values'}.")
+    if not found.is_amount and found.name != "site" and values > max(people / 2, 12):
+        raise TccError(f"It cannot adjust for “{found.name}”, whose {values} groups are too many for {people} people.")
+
+
+def read_covariates(study: Study, typed: Sequence[str], readings: Readings | None = None) -> Covariates:
+    """`readings` must be resolved."""
+    columns, by_visit = {}, False
+    for name in typed:
+        if names.find(name, [VISIT]) and name not in study.cohort.own_columns:
+            by_visit = True
+            continue
+        found = covariate(study.cohort, name, readings or {})
+        _check(found, study.visits.participant.nunique())
+        columns[found.name] = found
+    return Covariates(list(columns.values()), occasions(study) if by_visit else None)
