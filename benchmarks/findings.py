@@ -4,14 +4,16 @@ import sys
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
-from functools import cache
 
 import numpy as np
 import pandas as pd
 from loky import get_reusable_executor
 
 from tcc_core.errors import Unanswerable
+from tcc_core.evaluation import severity
 from tcc_core.evaluation.effects import Effect
+from tcc_core.evaluation.scale_target import beats_the_guess
+from tcc_core.evaluation.targets import target_of
 from tcc_core.study.answers import Finding
 from tcc_core.study.arms import compare_arms
 from tcc_core.study.associations import associations, group_differences
@@ -19,7 +21,7 @@ from tcc_core.study.covariates import read_covariates
 from tcc_core.study.outcomes import Study
 from tcc_core.study.reliability import Repeats, reliabilities
 from tcc_core.study.trial import lay_out_trial
-from tests.study import hostile
+from tests.study import hostile, simulated
 from tests.study.hostile import PLANTED, SCALES, TROUBLES, Trouble
 
 Rates = dict[tuple[str, str], list[float]]
@@ -28,7 +30,6 @@ SIZES = (16, 40, 120)
 LINK, DRUG_ON_VOICE = 0.55, 1.0
 STUDIES_PER_STUDY_OF_POWER = 4
 _REPEATS = ["week0", "week1"]
-_true_icc = cache(hostile.true_icc)
 
 
 def _covers(effect: Effect, truth: float = 0) -> bool:
@@ -53,7 +54,7 @@ def _of_reliability(study: Study, rows: pd.DataFrame, trouble: Trouble) -> Rates
     study = replace(study, outcomes=study.measures[:4])
     errors = reliabilities(study, None, _REPEATS).found.values()
     rates: Rates = defaultdict(list)
-    rates["coverage", "ICC"] = [each.low <= _true_icc(trouble, each.is_of_logs) <= each.high for each in errors]
+    rates["coverage", "ICC"] = [each.low <= hostile.true_icc(trouble, each.is_of_logs) <= each.high for each in errors]
     repeats, twice = Repeats(study, None, _REPEATS), rows[rows.visit == "week1"].participant
     for outcome, participant in zip(study.measures, twice, strict=False):
         own = rows[rows.participant == participant]
@@ -97,6 +98,21 @@ def _with_effects(trouble: Trouble, people: int, seed: int) -> Rates:
     return rates
 
 
+def _of_a_model(people: int, seed: int) -> Rates:
+    """A ridge regression of measures that say nothing, cross-validated on the folds of a made-up run."""
+    from sklearn.linear_model import Ridge
+    from sklearn.model_selection import PredefinedSplit, cross_val_predict
+
+    study = simulated.study(simulated.measured(people, seed=seed))
+    x, totals = np.column_stack([each.values for each in study.measures]), study.totals(simulated.SCALE).values
+    folds = PredefinedSplit(pd.factorize(study.visits.participant)[0] % 5)
+    run = simulated.severity_run(study.cohort, cross_val_predict(Ridge(30), x, totals, cv=folds))
+    rates: Rates = {("said to beat", "the mean"): [beats_the_guess(severity.bootstrap(run.by_visit, simulated.SCALE))]}
+    for name, effect in target_of(run.info.cohort).correlations(run).items():
+        rates["coverage", name] = [_covers(effect)] if effect else []
+    return rates
+
+
 def _one(trouble: Trouble, people: int, seed: int) -> Rates:
     rates = _with_no_effect(trouble, people, seed)
     return rates | _with_effects(trouble, people, seed) if seed % STUDIES_PER_STUDY_OF_POWER == 0 else rates
@@ -128,6 +144,9 @@ def main(studies: int = 400, first_seed: int = 0) -> None:
     print(f"Per cent, in {studies} studies each. Chance alone moves 5% by ±{196 * np.sqrt(0.0475 / studies):.1f}.")
     for what in ("false findings", "coverage", "false changes", "power"):
         print(f"\n{what}", table[what].round(1).to_string(), sep="\n")
+    seeds = range(first_seed, first_seed + studies)
+    of_models = {people: _per_cent(pool.map(_of_a_model, [people] * studies, seeds)) for people in SIZES}
+    print("\na model's estimates", pd.DataFrame(of_models).round(1).to_string(), sep="\n")
 
 
 if __name__ == "__main__":

@@ -1,6 +1,7 @@
 """Trials as untidy as real ones, with a known truth. The drug lowers the scale, and nothing moves the voice."""
 
 from dataclasses import dataclass, replace
+from functools import cache
 
 import numpy as np
 import pandas as pd
@@ -132,6 +133,7 @@ def study(rows, is_pitch=False):
     return Study(cohort, rows[["participant", "visit"]].assign(label=(rows.arm == "drug") * 1.0), outcomes, [])
 
 
+@cache
 def true_icc(trouble, is_of_logs):
     """Of the first two visits within sex, without the outliers, from many people."""
     rows = table(replace(trouble, outliers=0, dropout=0), 5000, 0).query("visit in ('week0', 'week1')")

@@ -94,24 +94,5 @@ def keep(made):
     run_store.save(severity_run(cohort))
 
 
-def trial_table():
-    """For comparing with R: 20 people with one to four visits. It uses no random numbers, so it never changes."""
-    rows = []
-    for person in range(20):
-        for visit in range((4, 4, 3, 2, 4, 1, 4)[person % 7]):
-            x = round(12 + 5 * np.sin(1.7 * person) + 3 * np.cos(person * visit + 2.1 * visit))
-            y = (
-                2 * np.cos(2.3 * person)
-                + 0.2 * x
-                + np.sin(3.1 * person * (visit + 1) ** 2)
-                - 0.4 * visit * (person % 2)
-            )
-            y += 1.5 * np.cos(5.3 * person) * (visit > 0)
-            rows.append(
-                (f"P{person:02}", f"v{visit}", ("control", "drug")[person % 2], 20 + 7 * person % 45, x, round(y, 3))
-            )
-    return pd.DataFrame(rows, columns=["participant", "visit", "arm", "age", "x", "y"])
-
-
 def study(measured):
     return open_study(measured.cohort, usual_sources(measured))

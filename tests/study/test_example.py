@@ -1,6 +1,7 @@
 """The example study, from its making to its tables."""
 
 import io
+from dataclasses import replace
 
 import numpy as np
 import openpyxl
@@ -15,6 +16,7 @@ from tcc_core.records.importing import Correction
 from tcc_core.reporting import exports, tables
 from tcc_core.reporting.run_views import view_of
 from tcc_core.storage import cohort_store, run_store
+from tcc_core.study.associations import associations
 from tcc_core.study.questions import StudyOptions, study_cohort
 from tests.tools import tcc
 
@@ -116,9 +118,12 @@ def test_the_planted_effects_are_found_and_the_report_names_nobody(example, tmp_
     assert "no column “armm”" in tcc("study", "example", "--arm", "armm", status=1).err
 
 
-def test_a_scale_of_pure_noise_shows_nothing(example):
-    cohort, rng = cohort_store.load("example"), np.random.default_rng(0)
-    visits = [visit.but(scores={"PHQ-9": float(rng.integers(28))}) for visit in cohort.visits]
-    answers, _ = study_cohort(cohort.but(visits=visits), StudyOptions())
-    assert len(answers.associations.between.found) > 20
-    assert answers.associations.between.standing_out == answers.associations.within.standing_out == []
+def test_a_scale_of_pure_noise_seldom_shows_anything(example):
+    study, rng = study_cohort(cohort_store.load("example"), StudyOptions())[0].study, np.random.default_rng(0)
+    scale, with_finding = study.cohort.main_scale, []
+    for _ in range(20):
+        noise = replace(study.totals(scale), values=pd.Series(rng.integers(28, size=len(study.visits)), dtype=float))
+        found = associations(replace(study, outcomes=[noise, *study.measures]), scale)
+        assert len(found.between.found) > 20
+        with_finding += [bool(found.between.standing_out), bool(found.within.standing_out)]
+    assert np.mean(with_finding) <= 0.125

@@ -1,0 +1,156 @@
+"""Any column as a measure, or to adjust for, however it was typed."""
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import tcc_core
+from tcc_core.cohorts.columns import read_covariate
+from tests.study import reference
+from tests.study.tables import arms_of, store, studied, words
+from tests.tools import tcc
+
+TABLE = reference.table()
+TABLE = TABLE[TABLE.participant < "P45"].assign(
+    steps=lambda rows: (40 * rows.pitch * (1 + rows.dose / 10) - 4400).round()
+)
+TABLE["steps"] = TABLE.steps.abs().astype(int).mask(TABLE.index % 9 == 0, 400 + TABLE.age)
+
+
+def numbers(said):
+    """Every estimate and p-value."""
+    of_associations = [row[name] for row in said["associations"] for name in ("between", "within", "between_q")]
+    return of_associations + [row[name] for row in said["arms"] for name in ("difference", "p")]
+
+
+def same(first, second):
+    return numbers(first) == pytest.approx(numbers(second), rel=1e-5) and len(numbers(first)) > 15
+
+
+def test_an_own_column_has_the_keys_of_a_voice_measure_and_no_praat_in_its_methods(tmp_path):
+    said = studied(TABLE, tmp_path, "--measure", "STEPS", "--measure", "steps", "-o", tmp_path / "r.html")
+    assert [(row["measure"], row["task"]) for row in said["associations"]] == [("steps", None)]
+    means = TABLE.groupby("participant")[["madrs", "steps"]].mean()
+    assert said["associations"][0]["between"] == pytest.approx(means.madrs.corr(means.steps))
+    assert len(arms_of(said, "steps")) == 8
+    assert tcc_core.study_cohort("trial", measure="steps").to_dict() == said
+    methods = (tmp_path / "r.html").read_text("utf-8").rpartition("<h2>Methods")[2]
+    assert ("as measures: steps" in methods, "Praat" in methods, "held to 5%" in methods) == (True, False, False)
+
+
+@pytest.mark.parametrize("mark", [" ", "'", ",", "."])
+def test_thousands_are_read_or_asked_about(tmp_path, mark):
+    clean = studied(TABLE, tmp_path, "--measure", "steps")
+    store(TABLE.assign(steps=TABLE.steps.map(lambda steps: f"{steps:,}".replace(",", mark))), tmp_path)
+    options = ["--measure", "steps", "--json"]
+    if mark in ",.":
+        assert '--read "steps=thousands"' in " ".join(tcc("study", "trial", *options, status=1).err.split())
+        options += ["--read", "steps=thousands"]
+    assert same(tcc("study", "trial", *options).json, clean)
+
+
+def test_decimal_commas_and_missing_values_as_people_type_them(tmp_path):
+    gaps = TABLE.index % 11 == 3
+    clean = studied(TABLE.assign(pitch=TABLE.pitch.mask(gaps)), tmp_path, "--measure", "pitch", "--adjust", "dose")
+    for missing in ("NA", "n/a", ".", "not done", "999", "-99"):
+        store(
+            TABLE.assign(pitch=TABLE.pitch.astype(str).str.replace(".", ",").mask(gaps, missing)),
+            tmp_path,
+            sep=";",
+            decimal=",",
+        )
+        said = tcc("study", "trial", "--measure", "pitch", "--adjust", "dose", "--json").json
+        assert same(said, clean)
+        assert any("taken for a missing value" in each for each in said["assumed"]) == missing.endswith("9")
+    real = tcc("study", "trial", "--measure", "pitch", "--adjust", "dose", "--read", "pitch=codes-real", "--json").json
+    assert (same(real, clean), real["assumed"]) == (False, [])
+
+
+@pytest.mark.parametrize(
+    ("options", "cause"),
+    [
+        (["--measure", "device"], "where a number should be"),
+        (["--measure", "slip"], "holds “<5” where"),
+        (["--adjust", "slip"], "holds “<5” where"),
+        (["--measure", "step"], "no column “step”"),
+        (["--adjust", "ward"], "only one value"),
+        (["--adjust", "bed"], "too many for 45 people"),
+        (["--adjust", "dose", "--read", "dose=words"], "cannot be read as"),
+        (["--adjust", "dose", "--read", "groups"], "COLUMN=HOW"),
+    ],
+)
+def test_a_column_that_cannot_serve_is_refused_with_the_cause(tmp_path, options, cause):
+    slip = TABLE.dose.astype(str).mask(TABLE.index == 7, "<5")
+    store(TABLE.assign(slip=slip, ward="north", bed="b" + TABLE.participant.str[1:]), tmp_path)
+    assert cause in " ".join(tcc("study", "trial", *options, status=1).err.split())
+
+
+def test_codes_are_groups_and_spellings_are_one_group(tmp_path):
+    options = "--measure", "pitch", "--adjust", "device"
+    clean = studied(TABLE, tmp_path, *options)
+    assert same(
+        studied(
+            TABLE.assign(device=TABLE.device.mask(TABLE.index % 2 == 0, TABLE.device.str.lower())), tmp_path, *options
+        ),
+        clean,
+    )
+    coded = studied(TABLE.assign(device=TABLE.device.map({"A": 1, "B": 2, "C": 3})), tmp_path, *options)
+    assert (same(coded, clean), '--read "device=amounts"' in coded["assumed"][0]) == (True, True)
+    assert not same(tcc("study", "trial", *options, "--read", "Device=amounts", "--json").json, clean)
+
+
+def test_a_column_may_be_written_once_or_only_where_it_applies(tmp_path):
+    smoker, sedative = TABLE.age.map(lambda age: "yes" if age % 2 else "no"), np.where(TABLE.dose > 12, "yes", "no")
+    options = "--measure", "pitch", "--adjust", "smoker", "--adjust", "sedative"
+    clean = studied(TABLE.assign(smoker=smoker, sedative=sedative), tmp_path, *options)
+    store(
+        TABLE.assign(smoker=smoker.where(TABLE.visit == "week0"), sedative=np.where(TABLE.dose > 12, "yes", "")),
+        tmp_path,
+    )
+    assert "“sedative” is empty at" in " ".join(tcc("study", "trial", *options, status=1).err.split())
+    assert same(tcc("study", "trial", *options, "--read", "sedative=empty-none", "--json").json, clean)
+
+
+def test_visits_without_the_covariate_are_left_out_and_counted(tmp_path):
+    gaps, options = (TABLE.index % 7 == 2) & (TABLE.visit != "week0"), ("--measure", "pitch", "--adjust", "dose")
+    said = studied(TABLE.assign(dose=TABLE.dose.mask(gaps)), tmp_path, *options)
+    assert same(said, studied(TABLE[~gaps], tmp_path, *options))
+    assert f"“dose” is not known at {gaps.sum()} visit(s)" in words(said, "Did the arms differ?")
+
+
+def test_a_plus_and_a_dash_are_groups():
+    found = read_covariate("drug", pd.Series(["+", "-", "NA", "+"]), pd.Series(list("abcd")))
+    assert found.values.fillna("unknown").tolist() == ["+", "-", "unknown", "+"]
+
+
+def test_an_item_goes_by_its_name_in_the_table_or_in_the_export(tmp_path):
+    items = np.random.default_rng(0).integers(0, 4, (len(TABLE), 9))
+    table = TABLE[["participant", "visit", "arm"]].assign(**{f"phq9_{n + 1}": items[:, n] for n in range(9)})
+    said = studied(table, tmp_path, "--measure", "phq9_3")
+    means = pd.DataFrame({"item": items[:, 2], "total": items.sum(1)}).groupby(table.participant.to_numpy()).mean()
+    assert (said["associations"][0]["measure"], len(arms_of(said, "phq9_3"))) == ("phq9_3", 8)
+    assert said["associations"][0]["between"] == pytest.approx(means["item"].corr(means.total))
+    assert "An item is part of its total" in words(said, "What goes with severity?")
+    assert same(tcc("study", "trial", "--measure", "PHQ-9_item_3", "--json").json, said)
+
+
+def test_another_scale_is_a_measure_and_is_compared_only_once(tmp_path):
+    said = studied(
+        TABLE.assign(phq9=TABLE.madrs // 3 + TABLE.age % 5), tmp_path, "--scale", "MADRS", "--measure", "phq9"
+    )
+    assert (said["associations"][0]["between"] > 0.5, len(arms_of(said, "PHQ-9"))) == (True, 8)
+
+
+def test_a_table_with_a_row_for_each_task_gives_a_measure_for_each(tmp_path):
+    by_task = {"reading": TABLE, "vowel": TABLE.assign(pitch=TABLE.steps)}
+    both = pd.concat([rows.assign(task=task) for task, rows in by_task.items()]).sample(frac=1, random_state=0)
+    said = studied(both, tmp_path, "--measure", "pitch")
+    assert "has a value for each task" in " ".join(tcc("study", "trial", "--adjust", "pitch", status=1).err.split())
+    for row, (task, rows) in zip(
+        sorted(said["associations"], key=lambda row: row["task"]), by_task.items(), strict=True
+    ):
+        (alone,) = studied(rows, tmp_path, "--measure", "pitch")["associations"]
+        assert (row["measure"], row["task"], row["within"]) == ("pitch", task, pytest.approx(alone["within"]))
+
+    store(both.drop(columns="task"), tmp_path)
+    assert "only the first was kept" in " ".join(tcc("study", "trial", "--measure", "pitch", status=1).err.split())
