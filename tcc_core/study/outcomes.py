@@ -42,8 +42,8 @@ class Outcome:
     halves: pd.DataFrame | None = None
     folds: pd.Series | None = None
     """Of cross-validated predictions: whose model gave each."""
-    is_in_proportion: bool = False
-    """Its error is expected to grow with its level, as that of a frequency or a duration does."""
+    is_in_proportion: bool | None = None
+    """Whether its error is expected to grow with its level, as a frequency's does. That of decibels cannot."""
     part_of: str | None = None
     """The scale whose total it counts towards."""
 

@@ -22,7 +22,7 @@ from tcc_core.study.outcomes import Outcome, Study
 STABLE_SHARE = 0.075
 """Of a scale's range. That is 2 points of the PHQ-9, where 5 is usually taken as a change that matters."""
 _LEAST_SHARE_WITH_SEX = 0.8
-_LOGS_MUST_GAIN = {True: -2, False: 0.5}
+_LOGS_MUST_GAIN = {True: -2, None: 0.5, False: np.inf}
 """In log-likelihood, by whether the measure is expected to need them. Few people seldom overturn the expectation."""
 Basis = Literal["repeats", "stable pairs", "halves"]
 
@@ -112,7 +112,7 @@ class _People:
         return int((self.sizes - 1).sum())
 
 
-def _needs_logs(rows: pd.DataFrame, is_expected: bool) -> bool:
+def _needs_logs(rows: pd.DataFrame, is_expected: bool | None) -> bool:
     """Whether the error is more even in the logarithms, by the likelihood of the repeats around each person's mean."""
     plain, log_levels = _People.of(rows, False), _People.of(rows, True).means
     levels = np.exp(log_levels - np.average(log_levels, weights=plain.sizes - 1))

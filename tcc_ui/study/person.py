@@ -73,8 +73,9 @@ def _totals(desk: Desk, person: Person, scale: Scale) -> None:
     chart, table, estimates = st.container(), st.container(), None
     with st.container(), frame.guarded():
         estimates = _estimates(desk, scale)
-    with chart:
-        parts.chart(person.totals(scale, estimates), "course-scale")
+    if len(person.visits) > 1:
+        with chart:
+            parts.chart(person.totals(scale, estimates), "course-scale")
     if estimates is not None:
         with table:
             show.table(person.totals_table(scale, estimates))

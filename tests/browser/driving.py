@@ -136,6 +136,14 @@ def choose(page, label, option):
     settle(page)
 
 
+def add_choice(page, label, option):
+    box = page.locator("[data-testid=stMultiSelect]", has=page.locator("label").get_by_text(label, exact=True)).first
+    box.locator("input").click()
+    box.locator("input").fill(option)
+    page.get_by_role("option", name=option, exact=True).click()
+    settle(page).keyboard.press("Escape")
+
+
 def upload(page, *paths, wait=True):
     if not page.get_by_text("One or many recordings").is_visible():
         tab(page, "Upload")

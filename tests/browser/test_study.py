@@ -1,15 +1,16 @@
 """The Study page: measuring a cohort, each question, and the report."""
 
 import io
+from pathlib import Path
 
 import pandas as pd
 import pytest
 from playwright.sync_api import expect
 
 import tcc_core
-from tests.browser.driving import choose, download, press, settle, tab, unfold, visit
+from tests.browser.driving import add_choice, choose, download, press, settle, tab, unfold, visit
 from tests.speech import make_clinic
-from tests.study import simulated
+from tests.study import reference, simulated
 
 
 @pytest.mark.slow
@@ -36,7 +37,7 @@ def test_each_question_and_the_report(page, url):
     expect(page.get_by_text("Between people (30 people), none of 14 measures")).to_be_visible()
     page.locator(".js-plotly-plot .point").nth(3).click(force=True)
     expect(page.get_by_role("combobox", name="Look at")).to_have_value("Pause length")
-    settle(page).get_by_role("button", name="age", exact=True).click()
+    add_choice(settle(page), "Adjust for", "age")
     expect(page.get_by_text("Between people, adjusted for age")).to_be_visible()
 
     tab(page, "Did this person change?")
@@ -52,3 +53,31 @@ def test_each_question_and_the_report(page, url):
 
     report = download(page, "Report, with a methods paragraph").decode().partition("<body>")[2]
     assert ("adjusted for age" in report, "placebo − drug" in report, "P000" in report) == (True, True, False)
+    assert ("better than the guess" in report, "is not shown to add anything" in report) == (True, True)
+
+    tab(page, "Did this person change?")
+    expect(page.get_by_text("Estimated (80% interval)")).to_be_visible()
+    add_choice(visit(page, url, "Evaluation?run=made"), "Also split by", "arm")
+    expect(page.get_by_text("placebo")).to_be_visible()
+    assert b"arm: placebo" in download(page, "Report")
+
+
+@pytest.mark.slow
+def test_own_columns_without_recordings(page, url, tmp_path):
+    table = reference.table()
+    table.assign(mic=table.device.map({"A": 1, "B": 2, "C": 3}), ward="north").to_csv(tmp_path / "t.csv", index=False)
+    tcc_core.import_cohort(tmp_path / "t.csv", name="own")
+    add_choice(visit(page, url, "Study?cohort=own"), "Your own columns as measures", "pitch")
+    add_choice(page, "Adjust for", "ward")
+    expect(page.get_by_text("which has only one value")).to_be_visible()
+    page.get_by_role("button", name="Remove ward").click()
+    add_choice(settle(page), "Adjust for", "mic")
+
+    for word in ("Amounts", "Groups"):
+        page.get_by_text(word, exact=True).click()
+        (row,) = tcc_core.study_cohort("own", measure="pitch", adjust="mic", read={"mic": word}).associations.within
+        expect(settle(page).get_by_text(f"Within a person: r = {row:+.2f}")).to_be_visible()
+    with page.expect_download() as started:
+        page.locator("[data-title^='Download plot']").first.click()
+    assert started.value.suggested_filename == "own-associations-MADRS-adjusted-for-mic.svg"
+    assert "own, MADRS, adjusted for mic" in Path(started.value.path()).read_text("utf-8")

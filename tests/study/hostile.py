@@ -129,7 +129,7 @@ def study(rows, is_pitch=False):
     cohort = Cohort(name="made", source_format="table", root=".", scales=scales, labels=labels, visits=visits)
     outcomes = [Outcome("scale", each.name, None, each.name, "points", rows[each.name]) for each in scales]
     for name in rows.filter(regex=r"^m\d+$"):
-        outcomes.append(Outcome("measure", name, None, name, "units", rows[name], is_in_proportion=is_pitch))
+        outcomes.append(Outcome("measure", name, None, name, "units", rows[name], is_in_proportion=is_pitch or None))
     return Study(cohort, rows[["participant", "visit"]].assign(label=(rows.arm == "drug") * 1.0), outcomes, [])
 
 

@@ -105,10 +105,12 @@ def _table(found: Arms) -> pd.DataFrame:
 def _of_family(name: str, own: Sequence[ArmDifference], control: str) -> str:
     lead, outcomes = f"{name.capitalize()}, allowing for {len(own)} comparison(s)", {each.outcome for each in own}
     if not (clear := [each for each in own if each.stands_out]):
-        return f"{lead}: none of {len(outcomes)} is shown to differ from “{control}”. {NO_PROOF}"
+        none = f"none of {len(outcomes)} is" if len(outcomes) > 1 else f"{own[0].outcome.title} is not"
+        return f"{lead}: {none} shown to differ from “{control}”. {NO_PROOF}"
     first = min(clear, key=lambda each: each.effect.p)
+    some = f"{len({each.outcome for each in clear})} of {len(outcomes)} differ" if len(outcomes) > 1 else "one differs"
     return (
-        f"{lead}: {len({each.outcome for each in clear})} of {len(outcomes)} differ between the arms. The clearest is "
+        f"{lead}: {some} between the arms. The clearest is "
         f"{first.outcome.title} at {first.visit}, where {first.effect.people} people were seen: "
         f"“{first.arm}” minus “{control}” is {difference(first)}."
     )

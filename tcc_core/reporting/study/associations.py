@@ -62,8 +62,8 @@ def between(study: Study, found: Associations, outcome: Outcome) -> go.Figure:
 def within(study: Study, found: Associations, outcome: Outcome) -> go.Figure:
     covariates = found.covariates.within_people()
     points = changes(study.pairs(study.totals(found.scale).values, outcome.values), covariates.adjustment()).values
-    name = "a visit, from the person's own mean" + (", adjusted" if covariates.names else "")
-    drawn = findings.scatter(points, name, f"Change in {found.scale.name}", outcome.heading)
+    name = "a visit, adjusted" if covariates.names else "a visit"
+    drawn = findings.scatter(points, name, f"{found.scale.name}, from the person's own mean", outcome.heading)
     return replace(_subject(study, found), adjusted_for=covariates.names).stamp(drawn, f"within {outcome.title}")
 
 

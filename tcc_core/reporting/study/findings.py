@@ -128,4 +128,4 @@ def between(subject: Subject, x: Outcome, y: Outcome, adjustment: Adjustment) ->
     means = peoples_means(subject.study.pairs(x.values, y.values), adjustment)
     ending = ", adjusted" if subject.adjusted_for else ""
     points = means.residuals() + means.values.mean(0)
-    return scatter(points, f"a person's mean{ending}", x.heading + ending, y.heading + ending)
+    return scatter(points, f"a person's mean{ending}", x.heading, y.heading)

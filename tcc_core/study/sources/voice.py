@@ -15,7 +15,7 @@ from tcc_core.records.recordings import VOWEL
 from tcc_core.records.visits import Visit
 from tcc_core.study.outcomes import Column, Outcome, Place
 
-_UNITS_IN_PROPORTION = ("Hz", "s", "%")
+_IS_IN_PROPORTION = {"Hz": True, "s": True, "%": True, "dB": False}
 _ABOUT_RECORDINGS = {
     "recordings": "How many files were measured together.",
     "speech_s": "Seconds of the participant's speech, or of vowel.",
@@ -47,7 +47,7 @@ def _of_task(task: str, found: list[Measurement | None], names_task: bool) -> li
             measure.unit,
             values[measure.name],
             halves=pd.DataFrame({"first": first[measure.name], "second": second[measure.name]}),
-            is_in_proportion=measure.unit in _UNITS_IN_PROPORTION,
+            is_in_proportion=_IS_IN_PROPORTION.get(measure.unit),
         )
         for measure in measures_of(task)
         if measure.name in values and values[measure.name].notna().any()
