@@ -22,11 +22,11 @@ from tcc_core.study.outcomes import Study
 from tcc_core.study.reliability import Repeats, reliabilities
 from tcc_core.study.trial import lay_out_trial
 from tests.study import hostile, simulated
-from tests.study.hostile import PLANTED, SCALES, TROUBLES, Trouble
+from tests.study.hostile import BEYOND, PLANTED, SCALES, TROUBLES, Trouble
 
 Rates = dict[tuple[str, str], list[float]]
 """By what is counted and the question: a value for each study, interval or planted effect."""
-SIZES = (16, 40, 120)
+SIZES, SIZE_BEYOND = (16, 40, 120), 24
 LINK, DRUG_ON_VOICE = 0.55, 1.0
 STUDIES_PER_STUDY_OF_POWER = 4
 _REPEATS = ["week0", "week1"]
@@ -126,12 +126,12 @@ def _per_cent(every: Iterable[Rates]) -> dict[tuple[str, str], float]:
     return {name: 100 * float(np.mean(values)) for name, values in pooled.items()}
 
 
-def main(studies: int = 400, first_seed: int = 0) -> None:
+def main(studies: int = 300, first_seed: int = 0) -> None:
     """Every cell has seeds of its own."""
     pool = get_reusable_executor(env={"OPENBLAS_NUM_THREADS": "1"})
     cells: dict[tuple[str, int], dict[tuple[str, str], float]] = {}
-    for name, trouble in TROUBLES.items():
-        for people in SIZES:
+    for name, trouble in (TROUBLES | BEYOND).items():
+        for people in SIZES if name in TROUBLES else [SIZE_BEYOND]:
             seeds = range(first := first_seed + len(cells) * studies, first + studies)
             cells[name, people] = _per_cent(pool.map(_one, [trouble] * studies, [people] * studies, seeds, chunksize=5))
             print(

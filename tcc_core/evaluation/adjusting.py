@@ -46,6 +46,12 @@ def basis(columns: np.ndarray) -> np.ndarray:
     return directions[:, strengths > 1e-8]
 
 
+def ranks(columns: np.ndarray) -> np.ndarray:
+    """Means that differ only by rounding error are ties."""
+    sizes = np.maximum(np.abs(columns).max(0), 1e-300)
+    return pd.DataFrame(np.round(columns / sizes, 10)).rank().to_numpy()
+
+
 def by_person(people: np.ndarray, rows: np.ndarray) -> np.ndarray:
     """Each person's sum of the rows. `people` numbers them from 0."""
     sums = np.zeros((people.max() + 1, rows.shape[1]))
@@ -107,6 +113,8 @@ def peoples_means(pairs: pd.DataFrame, adjustment: Adjustment) -> PeoplesMeans:
 class Changes:
     values: np.ndarray
     """Visits × 2: how far x and y are from the person's own means, and from what is adjusted for."""
+    ranks: np.ndarray
+    """The same of their ranks among all visits."""
     people: np.ndarray
     """Whose each visit is, numbered from 0."""
     adjustments: int
@@ -123,10 +131,10 @@ def changes(pairs: pd.DataFrame, adjustment: Adjustment) -> Changes:
     if adjustment.occasions is not None:
         columns = np.column_stack([columns, design(adjustment.occasions[rows.index].to_frame())])
     values, adjusted_for = rows[["x", "y"]].to_numpy(float), basis(_centred(people, columns))
-    centred = _centred(people, values)
+    centred = _centred(people, np.column_stack([values, ranks(values)]))
     residuals = centred - adjusted_for @ (adjusted_for.T @ centred)
-    if not all(map(varies, centred.T, values.T)):
+    if not all(map(varies, centred.T[:2], values.T)):
         raise Unanswerable("One of the two never changes within a person.")
-    if not all(map(varies, residuals.T, values.T)):
+    if not all(map(varies, residuals.T[:2], values.T)):
         raise Unanswerable("One of the two changes only with what is adjusted for.")
-    return Changes(residuals, people, adjusted_for.shape[1])
+    return Changes(residuals[:, :2], residuals[:, 2:], people, adjusted_for.shape[1])

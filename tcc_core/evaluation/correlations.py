@@ -8,8 +8,18 @@ import pandas as pd
 from scipy.special import ndtri, stdtr, stdtrit
 
 from tcc_core.errors import Unanswerable
-from tcc_core.evaluation.adjusting import UNADJUSTED, Adjustment, PeoplesMeans, basis, by_person, changes, peoples_means
-from tcc_core.evaluation.effects import Effect, varies
+from tcc_core.evaluation.adjusting import (
+    UNADJUSTED,
+    Adjustment,
+    Changes,
+    PeoplesMeans,
+    basis,
+    by_person,
+    changes,
+    peoples_means,
+    ranks,
+)
+from tcc_core.evaluation.effects import CheckedEffect, Effect, checked, one_sided_p, varies
 
 _FEWEST_DEGREES = 4
 _FAR_OUT_LEVEL = 0.05
@@ -19,8 +29,8 @@ _NEARLY_1 = 1 - 1e-12
 
 
 @dataclass(frozen=True)
-class Correlation(Effect):
-    """Pearson's between people, and how well it stands up."""
+class Correlation(CheckedEffect):
+    """Pearson's between people. It must hold in ranks, and without any one of them."""
 
     rank: Effect
     """Spearman's."""
@@ -30,12 +40,6 @@ class Correlation(Effect):
     """Someone lies far from the rest, or carries it alone. The interval and p then also hold without them."""
     plain_p: float
     """As any statistics package gives it."""
-    p_of_checks: float
-    """The larger one-sided p of `rank` and `without_one`. They only confirm a direction that is already given."""
-
-    @property
-    def p_to_name(self) -> float:
-        return max(self.p, self.p_of_checks)
 
 
 def _too_few(people: int) -> Unanswerable:
@@ -48,10 +52,6 @@ def _fisher(r: float, degrees: int, people: int, widening: float) -> Effect:
     low, high = np.tanh(np.arctanh(r) + widening * ndtri([0.025, 0.975]) / np.sqrt(degrees - 1))
     t = r * np.sqrt(degrees / (1 - r**2)) / widening
     return Effect(r, float(low), float(high), float(2 * stdtr(degrees, -abs(t))), people)
-
-
-def one_sided_p(effect: Effect, direction: float) -> float:
-    return effect.p / 2 if effect.value * direction > 0 else 1 - effect.p / 2
 
 
 class _Scatter:
@@ -107,16 +107,10 @@ def _without_the_far_out(scatter: _Scatter) -> list[Effect]:
     return effects[:far_out]
 
 
-def _ranks(columns: np.ndarray) -> np.ndarray:
-    """Means that differ only by rounding error are ties."""
-    sizes = np.maximum(np.abs(columns).max(0), 1e-300)
-    return pd.DataFrame(np.round(columns / sizes, 10)).rank().to_numpy()
-
-
 def rank_correlation(means: PeoplesMeans, widening: float = 1) -> Effect:
     """The partial correlation of the ranks. It is 0 if the ranks of what is adjusted for leave nothing of them."""
     try:
-        return _Scatter(PeoplesMeans(_ranks(means.values), _ranks(means.adjustments)), widening).effect
+        return _Scatter(PeoplesMeans(ranks(means.values), ranks(means.adjustments)), widening).effect
     except Unanswerable:
         return Effect(0, -1, 1, 1, len(means.values))
 
@@ -145,15 +139,13 @@ def between_people(pairs: pd.DataFrame, adjustment: Adjustment = UNADJUSTED, wid
     )
 
 
-def within_people(pairs: pd.DataFrame, adjustment: Adjustment = UNADJUSTED, widening: float = 1) -> Effect:
-    """The repeated-measures correlation (Bakdash and Marusich, 2017), with an interval and p from the people.
+def _of_changes(found: Changes, values: np.ndarray, widening: float) -> Effect:
+    """Each person gives one number: in standard units, the sum over their visits of xy − ρ(x² + y²)/2.
 
-    Their own test takes a person's visits for independent, which they are not if a voice drifts. Here each person
-    gives one number: in standard units, the sum over their visits of xy − ρ(x² + y²)/2. It is 0 on average if ρ is the
-    true correlation. The interval holds each ρ that a t test of those numbers does not reject, and p is that of ρ = 0.
+    That is 0 on average if ρ is the true correlation. The interval holds each ρ that a t test of those numbers does
+    not reject, and p is that of ρ = 0.
     """
-    found = changes(pairs, adjustment)
-    x, y = (found.values / np.linalg.norm(found.values, axis=0)).T
+    x, y = (values / np.maximum(np.linalg.norm(values, axis=0), 1e-300)).T
     sums = by_person(found.people, np.column_stack([x * y, (x**2 + y**2) / 2]))
     people, r = len(sums), float(np.clip(x @ y, -1, 1))
     free = len(x) - people
@@ -172,3 +164,12 @@ def within_people(pairs: pd.DataFrame, adjustment: Adjustment = UNADJUSTED, wide
         low, high = np.clip(np.sort(np.roots(quadratic).real), -1, 1).tolist()
     p = 2 * stdtr(degrees, -abs(r) / max(np.sqrt(spread[0, 0]), 1e-12))
     return Effect(r, min(low, r), max(high, r), float(p), people)
+
+
+def within_people(pairs: pd.DataFrame, adjustment: Adjustment = UNADJUSTED, widening: float = 1) -> CheckedEffect:
+    """The repeated-measures correlation (Bakdash and Marusich, 2017), with an interval and p from the people.
+
+    Its usual test takes a person's visits for independent, which they are not if a voice drifts.
+    """
+    found = changes(pairs, adjustment)
+    return checked(_of_changes(found, found.values, widening), _of_changes(found, found.ranks, widening))

@@ -1,6 +1,6 @@
 """An estimate with its uncertainty, and what the statistics that give one share."""
 
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 
 import numpy as np
 from scipy.special import stdtr, stdtrit
@@ -26,6 +26,26 @@ class Effect:
 
     def __str__(self) -> str:
         return f"{self.value:+z.2f} ({self.low:+z.2f} to {self.high:+z.2f})"
+
+
+@dataclass(frozen=True)
+class CheckedEffect(Effect):
+    """It is called a finding only if it also holds in ranks, which a skewed measure cannot mislead."""
+
+    p_of_checks: float
+    """One-sided, since a check only confirms a direction that is already given."""
+
+    @property
+    def p_to_name(self) -> float:
+        return max(self.p, self.p_of_checks)
+
+
+def one_sided_p(effect: Effect, direction: float) -> float:
+    return effect.p / 2 if effect.value * direction > 0 else 1 - effect.p / 2
+
+
+def checked(effect: Effect, of_ranks: Effect) -> CheckedEffect:
+    return CheckedEffect(**asdict(effect), p_of_checks=one_sided_p(of_ranks, effect.value))
 
 
 def t_effect(value: float, error: float, degrees: float, people: int) -> Effect:

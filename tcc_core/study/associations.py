@@ -8,7 +8,7 @@ import pandas as pd
 from tcc_core.errors import Unanswerable
 from tcc_core.evaluation import correlations
 from tcc_core.evaluation.adjusting import Adjustment, PeoplesMeans, basis, peoples_means
-from tcc_core.evaluation.effects import Effect, t_effect, varies
+from tcc_core.evaluation.effects import Effect, checked, t_effect, varies
 from tcc_core.records.scales import Labels, Scale
 from tcc_core.study.answers import Findings, corrected, for_each
 from tcc_core.study.covariates import NO_COVARIATES, Covariates, occasions
@@ -33,16 +33,6 @@ class GroupDifferences:
     covariates: Covariates
     differences: Findings
     """The positive class minus the negative, in standard deviations between people."""
-
-
-@dataclass(frozen=True)
-class ClassDifference(Effect):
-    p_of_ranks: float
-    """One-sided. On a skewed measure, a small class can look alike by luck, which the ranks do not fall for."""
-
-    @property
-    def p_to_name(self) -> float:
-        return max(self.p, self.p_of_ranks)
 
 
 def associations(study: Study, scale: Scale, covariates: Covariates = NO_COVARIATES) -> Associations:
@@ -75,7 +65,7 @@ def class_means(study: Study, outcome: Outcome, adjustment: Adjustment) -> Peopl
     return peoples_means(pairs[pairs.x == pairs.groupby("participant").x.transform("first")], adjustment)
 
 
-def _class_difference(means: PeoplesMeans, widening: float) -> ClassDifference:
+def _class_difference(means: PeoplesMeans, widening: float) -> Effect:
     """A regression with HC3 errors, which allow the classes unequal spreads."""
     from statsmodels.regression.linear_model import OLS
 
@@ -95,8 +85,7 @@ def _class_difference(means: PeoplesMeans, widening: float) -> ClassDifference:
     spread = np.sqrt(fitted.scale)
     degrees = min(fitted.df_resid, 2 * fewest - 2)
     effect = t_effect(fitted.params[0] / spread, widening * error / spread, degrees, len(values))
-    p_of_ranks = correlations.one_sided_p(correlations.rank_correlation(means, widening), effect.value)
-    return ClassDifference(effect.value, effect.low, effect.high, effect.p, effect.people, p_of_ranks)
+    return checked(effect, correlations.rank_correlation(means, widening))
 
 
 def group_differences(study: Study, labels: Labels, covariates: Covariates = NO_COVARIATES) -> GroupDifferences:

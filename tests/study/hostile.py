@@ -26,7 +26,7 @@ class Trouble:
     drift: float = 0
     """The SD of people's own change over the whole study. Their levels have an SD of 0.8, and the errors of 0.6."""
     skew: float = 0
-    """A measure is exp(skew × its normal value)."""
+    """A measure is exp(skew × its normal value), over the mean of that."""
     outliers: int = 0
     """The most severe people, who are also 5 SD out on every measure."""
     share_treated: float = 0.5
@@ -49,6 +49,13 @@ TROUBLES = {
     "practice, pitch by sex, 5 visits": Trouble(5, practice=1, dropout=0.3, sexes_apart=True),
     "all at once, 12 visits": Trouble(12, 2, 0.6, 0.8, 0.4, 1, 2 / 3, dropout=0.3),
 }
+BEYOND = {
+    "two outliers": Trouble(4, outliers=2),
+    "strong skew, 3:1 arms": Trouble(4, skew=1, share_treated=3 / 4),
+    "strong skew that grows with drift": Trouble(8, 2, 0.7, 1, 0.7),
+    "the smaller arm varies twice as much": Trouble(4, share_treated=1 / 3, treated_spread=2),
+}
+"""Where the methods are not expected to hold."""
 
 
 def _courses(rng, trouble, people, series):
@@ -90,7 +97,9 @@ def table(trouble, people, seed, link=0.0, drug_on_voice=0.0):
     voice[:, :, PLANTED : 2 * PLANTED] += drug_on_voice * (is_treated[:, None] * time)[:, :, None]
     voice += trouble.practice * time[:, None]
     if trouble.skew:
-        voice = np.exp(trouble.skew * voice)
+        # A skewed measure's mean would rise with its variance, which would be a true change.
+        variance = 0.8**2 + (trouble.drift * time) ** 2 + (0.6 * (1 + (trouble.growth - 1) * time)) ** 2
+        voice = np.exp(trouble.skew * voice - trouble.skew**2 * variance[:, None] / 2)
     if trouble.outliers:
         worst = np.argsort(scales[:, :, 0].mean(1))[-trouble.outliers :]
         voice[worst] += 5 * voice.mean(1).std(0)

@@ -17,8 +17,8 @@ BETWEEN, WITHIN = "Between people", "Within a person"
 _READING = (
     "A correlation runs from −1 to +1, and 0 is none. Between people: do those who score higher sound different? "
     "“By ranks” goes only by their order, and “Without one person” is the weakest that it gets when anyone is left "
-    "out. Within a person: does the voice move when their own score does? q allows for the number of measures and, "
-    "between people, for those two checks."
+    "out. Within a person: does the voice move when their own score does? q allows for the number of measures, and "
+    "is small only if the correlation passes such checks."
 )
 _READING_OF_CLASSES = (
     "Each difference is in standard deviations between people. q allows for the number of measures, and for whether "
@@ -111,7 +111,8 @@ def _methods(found: Associations) -> list[str]:
         sentences.append(
             f"Within participants, each measure was related to {total} by the repeated-measures correlation"
             f"{adjustments.in_methods(found.covariates.within_people())}. Its interval and p-value came from a t test "
-            "of the participants' own sums of products, which allows for dependence between visits."
+            "of the participants' own sums of products, which allows for dependence between visits. It was named "
+            "only if it also held, one-sided, for ranks."
         )
     return sentences
 
