@@ -1,4 +1,4 @@
-"""How long each view of the Study page takes to open, for 1,000 measured people at 3 visits."""
+"""How long each view of the Study page takes to open, for 1,000 measured people at 3 visits, and the arms at 12."""
 
 from functools import partial
 from pathlib import Path
@@ -6,9 +6,23 @@ from pathlib import Path
 from benchmarks.harness import seconds
 from tcc_core.reporting.study import section
 from tcc_core.storage import run_store
-from tests.study import simulated
+from tcc_core.study.arms import compare_arms
+from tcc_core.study.covariates import read_covariates
+from tcc_core.study.trial import lay_out_trial
+from tests.study import hostile, simulated
 
 _APP = Path(__file__).parents[1] / "app.py"
+
+
+def _arms_at_12_visits() -> None:
+    study = hostile.study(hostile.table(hostile.TROUBLES["all at once, 12 visits"], 1000, 0))
+    trial = lay_out_trial(study, None)
+    plain, adjusted = (
+        seconds(partial(compare_arms, study, trial, read_covariates(study, names)), 3) for names in ([], ["sex", "age"])
+    )
+    print(
+        f"The arms of {len(study.outcomes)} outcomes at 12 visits: {plain:.1f} s, {adjusted / plain:.1f}x if adjusted"
+    )
 
 
 def run(scratch: Path) -> None:
@@ -28,3 +42,4 @@ def run(scratch: Path) -> None:
         run_store.delete("made")
     for question, small, large in zip(questions, *taken.values(), strict=True):
         print(f"{question} {large:.1f} s at first sight of 1,000 people, {large / small:.0f}x a second look at 24")
+    _arms_at_12_visits()

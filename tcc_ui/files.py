@@ -27,7 +27,9 @@ _CLICK_ONCE = """<script>(() => {
 
 @dataclass
 class _Request:
-    name: str
+    button: str
+    name: str = ""
+    """Of the file, once it is made."""
     token: str = field(default_factory=lambda: uuid.uuid4().hex)
     asked_at: float = field(default_factory=time.monotonic)
     content: bytes | str | None = None
@@ -41,17 +43,17 @@ class _Request:
         return time.monotonic() - self.asked_at < (_AWAITED_S if self.content is None else DOUBLE_CLICK_S)
 
 
-def _ask(name: str, counts_once: bool) -> None:
+def _ask(button: str, counts_once: bool) -> None:
     earlier = st.session_state.get("file-request")
-    if not (counts_once and earlier and earlier.name == name and earlier.is_under_way):
-        st.session_state["file-request"] = _Request(name)
+    if not (counts_once and earlier and earlier.button == button and earlier.is_under_way):
+        st.session_state["file-request"] = _Request(button)
 
 
-def _hand_over(request: _Request, make: Callable[[], bytes | str]) -> None:
+def _hand_over(request: _Request, make: Callable[[], bytes | str], name: str) -> None:
     if request.content is None:
         with st.spinner("Preparing"):
             try:
-                request.content, request.asked_at = make(), time.monotonic()
+                request.content, request.name, request.asked_at = make(), name, time.monotonic()
             except Exception:
                 request.asked_at -= _AWAITED_S  # it lapses, or the next click anywhere would try again
                 raise
@@ -67,12 +69,14 @@ def download(
     small: bool = False,
     help: str | None = None,
     counts_once: bool = False,
+    key: str | None = None,
 ) -> None:
     """The file is made only when it is asked for, from what the controls say at that click.
 
     Streamlit's own button would make it from the page as it was last drawn, and gives a 404 if the page is being drawn
     again. So this one reruns the page, which then holds the file for a while in a hidden button, and clicks that.
     With `counts_once`, a double click makes one file, as it must where making one is entered in a history.
+    A button whose file's name follows the controls needs a `key`, or a click just after a change would be lost.
     """
     request = st.session_state.get("file-request")
     if request and request.has_lapsed:
@@ -80,12 +84,12 @@ def download(
     with st.container(width="content", gap=None):
         st.button(
             title,
-            f"download-{name}",
+            f"download-{key or name}",
             help=help,
-            on_click=frame.callback(_ask, name, counts_once),
+            on_click=frame.callback(_ask, key or name, counts_once),
             icon=":material/download:",
             size="small" if small else None,
         )
-        if request and request.name == name:
+        if request and request.button == (key or name):
             with frame.guarded():
-                _hand_over(request, make)
+                _hand_over(request, make, name)

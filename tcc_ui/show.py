@@ -40,13 +40,15 @@ def heading(text: str, explanation: str | None = None, term: str | None = None) 
         st.caption(explanation)
 
 
-def table(rows: pd.DataFrame, download_as: str | None = None, about: Mapping[str, str] | None = None) -> None:
-    """A short table in full. Its downloads say what `about` says of where it is from."""
+def table(
+    rows: pd.DataFrame, download_as: str | None = None, about: Mapping[str, str] | None = None, key: str | None = None
+) -> None:
+    """A short table in full. Its downloads say what `about` says of where it is from. `key` is as for `download`."""
     st.table(rows.astype(object).fillna("").map(plain).rename(columns=plain), border="horizontal", hide_index=True)
     if download_as:
         with st.container(horizontal=True):
-            download("CSV", lambda: to_csv(rows, about), f"{download_as}.csv", small=True)
-            download("LaTeX", lambda: to_latex(rows, about), f"{download_as}.tex", small=True)
+            download("CSV", lambda: to_csv(rows, about), f"{download_as}.csv", small=True, key=key and f"{key}.csv")
+            download("LaTeX", lambda: to_latex(rows, about), f"{download_as}.tex", small=True, key=key and f"{key}.tex")
 
 
 def grid(rows: pd.DataFrame, **selection: Any) -> Any:

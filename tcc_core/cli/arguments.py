@@ -25,6 +25,7 @@ Scheduler = Annotated[str | None, Option(help="Send the fits to this Dask schedu
 Sampling = Annotated[str, Option(help="windows, or the paper's turns of 3 to 12 s: turns.")]
 Balance = Annotated[bool, Option("--balance-speakers", help="Choose equally many people per class, as the paper did.")]
 Task = Annotated[str | None, Option(help="Use only this speech task.")]
+Read = Annotated[list[str] | None, Option(help="How to read a column, as device=groups. May be repeated.")]
 Runs = Annotated[
     list[str] | None, Option("--run", help="A run whose held-out predictions to include. May be repeated.")
 ]

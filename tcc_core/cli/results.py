@@ -8,7 +8,7 @@ from typer import Option
 
 from tcc_core import outputs
 from tcc_core.cli import terminal
-from tcc_core.cli.arguments import Json, RunId
+from tcc_core.cli.arguments import Json, Read, RunId
 
 
 def compare(first: RunId, second: RunId, as_json: Json = False) -> None:
@@ -33,8 +33,12 @@ def report(
     output: Annotated[Path, Option("--output", "-o", help="The HTML file to write.")],
     prevalence: Annotated[float | None, Option(help="For predictive values. By default the cohort's own.")] = None,
     subgroup: Annotated[list[str] | None, Option(help="A column to split the results by. May be repeated.")] = None,
+    read: Read = None,
 ) -> None:
     """Write a run's report: one file that opens offline, with no audio, paths or participant ids."""
+    from tcc_core.cohorts.columns import parse_readings
+    from tcc_core.cohorts.doubts import assumptions, check_are_answered
+    from tcc_core.evaluation.subgroups import RunColumns
     from tcc_core.reporting.documents import is_report
     from tcc_core.reporting.report import render_report
     from tcc_core.reporting.run_views import view_of
@@ -43,7 +47,10 @@ def report(
 
     outputs.check(output, ".html", "a report", is_report)
     stored = run_store.load(run)
-    outputs.write(output, render_report(view_of(stored), prevalence, subgroup or ()).encode())
+    chosen = RunColumns(stored).subgroups(subgroup or (), parse_readings(read or ()))
+    check_are_answered(chosen.doubts)
+    outputs.write(output, render_report(view_of(stored), prevalence, chosen).encode())
+    terminal.warn(*assumptions(chosen.doubts))
     terminal.warn_of_stale(staleness.of_runs([stored]).values())
     terminal.warn(f"Wrote {output}.")
 

@@ -7,7 +7,7 @@ from typer import Option
 
 from tcc_core import outputs
 from tcc_core.cli import terminal
-from tcc_core.cli.arguments import CohortName, Json, Runs
+from tcc_core.cli.arguments import CohortName, Json, Read, Runs
 
 
 def study(
@@ -15,7 +15,7 @@ def study(
     scale: Annotated[str | None, Option(help="The scale of severity, if not the cohort's main one.")] = None,
     adjust: Annotated[list[str] | None, Option(help="Any column, or visit. May be repeated.")] = None,
     measure: Annotated[list[str] | None, Option(help="A column of numbers, or an item. May be repeated.")] = None,
-    read: Annotated[list[str] | None, Option(help="How to read a column, as device=groups. May be repeated.")] = None,
+    read: Read = None,
     repeat: Annotated[list[str] | None, Option(help="A visit that repeats another. Give two or more.")] = None,
     arm: Annotated[str | None, Option(help="The column of the trial's arms, if it is not named arm.")] = None,
     control: Annotated[str | None, Option(help="The arm that the others are compared with.")] = None,

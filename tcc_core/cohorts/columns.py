@@ -1,20 +1,18 @@
 """Any of a cohort's columns by its name: one of the user's own, a scale's total, or an item."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
 from typing import NamedTuple
 
 import pandas as pd
 
 from tcc_core import names
-from tcc_core.cohorts.column_reading import HOW, ColumnReader, Doubt
+from tcc_core.cohorts.doubts import HOW
 from tcc_core.cohorts.lookup import find_scale_name
 from tcc_core.errors import TccError
 from tcc_core.records.cohorts import Cohort
 
 Readings = Mapping[str, Sequence[str]]
-"""By column, the words of `column_reading.HOW` that the user has given."""
-_ALWAYS_GROUPS = ("sex", "site")
+"""By column, the words of `doubts.HOW` that the user has given."""
 
 
 class Rating(NamedTuple):
@@ -75,13 +73,18 @@ def parse_readings(texts: Sequence[str]) -> dict[str, list[str]]:
     return readings
 
 
+def checked_words(given: str | Sequence[str]) -> list[str]:
+    known = [word for words in HOW.values() for word in words]
+    words = [word.strip().casefold() for word in ([given] if isinstance(given, str) else given)]
+    if unknown := [word for word in words if word not in known]:
+        raise TccError(f"A column cannot be read as “{unknown[0]}”. The ways are: {', '.join(known)}.")
+    return words
+
+
 def resolve_readings(cohort: Cohort, readings: Readings) -> dict[str, list[str]]:
-    known, found = [word for words in HOW.values() for word in words], dict[str, list[str]]()
+    found: dict[str, list[str]] = {}
     for typed, given in readings.items():
-        words = [word.strip().casefold() for word in ([given] if isinstance(given, str) else given)]
-        if unknown := [word for word in words if word not in known]:
-            raise TccError(f"A column cannot be read as “{unknown[0]}”. The ways are: {', '.join(known)}.")
-        found.setdefault(resolve_column(cohort, typed)[0], []).extend(words)
+        found.setdefault(resolve_column(cohort, typed)[0], []).extend(checked_words(given))
     return found
 
 
@@ -94,48 +97,3 @@ def check_is_even(cohort: Cohort, name: str) -> None:
         f"“{name}” has different values in the rows of one visit, and only the first was kept. Give each visit one "
         "value in your table, and import it again in place of this cohort."
     )
-
-
-@dataclass(frozen=True, eq=False)
-class Covariate:
-    """A column to adjust for, or to split by."""
-
-    name: str
-    values: pd.Series
-    """For each visit: a float for an amount, a text for a group, or NaN."""
-    changes: bool
-    """Between anyone's visits. If not, each person's value stands at all their visits."""
-    doubts: Sequence[Doubt] = ()
-
-    @property
-    def is_amount(self) -> bool:
-        return pd.api.types.is_numeric_dtype(self.values)
-
-
-def _covariate(name: str, values: pd.Series, people: pd.Series, doubts: Sequence[Doubt] = ()) -> Covariate:
-    changes = bool((values.groupby(people).nunique() > 1).any())
-    return Covariate(name, values if changes else values.groupby(people).transform("first"), changes, doubts)
-
-
-def read_covariate(name: str, texts: pd.Series, people: pd.Series, stated: Sequence[str] = ()) -> Covariate:
-    reader = ColumnReader(name, texts, stated)
-    if name in _ALWAYS_GROUPS:
-        values = reader.groups()
-    elif name == "age":
-        values = pd.to_numeric(texts, errors="coerce").groupby(people).transform("first")
-    else:
-        values = reader.amounts_or_groups()
-        is_written_once = texts[people.duplicated()].isna().all() and texts[~people.duplicated()].notna().all()
-        if texts.isna().any() and (not is_written_once or "empty-none" in stated):
-            values = reader.with_empty_cells_settled(values)
-    return _covariate(name, values, people, reader.doubts)
-
-
-def covariate(cohort: Cohort, typed: str, readings: Readings) -> Covariate:
-    """`readings` must be resolved."""
-    name, rating = resolve_column(cohort, typed)
-    people = pd.Series([visit.participant for visit in cohort.visits])
-    if rating:
-        return _covariate(name, rating_values(cohort, rating), people)
-    check_is_even(cohort, name)
-    return read_covariate(name, own_texts(cohort, name), people, readings.get(name, ()))

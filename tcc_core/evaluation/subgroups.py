@@ -8,7 +8,9 @@ import pandas as pd
 
 from tcc_core import names
 from tcc_core.cohorts import columns
-from tcc_core.cohorts.columns import Covariate
+from tcc_core.cohorts.columns import Readings
+from tcc_core.cohorts.covariates import Covariate, covariate, read_covariate
+from tcc_core.cohorts.doubts import Doubt
 from tcc_core.cohorts.lookup import task_heard
 from tcc_core.errors import TccError
 from tcc_core.records.cohorts import Cohort
@@ -23,8 +25,12 @@ _VISIT = "visit"
 def _halves(values: pd.Series) -> pd.Series:
     median = values.median()
     if median == values.max():
-        return values.map(lambda value: f"under {median:g}" if value < median else f"{median:g}", na_action="ignore")
-    return values.map(lambda value: f"up to {median:g}" if value <= median else f"over {median:g}", na_action="ignore")
+        return values.map(
+            lambda value: f"under {median:.10g}" if value < median else f"{median:.10g}", na_action="ignore"
+        )
+    return values.map(
+        lambda value: f"up to {median:.10g}" if value <= median else f"over {median:.10g}", na_action="ignore"
+    )
 
 
 def _split(tested: pd.DataFrame, title: str, groups: pd.Series) -> dict[str, pd.DataFrame]:
@@ -46,6 +52,7 @@ def usual_subgroups(run: Run) -> dict[str, pd.DataFrame]:
 class Subgroups:
     parts: dict[str, pd.DataFrame]
     remarks: list[str]
+    doubts: list[Doubt]
 
 
 class RunColumns:
@@ -71,27 +78,32 @@ class RunColumns:
         places = zip(visits.participant, visits.visit, strict=True)
         return [by_sound.get(key, by_id.get(place, -1)) for key, place in zip(visits.key, places, strict=True)]
 
-    def _column(self, name: str) -> Covariate:
+    def _column(self, name: str, readings: Readings) -> Covariate:
         """With a value for each of the run's visits."""
         visits = self._run.visits
         if self._cohort and name in self._of_cohort:
-            found = columns.covariate(self._cohort, name, {})
+            found = covariate(self._cohort, name, readings)
             values = found.values.reindex(self._rows_in(self._cohort)).set_axis(visits.index)
             return Covariate(name, values, found.changes, found.doubts)
         if name == _VISIT:
             return Covariate(name, visits.visit, True)
         stored = self._run.details[name].astype(object).map(str, na_action="ignore")
-        return columns.read_covariate(name, stored, visits.participant)
+        return read_covariate(name, stored, visits.participant, readings.get(name, ()))
 
-    def subgroups(self, typed: Sequence[str]) -> Subgroups:
+    def subgroups(self, typed: Sequence[str], read: Readings | None = None) -> Subgroups:
+        readings = {
+            names.resolve(name, self.names(), "column"): columns.checked_words(words)
+            for name, words in (read or {}).items()
+        }
+        doubts: list[Doubt] = []
         tested, parts, remarks = self._run.by_visit, dict[str, pd.DataFrame](), []
         for name in dict.fromkeys(names.resolve(each, self.names(), "column") for each in typed):
-            column = self._column(name)
+            column = self._column(name, readings)
             groups = tested.row.map(column.values)
             if column.is_amount and groups.nunique() > _MOST_AMOUNTS_APART:
                 groups = _halves(groups)
             elif column.is_amount:
-                groups = groups.map("{:g}".format, na_action="ignore")
+                groups = groups.map("{:.10g}".format, na_action="ignore")
             if groups.nunique() > max(tested.participant.nunique() / 2, MOST_GROUPS):
                 raise TccError(
                     f"“{name}” has {groups.nunique()} values, nearly one a person, so it gives no subgroups."
@@ -105,5 +117,5 @@ class RunColumns:
                 )
             if column.changes:
                 remarks.append(f"“{name}” changes between visits, so a person may count in several of its groups.")
-            remarks += [doubt.consequence for doubt in column.doubts]
-        return Subgroups(parts, remarks)
+            doubts += column.doubts
+        return Subgroups(parts, remarks, doubts)

@@ -181,6 +181,7 @@ def deidentified(cohort: Cohort, columns: Sequence[str]) -> Deidentified:
         source_format=cohort.source_format,
         root="",
         scales=cohort.scales,
+        column_tasks={name: tasks for name, tasks in cohort.column_tasks.items() if name in columns},
         uneven_columns=[name for name in cohort.uneven_columns if name in columns],
         labels=cohort.labels,
         visits=visits,

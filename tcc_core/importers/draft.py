@@ -66,6 +66,7 @@ class Draft:
         """What became of each of a table's columns."""
         self.item_columns: dict[str, tuple[str, int]] = {}
         self.uneven_columns: list[str] = []
+        self.column_tasks: dict[str, list[str]] = {}
         self.rows_found = self.visits_found = 0
         self.settled = ImportOptions()
         """What the data showed, and later rows of the same study need not show again."""
@@ -119,6 +120,7 @@ class Draft:
             scales=self.scales,
             item_columns=self.item_columns,
             uneven_columns=self.uneven_columns,
+            column_tasks=self.column_tasks,
             excluded=self.excluded,
             notes=list(self.remarks.notes),
             assumed={each.sentence: each.option or "" for each in self.remarks.assumed},

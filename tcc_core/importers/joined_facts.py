@@ -52,7 +52,7 @@ def settings_of_both(request: ImportRequest, new: Cohort, stored: Cohort | None)
     else:
         stored, scales = _with_labels(stored, new.labels), new.scales + stored.scales
         stored = stored.but(source_format=new.source_format, baseline=None).with_notes([])
-        stored = stored.but(excluded=[], uneven_columns=[])
+        stored = stored.but(excluded=[], uneven_columns=[], column_tasks={})
     first_of_name = {scale.name: scale for scale in reversed(scales)}
     return stored.but(
         source=new.source,
@@ -60,6 +60,8 @@ def settings_of_both(request: ImportRequest, new: Cohort, stored: Cohort | None)
         scales=[first_of_name[name] for name in dict.fromkeys(scale.name for scale in scales)],
         item_columns=stored.item_columns | new.item_columns,
         uneven_columns=list(dict.fromkeys(stored.uneven_columns + new.uneven_columns)),
+        column_tasks=stored.column_tasks
+        | {name: sorted({*tasks, *stored.column_tasks.get(name, [])}) for name, tasks in new.column_tasks.items()},
         visit_order=new.visit_order or stored.visit_order,
         baseline=new.baseline or stored.baseline,
     )

@@ -101,6 +101,8 @@ class Cohort(Document):
     """The columns that items were read from, each with its scale and the item's number, from 1."""
     uneven_columns: list[str] = []
     """Own columns that had several values at one visit, of which the first was kept."""
+    column_tasks: dict[str, list[str]] = {}
+    """For the other own columns of numbers: the tasks of the rows that gave them, at visits that had only one."""
     labels: Labels | None = None
     """The classes that a model learns, unless it is given another target."""
     visits: list[Visit] = []

@@ -1,17 +1,14 @@
 """A run's report: one HTML file that needs no network, and holds no audio, paths or participant ids."""
 
-from collections.abc import Sequence
-
 from tcc_core import workspace
-from tcc_core.evaluation.subgroups import RunColumns
+from tcc_core.evaluation.subgroups import Subgroups
 from tcc_core.reporting import documents, methods, run_figures, tables
 from tcc_core.reporting.run_views.base import RunView
 from tcc_core.training import staleness
 
 
-def render_report(view: RunView, prevalence: float | None = None, subgroups: Sequence[str] = ()) -> str:
-    """`subgroups` are columns to split by, besides sex, age and site."""
-    chosen = RunColumns(view.run).subgroups(subgroups)
+def render_report(view: RunView, prevalence: float | None = None, chosen: Subgroups | None = None) -> str:
+    """`chosen` are subgroups besides those of sex, age and site."""
     return documents.render(
         view.template,
         view=view,
@@ -23,7 +20,7 @@ def render_report(view: RunView, prevalence: float | None = None, subgroups: Seq
         methods=methods.methods(view.info),
         limitations=methods.limitations(view.info),
         subgroups=view.subgroups_table(chosen),
-        about_subgroups=chosen.remarks,
+        about_subgroups=[*chosen.remarks, *(doubt.consequence for doubt in chosen.doubts)] if chosen else [],
         tables=tables,
         figures=run_figures,
         **view.report_values(prevalence),

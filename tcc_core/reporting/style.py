@@ -78,6 +78,19 @@ def series(number: int, name: str, x: object, y: object, mode: str = "lines", **
     )
 
 
+def is_crowded(visits: Sequence[str]) -> bool:
+    """Whether their names cannot stand side by side under a narrow figure."""
+    return len(visits) * max(len(line) for visit in visits for line in visit.split("\n")) > 44
+
+
+def with_visit_ticks(fig: go.Figure, visits: Sequence[str]) -> go.Figure:
+    """The visits lie at 0, 1 and so on. Crowded names stand upright, each under its own point."""
+    texts, crowded = [literal(visit).replace("\n", "<br>") for visit in visits], is_crowded(visits)
+    fig.update_xaxes(tickvals=list(range(len(visits))), ticktext=texts, tickangle=-90 if crowded else 0)
+    fig.update_layout(height=fig.layout.height + 80 * crowded)
+    return fig.update_xaxes(range=[-0.5, len(visits) - 0.5], zeroline=False)
+
+
 def guide(name: str, x: object, y: object) -> go.Scatter:
     """A thin line to read the others against."""
     return go.Scatter(

@@ -211,13 +211,29 @@ def _not_compared(trial: Trial, differences: list[ArmDifference]) -> list[str]:
             which += f" and {len(titles) - 1} more" if which and len(titles) > 1 else ""
             sentences.append(
                 f"“{arm}” is not compared{which} at {', '.join(visits)}, where it or “{trial.control}” has under "
-                f"{FEWEST_IN_AN_ARM} people, or the values leave nothing to estimate."
+                f"{FEWEST_IN_AN_ARM} people with all the values, or those leave nothing to estimate."
             )
     return sentences
 
 
+def _people_left_out(study: Study, trial: Trial) -> list[str]:
+    visits = study.visits[study.is_attended]
+    people = set(visits.participant)
+    needs = {
+        "no arm": trial.arm_of[visits.index].notna(),
+        f"nothing at {trial.baseline}": visits.visit == trial.baseline,
+        "no follow-up": visits.visit.isin(trial.follow_ups),
+    }
+    counts = []
+    for lack, has_it in needs.items():
+        if without := people - set(visits.participant[has_it]):
+            counts.append(f"{len(without)} with {lack}")
+            people -= without
+    return [f"People who are not compared: {', '.join(counts)}."] if counts else []
+
+
 def compare_arms(study: Study, trial: Trial, covariates: Covariates = NO_COVARIATES) -> Arms:
-    covariates = covariates.beside_arms(trial.column)
+    covariates = covariates.beside_arms(study, trial)
     outcomes = [each for each in study.outcomes if not each.repeats_a_scale]
     fits, left_out = for_each(outcomes, lambda outcome: _compare(study, trial, outcome, covariates))
     tested = [(outcome, each) for outcome, (comparisons, _) in fits.items() for each in comparisons]
@@ -233,6 +249,7 @@ def compare_arms(study: Study, trial: Trial, covariates: Covariates = NO_COVARIA
         for (outcome, comparison), effect, own_q in zip(tested, effects, q, strict=True)
     ]
     left_out += _not_compared(trial, differences)
+    left_out += _people_left_out(study, trial)
     if unscheduled := sum(map(is_unscheduled, study.visits.visit)):
         left_out.append(f"{unscheduled} unscheduled visit(s) fall at no common time, and are not compared.")
     return Arms(trial, covariates, differences, left_out)

@@ -33,6 +33,8 @@ class GroupDifferences:
     covariates: Covariates
     differences: Findings
     """The positive class minus the negative, in standard deviations between people."""
+    changing_class: int
+    """How many people do."""
 
 
 def associations(study: Study, scale: Scale, covariates: Covariates = NO_COVARIATES) -> Associations:
@@ -92,7 +94,8 @@ def group_differences(study: Study, labels: Labels, covariates: Covariates = NO_
     def difference(outcome: Outcome) -> Effect:
         return _class_difference(class_means(study, outcome, covariates.adjustment(outcome)), outcome.widening)
 
-    return GroupDifferences(labels, covariates, corrected(*for_each(study.measures, difference)))
+    changing = int((study.visits.groupby("participant").label.nunique() > 1).sum())
+    return GroupDifferences(labels, covariates, corrected(*for_each(study.measures, difference)), changing)
 
 
 def what_goes_with(study: Study, scale: Scale | None, covariates: Covariates) -> Associations | GroupDifferences:

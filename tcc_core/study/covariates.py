@@ -6,12 +6,14 @@ from dataclasses import dataclass, replace
 import pandas as pd
 
 from tcc_core import names
-from tcc_core.cohorts.column_reading import Doubt
-from tcc_core.cohorts.columns import Covariate, Readings, covariate
+from tcc_core.cohorts.columns import Readings
+from tcc_core.cohorts.covariates import Covariate, covariate
+from tcc_core.cohorts.doubts import Doubt
 from tcc_core.errors import TccError
 from tcc_core.evaluation.adjusting import Adjustment
 from tcc_core.study.outcomes import Outcome, Study
 from tcc_core.study.table_parts import occasion
+from tcc_core.study.trial import Trial
 
 VISIT = "visit"
 
@@ -20,6 +22,15 @@ def occasions(study: Study) -> pd.Series:
     """Visits that are named by their dates count as each person's first, second and so on."""
     named = pd.Series([occasion(visit) for visit in study.cohort.visits], dtype=object)
     return named.fillna("number " + study.visits.groupby("participant").cumcount().astype(str))
+
+
+def _in_a_trial(column: Covariate, study: Study, trial: Trial) -> Covariate:
+    """One that is the same for everyone after the baseline, as an unticked box is, counts by its value there."""
+    visits = study.visits
+    if not column.changes or column.values[visits.visit.isin(trial.follow_ups)].nunique() > 1:
+        return column
+    at_baseline = column.values.where(visits.visit == trial.baseline).groupby(visits.participant).transform("first")
+    return Covariate(f"{column.name} at {trial.baseline}", at_baseline, False)
 
 
 @dataclass(frozen=True)
@@ -40,9 +51,9 @@ class Covariates:
         """The others cannot explain a change within a person."""
         return replace(self, columns=[each for each in self.columns if each.changes])
 
-    def beside_arms(self, arm_column: str) -> "Covariates":
+    def beside_arms(self, study: Study, trial: Trial) -> "Covariates":
         """The model of the arms has the arm and the visit in it already."""
-        return Covariates([each for each in self.columns if each.name != arm_column])
+        return Covariates([_in_a_trial(each, study, trial) for each in self.columns if each.name != trial.column])
 
     def adjustment(self, outcome: Outcome | None = None) -> Adjustment:
         """Each fold's model has a level of its own, which leans away from the people whom it tests."""
@@ -59,7 +70,9 @@ NO_COVARIATES = Covariates()
 def _check(found: Covariate, people: int) -> None:
     values = found.values.nunique()
     if values < 2:
-        raise TccError(f"It cannot adjust for “{found.name}”, which has {'only one value' if values else 'no values'}.")
+        because = "".join(f" {doubt.consequence}" for doubt in found.doubts)
+        fault = "only one value" if values else "no values"
+        raise TccError(f"It cannot adjust for “{found.name}”, which has {fault}.{because}")
     if not found.is_amount and found.name != "site" and values > max(people / 2, 12):
         raise TccError(f"It cannot adjust for “{found.name}”, whose {values} groups are too many for {people} people.")
 
@@ -70,6 +83,8 @@ def read_covariates(study: Study, typed: Sequence[str], readings: Readings | Non
     for name in typed:
         if names.find(name, [VISIT]) and name not in study.cohort.own_columns:
             by_visit = True
+            if not study.visits.participant.duplicated().any():
+                raise TccError("It cannot adjust for the visit, since nobody has more than one.")
             continue
         found = covariate(study.cohort, name, readings or {})
         _check(found, study.visits.participant.nunique())

@@ -123,6 +123,12 @@ class Study:
         scales = [scale.model_dump() for scale in cohort.scales]
         return workspace.digest(visits, sorted(measured), scales, visit_names(cohort), baseline_of(cohort))[:12]
 
+    @cached_property
+    def is_attended(self) -> pd.Series:
+        """For each visit, whether it has any value. A wide table also gives those that were missed."""
+        has_values = [bool(visit.scores or visit.files or visit.label is not None) for visit in self.cohort.visits]
+        return pd.concat([pd.Series(has_values), *(each.values.notna() for each in self.outcomes)], axis=1).any(axis=1)
+
     @property
     def measures(self) -> list[Outcome]:
         """All that is set against the scales."""

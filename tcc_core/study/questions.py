@@ -5,10 +5,10 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import TypeVar
 
-from tcc_core.cohorts.column_reading import Doubt
 from tcc_core.cohorts.columns import Readings, resolve_readings
+from tcc_core.cohorts.doubts import Doubt, assumptions, check_are_answered
 from tcc_core.cohorts.lookup import scale_named
-from tcc_core.errors import TccError, Unanswerable, with_options
+from tcc_core.errors import TccError, Unanswerable
 from tcc_core.features.voice.cohorts import MeasuredCohort, measure_cohort
 from tcc_core.progress import Progress, silent
 from tcc_core.records.cohorts import Cohort
@@ -99,11 +99,6 @@ class StudyAnswers:
         return list(dict.fromkeys(own + self.covariates.doubts))
 
     @property
-    def assumed(self) -> list[str]:
-        open_ones = (doubt for doubt in self.doubts if not doubt.is_stated)
-        return with_options({doubt.consequence: doubt.option(doubt.other) for doubt in open_ones})
-
-    @property
     def stale_runs(self) -> list[staleness.Staleness]:
         return list(staleness.of_runs([*self.runs.of_severity, *self.runs.to_explain]).values())
 
@@ -143,9 +138,17 @@ class StudyAnswers:
 def _check_options(cohort: Cohort, options: StudyOptions, runs: Sequence[Run]) -> None:
     answers = StudyAnswers(study_of(MeasuredCohort(cohort, {}, 0, []), runs, options), options)
     _ = answers.trial, answers.repeats
-    for doubt in answers.doubts:
-        if doubt.needs_answer and not doubt.is_stated:
-            raise TccError(f"{doubt.question} Say which", f"{doubt.option(doubt.taken)} or {doubt.option(doubt.other)}")
+    check_are_answered(answers.doubts)
+
+
+def _unused_readings(answers: StudyAnswers) -> list[str]:
+    used = {(doubt.column.partition(" [")[0], doubt.taken) for doubt in answers.doubts}
+    return [
+        f"Reading “{column}” as {word} changed nothing, since no such doubt arose."
+        for column, words in resolve_readings(answers.study.cohort, answers.options.read).items()
+        for word in words
+        if (column.partition(" [")[0], word) not in used
+    ]
 
 
 def study_cohort(
@@ -155,4 +158,4 @@ def study_cohort(
     _check_options(cohort, options, runs)
     measured = measure_cohort(cohort, progress)
     answers = StudyAnswers(study_of(measured, runs, options), options, usual_runs(cohort, runs))
-    return answers, measured.warnings + answers.warnings + answers.assumed
+    return answers, measured.warnings + answers.warnings + assumptions(answers.doubts) + _unused_readings(answers)

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 from scipy.special import fdtri, stdtrit
 
-from tcc_core.cohorts.columns import read_covariate
+from tcc_core.cohorts.covariates import read_covariate
 from tcc_core.cohorts.visit_order import visit_names
 from tcc_core.cohorts.visit_words import resolve_visit
 from tcc_core.errors import TccError, Unanswerable

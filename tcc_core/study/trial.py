@@ -15,6 +15,8 @@ from tcc_core.records.cohorts import Cohort
 from tcc_core.study.outcomes import Study
 
 MOST_ARMS = 6
+_SHARE_ON_ONE_DAY = 0.8
+"""Of the people, for a date to serve as everyone's baseline."""
 _CONTROL = re.compile(r"placebo|pbo|pla|controls?|sham|wait(ing)?(list)?|wlc?|usual|tau|standard|no|none|inactive")
 _USUAL_CARE = {"usual", "tau", "standard"}
 _ADDED_TO_CARE = re.compile(r"^(?!.*(placebo|sham)).*(\+|&|\b(plus|and|with)\b)", re.IGNORECASE)
@@ -107,6 +109,12 @@ def lay_out_trial(study: Study, column: str | None, control: str | None = None, 
         baseline = baseline_of(study.cohort) or ""
         if baseline != study.cohort.baseline and named_baselines(visits) != [baseline]:
             assumed[f"“{baseline}” is taken for the baseline, the visit before treatment."] = "--baseline VISIT"
+    at_baseline = [visit for visit in study.cohort.visits if visit.visit == baseline]
+    if at_baseline[0].date == baseline and len(at_baseline) < _SHARE_ON_ONE_DAY * len(study.cohort.participants):
+        raise Unanswerable(
+            "The visits are named by their dates, so people share no baseline or follow-up. "
+            "Give the table a column that names each visit, such as “week 4”."
+        )
     if not (follow_ups := [name for name in visits[visits.index(baseline) + 1 :] if not is_unscheduled(name)]):
         raise Unanswerable(f"There is no visit after “{baseline}”, so there is no change to compare.")
     return Trial(column, arm_of, control, [arm for arm in arms if arm != control], baseline, follow_ups, assumed)

@@ -2,12 +2,12 @@
 
 import streamlit as st
 
-from tcc_core.evaluation.subgroups import RunColumns
+from tcc_core.evaluation.subgroups import RunColumns, Subgroups
 from tcc_core.records.runs import RunInfo
 from tcc_core.reporting import tables
 from tcc_core.reporting.run_views.base import RunView
 from tcc_core.storage import checkpoint_store, cohort_store, run_store
-from tcc_ui import frame, once, out_of_date, show, stored
+from tcc_ui import column_questions, frame, once, out_of_date, show, stored
 from tcc_ui.evaluation import address, kinds, parts
 from tcc_ui.files import download
 from tcc_ui.text import plain
@@ -17,7 +17,7 @@ def open_run(run_id: str) -> None:
     st.session_state.update({"view": address.VIEWS["run"], "run": run_id})
 
 
-def _report(view: RunView, prevalence: float | None, subgroups: list[str]) -> str:
+def _report(view: RunView, prevalence: float | None, subgroups: Subgroups | None) -> str:
     from tcc_core.reporting.report import render_report  # its methods load torch
 
     return render_report(view, prevalence, subgroups)
@@ -38,8 +38,8 @@ def _offer_deletion(info: RunInfo) -> None:
         once.button("Delete this run", info.id, type="primary", on_click=frame.callback(_delete, info.id))
 
 
-def _subgroups(view: RunView) -> list[str]:
-    """Returns the columns that the user has chosen."""
+def _subgroups(view: RunView) -> Subgroups | None:
+    """Returns those that the user has chosen."""
     show.heading(
         "Subgroups",
         "By sex, age and site where they vary, and by any column that you add. A subgroup with too few people has no "
@@ -50,18 +50,20 @@ def _subgroups(view: RunView) -> list[str]:
     columns = stored.about_runs(("columns", stamp), [info.id], lambda: RunColumns(view.run))
     offered = [name for name in columns.names() if name not in ("sex", "age", "site")]
     names = st.multiselect("Also split by", offered, key=f"subgroups-{info.id}", persist_state="session")
-    with frame.guarded():
-        chosen = columns.subgroups(names)
-        table = stored.about_runs(("subgroups", stamp, names), [info.id], lambda: view.subgroups_table(chosen))
-        if not table.empty:
-            show.table(table, "subgroups", out_of_date.about(info))
-        for remark in chosen.remarks:
-            st.caption(plain(remark))
-    return names
+    read, chosen = column_questions.readings(info.cohort.name, names), None
+    with st.container(), frame.guarded():
+        chosen = columns.subgroups(names, read)
+        column_questions.ask(info.cohort.name, chosen.doubts)
+    what = "subgroups", stamp, names, repr(read)
+    if not (table := stored.about_runs(what, [info.id], lambda: view.subgroups_table(chosen))).empty:
+        show.table(table, f"{info.id}-subgroups", out_of_date.about(info))
+    for remark in chosen.remarks if chosen else ():
+        st.caption(plain(remark))
+    return chosen
 
 
-def _audits(view: RunView) -> list[str]:
-    """Returns the columns of the subgroups that the user has chosen."""
+def _audits(view: RunView) -> Subgroups | None:
+    """Returns the subgroups that the user has chosen."""
     about = out_of_date.about(view.info)
     show.heading(
         "Does the voice add anything?",

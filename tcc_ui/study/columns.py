@@ -1,22 +1,28 @@
 """Choosing columns as measures and to adjust for, and saying how they are read."""
 
-from collections.abc import Sequence
+import contextlib
+import re
 
 import streamlit as st
 
 from tcc_core.cohorts import columns
-from tcc_core.cohorts.column_reading import HOW, Doubt
+from tcc_core.cohorts.covariates import covariate
+from tcc_core.cohorts.doubts import Doubt
+from tcc_core.errors import TccError
 from tcc_core.records.cohorts import Cohort
 from tcc_core.study.covariates import VISIT
-from tcc_ui import frame, stored
+from tcc_core.study.questions import StudyOptions
+from tcc_core.study.sources.own import OwnMeasures
+from tcc_ui import column_questions, stored
 from tcc_ui.study.desk import key
-from tcc_ui.text import plain
+
+_AMOUNT = re.compile(r"[+−-]?[\d.,\s'’]*\d([eE][+-]?\d+)?\s*\D{0,12}")
 
 
 def _on_offer(cohort: Cohort) -> tuple[list[str], list[str]]:
     """As measures, and to adjust for. A column with a value for each task is a measure whole, and adjusts by task."""
     by_task = {name for column in cohort.uneven_columns for name in cohort.columns_by_task(column).values()}
-    has_digits = {name for visit in cohort.visits for name, text in visit.info.items() if text[-1:].isdigit()}
+    has_digits = {name for visit in cohort.visits for name, text in visit.info.items() if _AMOUNT.fullmatch(text)}
     own, ratings = cohort.own_columns, list(columns.ratings(cohort))
     measures = [name for name in own if name in has_digits and name not in {*by_task, "sex", "site", "fold"}]
     covariates = [name for name in own if not cohort.columns_by_task(name)]
@@ -45,36 +51,18 @@ def choose(cohort: Cohort) -> tuple[list[str], list[str]]:
     return chosen_measures, chosen_covariates
 
 
-def _stated(cohort: Cohort) -> dict[tuple[str, str], str]:
-    """By column and kind of doubt."""
-    return st.session_state.setdefault(f"study-read-{cohort.name}", {})
-
-
-def readings(cohort: Cohort) -> dict[str, list[str]]:
-    found: dict[str, list[str]] = {}
-    for (column, _), word in _stated(cohort).items():
-        if column in cohort.own_columns:
-            found.setdefault(column, []).append(word)
+def _doubts(cohort: Cohort, options: StudyOptions) -> list[Doubt]:
+    """A column that cannot be read has none, and the answer says why."""
+    found: list[Doubt] = []
+    for name in options.measure:
+        with contextlib.suppress(TccError):
+            found += OwnMeasures(cohort, [name], options.read).doubts
+    for name in options.adjust:
+        with contextlib.suppress(TccError):
+            found += covariate(cohort, name, options.read).doubts
     return found
 
 
-def _state(cohort: Cohort, doubt: Doubt, control: str) -> None:
-    _stated(cohort)[doubt.column, doubt.about] = st.session_state[control]
-
-
-def ask(cohort: Cohort, doubts: Sequence[Doubt]) -> None:
-    """Each with the likelier reading filled in."""
-    if not doubts:
-        return
-    with st.container(border=True, height=260 if len(doubts) > 4 else "content"):
-        for doubt in {(each.column, each.about): each for each in doubts}.values():
-            control, choices = f"study-doubt-{doubt.about}-{doubt.column}-{cohort.name}", HOW[doubt.about]
-            st.session_state[control] = doubt.taken
-            st.radio(
-                plain(doubt.question),
-                choices,
-                format_func=choices.__getitem__,
-                horizontal=True,
-                key=control,
-                on_change=frame.callback(_state, cohort, doubt, control),
-            )
+def ask(cohort: Cohort, options: StudyOptions) -> None:
+    doubts = stored.about_cohort(("doubts", repr(options)), cohort.name, lambda: _doubts(cohort, options))
+    column_questions.ask(cohort.name, doubts)

@@ -1,6 +1,6 @@
 """The Study page's choices, and the answers that follow from them."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -63,14 +63,21 @@ class Desk:
         return [stored.run(name) for name in names if name in self.runs_for(control)]
 
     def _all_options(self) -> StudyOptions:
-        cohort, repeats = self.cohort, chosen(self.cohort, "repeats") or ()
-        column = chosen(cohort, "arm") or usual_arm_column(cohort)
+        """A tab that is not open may hold a choice that the cohort no longer has."""
+        cohort = self.cohort
+
+        def valid(name: str, known: Collection[str | None]) -> str | None:
+            return chosen(cohort, name) if chosen(cohort, name) in known else None
+
+        visits = {visit.visit for visit in cohort.visits}
+        repeats = [name for name in chosen(cohort, "repeats") or () if name in visits]
+        column = valid("arm", cohort.own_columns) or usual_arm_column(cohort)
         return replace(
             self.options,
             repeats=repeats if len(repeats) > 1 else (),
             arm=column,
-            control=chosen(cohort, f"control-{column}"),
-            baseline=chosen(cohort, "baseline"),
+            control=valid(f"control-{column}", {visit.info.get(column or "") for visit in cohort.visits}),
+            baseline=valid("baseline", visits),
         )
 
     def answers(self) -> StudyAnswers:

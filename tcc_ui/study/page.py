@@ -9,7 +9,7 @@ from tcc_core.reporting.study import section
 from tcc_core.reporting.study.report import render_study_report
 from tcc_core.storage import cohort_store
 from tcc_core.study.questions import StudyOptions
-from tcc_ui import example, frame, measuring, out_of_date, show, stored
+from tcc_ui import column_questions, example, frame, measuring, out_of_date, show, stored
 from tcc_ui.files import download
 from tcc_ui.study import arms, associations, columns, models, person
 from tcc_ui.study.desk import Desk, key
@@ -54,6 +54,7 @@ def _report(desk: Desk) -> None:
             "Report, with a methods paragraph",
             lambda: render_study_report(answers),
             style.file_name(" ".join([study.cohort.name, "study", *about])) + ".html",
+            key="study-report",
         )
         st.caption("The camera on a figure saves it as", width="content")
         st.segmented_control(
@@ -90,17 +91,23 @@ def show_study() -> None:
     with top:
         scale, runs = _choose_scale(cohort), _choose_runs(cohort)
     measures, adjust = columns.choose(cohort)
-    desk = Desk(measured, runs, StudyOptions(scale, adjust, measure=measures, read=columns.readings(cohort)))
-    answers, ids = desk.answers(), [run.info.id for run in runs]
+    read = column_questions.readings(cohort.name, cohort.own_columns)
+    desk, ids = (
+        Desk(measured, runs, StudyOptions(scale, adjust, measure=measures, read=read)),
+        [run.info.id for run in runs],
+    )
     with st.container():
-        columns.ask(cohort, answers.doubts)
+        columns.ask(cohort, desk.options)
     with st.container():
         out_of_date.show(ids, key(cohort, "runs")["key"])
     said = [*(stale.sentence for stale in stored.stale_runs(ids).values()), *measured.remarks]
-    with st.container():
+    answers = None
+    with st.container(), frame.guarded():
+        answers = desk.answers()
         show.warnings(warning for warning in answers.study.warnings if warning not in said)
     for tab, view in zip(st.tabs(list(_VIEWS), key="question", on_change="rerun"), _VIEWS.values(), strict=True):
-        if tab.open:
+        if tab.open and answers:
             with tab, frame.guarded():
                 view(desk)
-    _report(desk)
+    if answers:
+        _report(desk)

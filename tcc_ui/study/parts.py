@@ -54,4 +54,4 @@ def numbers(desk: Desk, section: Section) -> None:
     with st.expander("All the numbers", icon=":material/table:"):
         st.caption(section.reading)
         about = section.subject.about() | ({"out_of_date": stale} if stale else {})
-        show.table(section.table, section.subject.file_name(), about)
+        show.table(section.table, section.subject.file_name(), about, f"study-{section.subject.topic}")

@@ -41,7 +41,7 @@ def _course(answers: StudyAnswers, participant: str, outcome: Outcome, answer: D
     person = Person(study, participant)
     error = person.error(outcome, answers.repeats)
     with answer:
-        parts.answer(person.section(outcome, error, answers.repeats))
+        parts.answer(sections.not_adjusted(person.section(outcome, error, answers.repeats), answers))
     if outcome.values[person.visits.index].count() < 2:
         return
     heard, name = f"hear-{study.cohort.name}-{participant}", f"course-{participant}-{outcome.title}"

@@ -65,6 +65,7 @@ def test_each_question_and_the_report(page, url):
 @pytest.mark.slow
 def test_own_columns_without_recordings(page, url, tmp_path):
     table = reference.table()
+    table["sedative"] = table.dose.map(lambda dose: "yes" if dose > 12 else "")
     table.assign(mic=table.device.map({"A": 1, "B": 2, "C": 3}), ward="north").to_csv(tmp_path / "t.csv", index=False)
     tcc_core.import_cohort(tmp_path / "t.csv", name="own")
     add_choice(visit(page, url, "Study?cohort=own"), "Your own columns as measures", "pitch")
@@ -72,6 +73,16 @@ def test_own_columns_without_recordings(page, url, tmp_path):
     expect(page.get_by_text("which has only one value")).to_be_visible()
     page.get_by_role("button", name="Remove ward").click()
     add_choice(settle(page), "Adjust for", "mic")
+
+    add_choice(page, "Adjust for", "sedative")
+    page.get_by_text("Not known", exact=True).click()
+    expect(page.get_by_text("which has only one value")).to_be_visible()
+    page.get_by_text("None, or 0", exact=True).click()
+    expect(page.get_by_text("adjusted for mic, sedative").first).to_be_visible()
+    settle(page).get_by_role("button", name="Remove sedative").click()
+    with page.expect_download() as started:
+        page.get_by_role("button", name="Report, with a methods paragraph").click()
+    assert started.value.suggested_filename == "own-study-MADRS-adjusted-for-mic.html"
 
     for word in ("Amounts", "Groups"):
         page.get_by_text(word, exact=True).click()

@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 import tcc_core
-from tcc_core.cohorts.columns import read_covariate
+from tcc_core.cohorts.covariates import read_covariate
 from tests.study import reference
 from tests.study.tables import arms_of, store, studied, words
 from tests.tools import tcc
@@ -154,3 +154,83 @@ def test_a_table_with_a_row_for_each_task_gives_a_measure_for_each(tmp_path):
 
     store(both.drop(columns="task"), tmp_path)
     assert "only the first was kept" in " ".join(tcc("study", "trial", "--measure", "pitch", status=1).err.split())
+
+
+@pytest.mark.parametrize("typed", ["yes or empty", "an unticked box", "before the baseline too", "when it changes"])
+def test_what_is_asked_at_the_start_adjusts_the_arms(tmp_path, typed):
+    takes, is_first = TABLE.age % 2, TABLE.visit == "week0"
+    clean, table, read = studied(TABLE.assign(drug=takes), tmp_path, "--adjust", "drug"), TABLE, []
+    if typed == "yes or empty":
+        table, read = TABLE.assign(drug=np.where(takes & is_first, "yes", "")), ["--read", "drug=empty-none"]
+    elif typed == "an unticked box":
+        table = TABLE.assign(drug=takes * is_first)
+    elif typed == "before the baseline too":
+        screening = TABLE[is_first].assign(visit="screening", drug=lambda rows: rows.age % 3 // 2)
+        table = pd.concat([screening, TABLE.assign(drug=takes.where(is_first))])
+    else:
+        is_written = is_first | (TABLE.index % 5 == 0)
+        takes = takes.mask(TABLE.index % 5 == 0, 1).where(is_written).groupby(TABLE.participant).ffill()
+        clean = studied(TABLE.assign(drug=takes), tmp_path, "--adjust", "drug")
+        table, read = TABLE.assign(drug=takes.where(is_written)), ["--read", "drug=empty-unchanged"]
+    assert same(studied(table, tmp_path, "--adjust", "drug", *read), clean)
+    assert not same(tcc("study", "trial", "--json").json, clean)
+
+
+@pytest.mark.parametrize(
+    ("option", "values", "code"),
+    [
+        ("--measure", 700 + TABLE.pitch, 999),
+        ("--measure", TABLE.steps, 999),
+        ("--adjust", TABLE.age % 2, 9),
+        ("--adjust", TABLE.device, -99),
+        ("--adjust", TABLE.device, "Not asked"),
+        ("--measure", TABLE.pitch, "--undefined--"),
+    ],
+)
+def test_a_code_is_missing_however_near_the_real_values_it_lies(tmp_path, option, values, code):
+    gaps, options = TABLE.index % 8 == 1, [option, "own"]
+    clean = studied(TABLE.assign(own=values.mask(gaps)), tmp_path, *options)
+    assert same(studied(TABLE.assign(own=values.astype(object).mask(gaps, code)), tmp_path, *options), clean)
+
+
+def test_a_stated_reading_is_followed_or_said_to_change_nothing(tmp_path):
+    is_one = TABLE.index == 4
+    clean = studied(TABLE.assign(steps=TABLE.steps.mask(is_one)), tmp_path, "--measure", "steps")
+    store(TABLE.assign(steps=TABLE.steps.mask(is_one, 999)), tmp_path)
+    said = tcc(
+        "study", "trial", "--measure", "steps", "--read", "steps=codes-missing", "--read", "steps=groups", "--json"
+    )
+    assert (same(said.json, clean), "as groups changed nothing" in said.err) == (True, True)
+
+
+def test_a_unit_that_every_cell_has_is_no_word(tmp_path):
+    options = "--measure", "pitch", "--adjust", "dose"
+    typed = TABLE.assign(pitch=TABLE.pitch.map("{} Hz".format), dose=TABLE.dose.map("{}%".format))
+    assert same(studied(typed, tmp_path, *options), studied(TABLE, tmp_path, *options))
+
+
+def test_tasks_that_came_in_separate_tables_are_not_pooled_in_silence(tmp_path):
+    def add(rows):
+        rows.to_csv(tmp_path / "more.csv", index=False)
+        tcc("import", tmp_path / "more.csv", "--name", "trial", "--add", "--prefer", "source")
+        return " ".join(tcc("study", "trial", "--measure", "pitch", "--json").json["warnings"])
+
+    first, later = TABLE[TABLE.visit == "week0"].assign(task="reading"), TABLE[TABLE.visit != "week0"]
+    assert studied(first, tmp_path, "--measure", "pitch")["warnings"] == []
+    assert "different tasks (reading, vowel)" in add(later.assign(task="vowel"))
+    both = pd.concat([later.assign(task="reading", pitch=later.steps), later.assign(task="vowel")])
+    assert "At 45 visit(s), “pitch” has a value from a table that did not tell the tasks apart" in add(both)
+
+
+def test_people_and_visits_that_are_not_compared_are_accounted_for(tmp_path):
+    wide = TABLE.assign(arm=TABLE.arm.mask(TABLE.participant == "P01", "-99"))
+    wide = wide.pivot(index=["participant", "arm"], columns="visit", values="madrs").add_prefix("madrs_").reset_index()
+    said = studied(wide, tmp_path, "-o", tmp_path / "r.html")
+    assert f"45 participants and {len(TABLE)} visits" in (tmp_path / "r.html").read_text("utf-8")
+    stayed = TABLE[(TABLE.visit != "week0") & (TABLE.participant != "P01")].participant.nunique()
+    assert f"not compared: 1 with no arm, {44 - stayed} with no follow-up" in words(said, "Did the arms differ?")
+
+    days = pd.to_timedelta(7 * TABLE.visit.str[-1].astype(int) + TABLE.participant.str[1].astype(int), "D")
+    dated = TABLE.drop(columns="visit").assign(date=pd.Timestamp("2024-01-01") + days)
+    said = studied(dated, tmp_path)
+    assert (said["arms"], "named by their dates" in words(said, "Did the arms differ?")) == ([], True)

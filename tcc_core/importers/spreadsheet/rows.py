@@ -282,7 +282,7 @@ class VisitRows:
         task_rows = [[(self._task(row), row) for row in visit.rows] for visit in self.visits]
         own_columns = [column for column in self.table.columns if column in self.own_columns]
         uneven, records = UnevenColumns(task_rows, own_columns, known_uneven), []
-        self.draft.uneven_columns = uneven.names
+        self.draft.uneven_columns, self.draft.column_tasks = uneven.names, uneven.tasks
         for note in uneven.notes():
             self.draft.note(note)
         for visit, rows in zip(self.visits, task_rows, strict=True):

@@ -28,6 +28,12 @@ def _holds_numbers(rows: Sequence[Row], column: str) -> bool:
     return sum(cells.number(text) is not None for text in texts) > len(texts) / 2
 
 
+def _lone_tasks(visits: Sequence[Sequence[TaskRow]], column: str) -> list[str]:
+    """The tasks of its filled rows. None if any visit has it for two tasks, which shows that it is of the visit."""
+    tasks = [{task for task, row in visit if task and row[column]} for visit in visits]
+    return [] if any(len(own) > 1 for own in tasks) else sorted(set().union(*tasks))
+
+
 class UnevenColumns:
     """A visit keeps the first value of such a column. Numbers that go with a task are also kept for each task."""
 
@@ -42,6 +48,9 @@ class UnevenColumns:
             for name in self.names
             if _holds_numbers(with_task, name) and not any(_differs(rows, name) for rows in of_one_task)
         ]
+        even = (name for name in own if name not in self.names and _holds_numbers(with_task, name))
+        self.tasks = {name: tasks for name in even if (tasks := _lone_tasks(visits, name))}
+        """Those that an even column's numbers may be of. With several, it may pool different things."""
 
     def cells_by_task(self, visit: Sequence[TaskRow]) -> dict[str, str]:
         return {

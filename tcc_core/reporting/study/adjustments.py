@@ -1,7 +1,8 @@
 """What an answer was adjusted for, in words."""
 
-from tcc_core.cohorts.columns import Covariate
+from tcc_core.cohorts.covariates import Covariate
 from tcc_core.study.covariates import VISIT, Covariates
+from tcc_core.study.outcomes import Study
 
 
 def lead(text: str, covariates: Covariates) -> str:
@@ -16,12 +17,14 @@ def _described(column: Covariate) -> str:
 def in_methods(covariates: Covariates) -> str:
     """A clause, or nothing."""
     described = [*map(_described, covariates.columns), *([] if covariates.occasions is None else [VISIT])]
-    return f", adjusted for {', '.join(described)}" if described else ""
+    has_gaps = any(column.values.isna().any() for column in covariates.columns)
+    ending = ", leaving out visits at which that was unknown" if has_gaps else ""
+    return f", adjusted for {', '.join(described)}{ending}" if described else ""
 
 
-def remarks(covariates: Covariates) -> list[str]:
+def remarks(study: Study, covariates: Covariates) -> list[str]:
     return [
         f"“{column.name}” is not known at {unknown} visit(s), which are left out wherever it is adjusted for."
         for column in covariates.columns
-        if (unknown := column.values.isna().sum())
+        if (unknown := column.values[study.is_attended].isna().sum())
     ]

@@ -7,10 +7,12 @@ import numpy as np
 import pandas as pd
 from scipy.special import stdtrit
 
-from tcc_core.reporting.numbers import Number, of_p
+from tcc_core.records.scales import Scale
+from tcc_core.reporting.numbers import Number, of_p, p_text
 from tcc_core.reporting.study import adjustments, findings
-from tcc_core.reporting.study.section import ARMS, NO_PROOF, Picture, Section, Subject, amount, people, unanswered
-from tcc_core.reporting.style import figure, literal, series
+from tcc_core.reporting.study.section import ARMS, Picture, Section, Subject, amount, people, unanswered
+from tcc_core.reporting.style import figure, is_crowded, literal, series, with_visit_ticks
+from tcc_core.study.answers import DISCOVERY_RATE
 from tcc_core.study.arms import ArmDifference, Arms, Model, analysed_rows
 from tcc_core.study.outcomes import FAMILIES, Outcome, Study
 
@@ -62,8 +64,10 @@ def over_time(study: Study, found: Arms, outcome: Outcome) -> Picture:
         places = np.arange(len(visits)) + 0.05 * look
         fig.add_trace(series(look, arm, places, own["mean"], "lines+markers", error_y={"array": margin}))
         counts.append(own["count"].fillna(0).astype(int).astype(str))
-    ticks = [f"{literal(visit)}<br>{' / '.join(own[visit] for own in counts)}" for visit in visits]
-    fig.update_xaxes(tickvals=list(range(len(visits))), ticktext=ticks, zeroline=False)
+    ticks = [(visit, " / ".join(own[visit] for own in counts)) for visit in visits]
+    with_visit_ticks(
+        fig, [f"{visit} ({seen})" for visit, seen in ticks] if is_crowded(visits) else list(map("\n".join, ticks))
+    )
     fig.update_xaxes(title=literal(f"Visit, and people seen: {' / '.join(trial.arms)}"))
     subject = replace(_subject(study, found), adjusted_for=())
     return Picture(subject.stamp(fig, outcome.title), "Means as they were observed, with 95% intervals.")
@@ -102,18 +106,35 @@ def _table(found: Arms) -> pd.DataFrame:
     return pd.DataFrame(rows)
 
 
+def _in_words(finding: ArmDifference, control: str) -> str:
+    return (
+        f"{finding.outcome.title} at {finding.visit}, where {finding.effect.people} people were seen: "
+        f"“{finding.arm}” minus “{control}” is {difference(finding)}"
+    )
+
+
 def _of_family(name: str, own: Sequence[ArmDifference], control: str) -> str:
     lead, outcomes = f"{name.capitalize()}, allowing for {len(own)} comparison(s)", {each.outcome for each in own}
     if not (clear := [each for each in own if each.stands_out]):
-        none = f"none of {len(outcomes)} is" if len(outcomes) > 1 else f"{own[0].outcome.title} is not"
-        return f"{lead}: {none} shown to differ from “{control}”. {NO_PROOF}"
+        which = f"any of {len(outcomes)}" if len(outcomes) > 1 else own[0].outcome.title
+        return f"{lead}: the arms are not shown to differ in {which}. That is no proof that they do not."
+    which = f" in {len({each.outcome for each in clear})} of {len(outcomes)}" if len(outcomes) > 1 else ""
     first = min(clear, key=lambda each: each.effect.p)
-    some = f"{len({each.outcome for each in clear})} of {len(outcomes)} differ" if len(outcomes) > 1 else "one differs"
-    return (
-        f"{lead}: {some} between the arms. The clearest is "
-        f"{first.outcome.title} at {first.visit}, where {first.effect.people} people were seen: "
-        f"“{first.arm}” minus “{control}” is {difference(first)}."
-    )
+    return f"{lead}: the arms differ{which}. The clearest is {_in_words(first, control)}."
+
+
+def _at_the_end(found: Arms, scale: Scale | None) -> list[str]:
+    """A trial is usually judged by its main scale at the last visit, whatever else stands out."""
+    own = [
+        each for each in found.differences if scale and (each.outcome.kind, each.outcome.name) == ("scale", scale.name)
+    ]
+    sentences = []
+    for each in (each for each in own if each.visit == own[-1].visit):
+        sentence = f"At the end, {_in_words(each, found.trial.control)}, p {p_text(each.effect.p)}."
+        if each.effect.p < DISCOVERY_RATE and not each.stands_out:
+            sentence += " That would count if it were the one comparison that the trial had planned."
+        sentences.append(sentence)
+    return sentences
 
 
 def _models_used(found: Arms) -> dict[Model, str]:
@@ -163,7 +184,7 @@ def _methods(found: Arms) -> list[str]:
             f"A mixed model for repeated measures had the value at {found.trial.baseline}, arm, visit, and the "
             f"interactions of the first two with visit{adjusted}. It had {'; and '.join(mixed)}, and was fitted by "
             "restricted maximum likelihood, with Satterthwaite's degrees of freedom. Everyone with a baseline and any "
-            "of its follow-ups was included, and nothing was imputed."
+            "such follow-up was included, and nothing was imputed."
         )
     if "one visit" in used:
         sentences.append(
@@ -173,9 +194,9 @@ def _methods(found: Arms) -> list[str]:
     return sentences
 
 
-def section(study: Study, found: Arms) -> Section:
+def section(study: Study, found: Arms, scale: Scale | None) -> Section:
     if not found.differences:
-        return unanswered(ARMS, *found.left_out)
+        return unanswered(ARMS, *found.left_out, *adjustments.remarks(study, found.covariates))
     trial, counted = found.trial, people([each.comparison.people_in_model for each in found.differences])
     lead = adjustments.lead(
         f"The arms are compared in {counted}, given their values at {trial.baseline}", found.covariates
@@ -184,11 +205,12 @@ def section(study: Study, found: Arms) -> Section:
     for kind, name in FAMILIES.items():
         if own := [each for each in found.differences if each.outcome.kind == kind]:
             sentences.append(_of_family(name, own, trial.control))
+    sentences += _at_the_end(found, scale)
     remarks = [*trial.assumed, *_cautions(found), EXPLORATORY, _about_models(found)]
     return Section(
         ARMS,
         sentences,
-        [*remarks, *adjustments.remarks(found.covariates), *found.left_out],
+        [*remarks, *adjustments.remarks(study, found.covariates), *found.left_out],
         _subject(study, found),
         _table(found),
         _READING,

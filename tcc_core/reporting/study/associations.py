@@ -15,9 +15,9 @@ from tcc_core.study.outcomes import Outcome, Study
 
 BETWEEN, WITHIN = "Between people", "Within a person"
 _READING = (
-    "A correlation runs from −1 to +1, and 0 is none. Between people: do those who score higher sound different? "
+    "A correlation runs from −1 to +1, and 0 is none. Between people: do those who score higher differ in the measure? "
     "“By ranks” goes only by their order, and “Without one person” is the weakest that it gets when anyone is left "
-    "out. Within a person: does the voice move when their own score does? q allows for the number of measures, and "
+    "out. Within a person: does it move when their own score does? q allows for the number of measures, and "
     "is small only if the correlation passes such checks."
 )
 _READING_OF_CLASSES = (
@@ -64,6 +64,7 @@ def within(study: Study, found: Associations, outcome: Outcome) -> go.Figure:
     points = changes(study.pairs(study.totals(found.scale).values, outcome.values), covariates.adjustment()).values
     name = "a visit, adjusted" if covariates.names else "a visit"
     drawn = findings.scatter(points, name, f"{found.scale.name}, from the person's own mean", outcome.heading)
+    drawn.update_yaxes(title=f"{literal(outcome.heading)},<br>from the person's own mean")
     return replace(_subject(study, found), adjusted_for=covariates.names).stamp(drawn, f"within {outcome.title}")
 
 
@@ -80,21 +81,25 @@ def by_class(study: Study, found: GroupDifferences, outcome: Outcome) -> go.Figu
     return subject.stamp(fig.update_layout(showlegend=False), outcome.title)
 
 
-def _of_classes(found: GroupDifferences) -> Section:
+def _of_classes(study: Study, found: GroupDifferences) -> Section:
     labels, covariates = found.labels, found.covariates
     claim = f"differ between “{labels.positive}” and “{labels.negative}”"
     sentences = [findings.summary(adjustments.lead(BETWEEN, covariates), found.differences, claim, "d")]
+    remarks = adjustments.remarks(study, covariates) + findings.remarks(found.differences)
     if not found.differences.found:
-        return Section(SEVERITY, sentences)
+        return Section(SEVERITY, sentences, remarks)
+    changing = f"{found.changing_class} people changed class, and count only with the visits of their first."
+    of_changing = [changing] if found.changing_class else []
     direction = f"“{labels.positive}” minus “{labels.negative}”"
     return Section(
         SEVERITY,
         sentences,
-        [f"Each difference is {direction}.", *adjustments.remarks(covariates), *findings.remarks(found.differences)],
+        [f"Each difference is {direction}.", *of_changing, *remarks],
         reading=_READING_OF_CLASSES,
         methods=[
             f"Classes were compared ({direction}) on each participant's mean, by regression with HC3 standard errors"
-            f"{adjustments.in_methods(covariates)}. A difference was named only if it also held, one-sided, for ranks."
+            f"{adjustments.in_methods(covariates)}. A difference was named only if it also held, one-sided, for ranks.",
+            *of_changing,
         ],
     )
 
@@ -117,7 +122,7 @@ def _methods(found: Associations) -> list[str]:
     return sentences
 
 
-def _of_scale(found: Associations) -> Section:
+def _of_scale(study: Study, found: Associations) -> Section:
     scale, covariates = found.scale.name, found.covariates
     sentences = [
         findings.summary(adjustments.lead(BETWEEN, covariates), found.between, f"go with {scale}", "r"),
@@ -125,7 +130,7 @@ def _of_scale(found: Associations) -> Section:
             adjustments.lead(WITHIN, covariates.within_people()), found.within, f"change with {scale}", "r"
         ),
     ]
-    remarks = adjustments.remarks(covariates) + findings.remarks(found.between, found.within)
+    remarks = adjustments.remarks(study, covariates) + findings.remarks(found.between, found.within)
     if found.may_be_time:
         remarks.insert(
             0,
@@ -138,7 +143,7 @@ def _of_scale(found: Associations) -> Section:
 
 
 def section(study: Study, found: Associations | GroupDifferences) -> Section:
-    worded = _of_classes(found) if isinstance(found, GroupDifferences) else _of_scale(found)
+    worded = _of_classes(study, found) if isinstance(found, GroupDifferences) else _of_scale(study, found)
     if not (series := series_of(found)):
         return worded
     if any(each.outcome.folds is not None for own in series.values() for each in own.found):

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from tcc_core.cohorts.doubts import assumptions
 from tcc_core.errors import with_options
 from tcc_core.evaluation.correlations import Correlation
 from tcc_core.evaluation.seeds import run_metrics
@@ -119,7 +120,7 @@ def study_document(answers: StudyAnswers) -> Row:
         **_association_rows(answers),
         "reliability": _reliability_rows(answers),
         "arms": [] if isinstance(arms, str) else _arm_rows(arms),
-        "assumed": of_trial + answers.assumed,
+        "assumed": of_trial + assumptions(answers.doubts),
         "severity": [_severity_row(run) for run in answers.runs.of_severity],
         "listening": [_attribution_row(each) for each in attributions if not isinstance(each, str)],
         "answers": {key: [*each.sentences, *each.remarks] for key, each in all_sections(answers).items()},

@@ -28,16 +28,19 @@ def summary(lead: str, findings: Findings, claim: str, symbol: str) -> str:
     if not findings.found:
         return f"{lead}, this cannot be answered. {' '.join(findings.left_out)}"
     counted, clear = people([each.effect.people for each in findings.found]), findings.standing_out
+    count = len(findings.found)
     if not clear:
-        return f"{lead} ({counted}), none of {len(findings.found)} measures is shown to {claim}. {NO_PROOF}"
+        none = f"none of {count} measures is" if count > 1 else f"{findings.found[0].outcome.title} is not"
+        return f"{lead} ({counted}), {none} shown to {claim}. {NO_PROOF}"
     named = []
     for each in clear[:_NAMED]:
         by_rank = f", by ranks {each.effect.rank.value:+.2f}" if isinstance(each.effect, Correlation) else ""
         named.append(f"{each.outcome.title} ({symbol} = {each.effect.value:+.2f}{by_rank})")
-    return (
-        f"{lead} ({counted}), {len(clear)} of {len(findings.found)} measures are shown to {claim}. "
-        f"The clearest: {'; '.join(named)}."
-    )
+    if count == 1:
+        return f"{lead} ({counted}), {named[0]} is shown to {claim}."
+    verb = "is" if len(clear) == 1 else "are"
+    shown = f"{len(clear)} of {count} measures {verb} shown to {claim}"
+    return f"{lead} ({counted}), {shown}. The clearest: {'; '.join(named)}."
 
 
 def _held_back(findings: Findings) -> int:

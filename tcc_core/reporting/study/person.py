@@ -9,7 +9,7 @@ from tcc_core.records.models import INTERVAL_LEVEL
 from tcc_core.records.scales import Scale
 from tcc_core.reporting.study import reliability
 from tcc_core.reporting.study.section import CHANGE, Section, Subject, amount
-from tcc_core.reporting.style import BLUE, figure, literal, series
+from tcc_core.reporting.style import BLUE, figure, literal, series, with_visit_ticks
 from tcc_core.study.outcomes import Outcome, Study
 from tcc_core.study.reliability import Reliability, Repeats
 
@@ -68,17 +68,14 @@ class Person:
                 f"This rests on {error.people} other people, and on {basis}.",
             ],
             [
-                "Of 20 values that did not change, about one will leave its band by luck. Voices also drift, so a "
+                "Of 20 values that did not change, about one will leave its band by luck. Measures also drift, so a "
                 "visit long after the first leaves it more often, whatever the person's mood."
             ],
         )
 
     def _figure(self, heading: str) -> go.Figure:
         """A point's x is its visit's place among the person's."""
-        ticks = {"tickvals": list(range(len(self.visits))), "ticktext": list(map(literal, self.visits))}
-        return figure("", literal(heading), 320).update_xaxes(
-            ticks, range=[-0.3, len(self.visits) - 0.7], zeroline=False
-        )
+        return with_visit_ticks(figure("", literal(heading)), self.visits.tolist())
 
     def _line(self, look: int, name: str, values: pd.Series) -> go.Scatter:
         line = series(look, name, list(range(len(self.visits))), values[self.visits.index].to_numpy(), "lines+markers")

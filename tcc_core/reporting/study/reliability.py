@@ -11,7 +11,7 @@ from tcc_core.study.reliability import Basis, Reliabilities, Reliability, stable
 _READING = (
     "ICC is the share of a measure's variation that lies between people: 1 repeats perfectly. SEM is the typical error "
     "of one value. A change must be larger than the detectable change to be told from that error. Where the error "
-    "grows with the level, go by the percentages: the figures before them hold only for a typical voice."
+    "grows with the level, go by the percentages: the figures before them hold only for a typical level."
 )
 
 

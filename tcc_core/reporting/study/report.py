@@ -25,8 +25,8 @@ def study_methods(answers: StudyAnswers, sections: Iterable[Section]) -> str:
     cohort, sections = answers.study.cohort, list(sections)
     sentences = [
         answers.notice,
-        f"The cohort had {len(cohort.participants)} participants and {len(cohort.visits)} visits, and was analysed "
-        f"with TCC Workbench {__version__}.",
+        f"The cohort had {len(cohort.participants)} participants and {answers.study.is_attended.sum()} visits, and "
+        f"was analysed with TCC Workbench {__version__}.",
         *(sentence for source in answers.study.sources for sentence in source.methods()),
         *(sentence for section in sections for sentence in section.methods),
     ]

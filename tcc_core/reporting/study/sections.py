@@ -10,23 +10,31 @@ from tcc_core.reporting.study.section import ARMS, ATTRIBUTION, HOW_SEVERE, REPE
 from tcc_core.study.questions import StudyAnswers
 
 
+def not_adjusted(section: Section, answers: StudyAnswers) -> Section:
+    """For an answer that takes no adjustments, in a study that has some."""
+    own = section.subject.adjusted_for if section.subject else ()
+    if section.remarks and (others := [name for name in answers.covariates.names if name not in own]):
+        return replace(section, remarks=[f"This answer is not adjusted for {', '.join(others)}.", *section.remarks])
+    return section
+
+
 def of_associations(answers: StudyAnswers) -> Section:
     found = answers.associations
     return unanswered(SEVERITY, found) if isinstance(found, str) else associations.section(answers.study, found)
 
 
 def of_reliability(answers: StudyAnswers) -> Section:
-    return reliability.section(answers.study, answers.reliability)
+    return not_adjusted(reliability.section(answers.study, answers.reliability), answers)
 
 
 def of_arms(answers: StudyAnswers) -> Section:
     found = answers.arms
-    return unanswered(ARMS, found) if isinstance(found, str) else arms.section(answers.study, found)
+    return unanswered(ARMS, found) if isinstance(found, str) else arms.section(answers.study, found, answers.scale)
 
 
 def of_severity(answers: StudyAnswers, view: RunView | None) -> Section:
     if view:
-        return models.severity_section(answers.study, view)
+        return not_adjusted(models.severity_section(answers.study, view), answers)
     if not answers.study.cohort.scales:
         return unanswered(HOW_SEVERE, "The cohort has no scale to estimate.")
     return unanswered(HOW_SEVERE, "No model has yet learned to estimate a total here.")
@@ -38,7 +46,7 @@ def of_attribution(answers: StudyAnswers, run: Run | None) -> Section:
     found = answers.attribution(run)
     if isinstance(found, str):
         return replace(unanswered(ATTRIBUTION, found), remarks=[models.of_run(run)])
-    return models.attribution_section(answers.study, found)
+    return not_adjusted(models.attribution_section(answers.study, found), answers)
 
 
 def all_sections(answers: StudyAnswers) -> dict[str, Section]:

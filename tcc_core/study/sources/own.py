@@ -3,10 +3,12 @@
 from collections.abc import Sequence
 
 from tcc_core.cohorts import columns
-from tcc_core.cohorts.column_reading import ColumnReader, Doubt
+from tcc_core.cohorts.column_reading import ColumnReader
 from tcc_core.cohorts.columns import Rating, Readings
+from tcc_core.cohorts.doubts import Doubt
 from tcc_core.errors import TccError
 from tcc_core.records.cohorts import Cohort
+from tcc_core.records.visits import Visit
 from tcc_core.study.outcomes import Column, Outcome, Place
 
 
@@ -16,6 +18,7 @@ class OwnMeasures:
         self._cohort, self._readings = cohort, readings
         self.doubts: list[Doubt] = []
         self._outcomes: list[Outcome] = []
+        self._by_task: dict[str, dict[str, str]] = {}
         resolved = (columns.resolve_column(cohort, name) for name in typed)
         for name, rating in {rating or name: (name, rating) for name, rating in resolved}.values():
             self._outcomes += [self._of_rating(name, rating)] if rating else self._of_column(name)
@@ -27,9 +30,8 @@ class OwnMeasures:
 
     def _of_column(self, name: str) -> list[Outcome]:
         """One for each task, where the table had a row for each."""
-        stored: dict[str, str] = self._cohort.columns_by_task(name) or {"": name}
-        outcomes = []
-        for task, column in stored.items():
+        self._by_task[name], outcomes = self._cohort.columns_by_task(name), []
+        for task, column in (self._by_task[name] or {"": name}).items():
             columns.check_is_even(self._cohort, column)
             stated = self._readings.get(column) or self._readings.get(name, ())
             reader = ColumnReader(column, columns.own_texts(self._cohort, column), stated)
@@ -47,8 +49,24 @@ class OwnMeasures:
         """The analysis table has them already."""
         return {}
 
+    def _is_apart_from_its_tasks(self, name: str, visit: Visit) -> bool:
+        by_task = [visit.info.get(column) for column in self._by_task[name].values()]
+        return bool(by_task) and name in visit.info and visit.info[name] not in by_task
+
     def warnings(self) -> list[str]:
-        return []
+        found = []
+        for name, by_task in self._by_task.items():
+            if not by_task and len(tasks := self._cohort.column_tasks.get(name, [])) > 1:
+                found.append(
+                    f"“{name}” came from rows of different tasks ({', '.join(tasks)}), and is taken for one measure. "
+                    "If it was measured on those recordings, give each task a column of its own."
+                )
+            if apart := sum(self._is_apart_from_its_tasks(name, visit) for visit in self._cohort.visits):
+                found.append(
+                    f"At {apart} visit(s), “{name}” has a value from a table that did not tell the tasks apart. It is "
+                    "not used. To use it, add one table that has all the rows, each with its task."
+                )
+        return found
 
     def methods(self) -> list[str]:
         if not (titles := [outcome.title for outcome in self._outcomes]):
