@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import streamlit as st
 
-from tcc_core.cohorts.doubts import HOW, Doubt
+from tcc_core.cohorts.doubts import Doubt, title_of
 from tcc_ui import frame
 from tcc_ui.text import plain
 
@@ -33,12 +33,12 @@ def ask(cohort_name: str, doubts: Sequence[Doubt]) -> None:
         return
     with st.container(border=True, height=260 if len(doubts) > 4 else "content"):
         for doubt in {(each.column, each.about): each for each in doubts}.values():
-            control, titles = f"doubt-{doubt.about}-{doubt.column}-{cohort_name}", HOW[doubt.about]
+            control = f"doubt-{doubt.about}-{doubt.column}-{cohort_name}"
             st.session_state[control] = doubt.taken
             st.radio(
                 plain(doubt.question),
-                [word for word in titles if word in doubt.words],
-                format_func=titles.__getitem__,
+                doubt.words,
+                format_func=title_of,
                 horizontal=True,
                 key=control,
                 on_change=frame.callback(_state, cohort_name, doubt, control),

@@ -9,9 +9,10 @@ from collections.abc import Collection
 import numpy as np
 import pandas as pd
 
-from tcc_core.cohorts.doubts import Doubt
+from tcc_core.cohorts.doubts import Doubt, number_in
+from tcc_core.cohorts.missing_codes import Suspicion, may_be_code, suspected_codes
 from tcc_core.errors import TccError
-from tcc_core.names import Spellings, vocabulary
+from tcc_core.names import Spellings
 from tcc_core.tables import cells
 
 _MOST_CODED_GROUPS = 12
@@ -32,8 +33,9 @@ def _without_thousands(text: str, mark: str) -> float | None:
 
 
 def _without_unit(texts: list[str]) -> dict[str, str]:
-    """Each text as it is, unless all but any 0 end in one unit, as “10 mg” and “79%” do."""
-    found = {text: _WITH_UNIT.fullmatch(text) for text in texts if cells.number(text) != 0}
+    """Each text as it is, unless all but 0 and codes end in one unit, as “10 mg” and “79%” do."""
+    need_none = [text for text in texts if (number := cells.number(text)) == 0 or (number and may_be_code(number))]
+    found = {text: _WITH_UNIT.fullmatch(text) for text in texts if text not in need_none}
     units = {match[2].casefold() if match else None for match in found.values()}
     bare = {text: match[1] for text, match in found.items() if match} if len(units) == 1 else {}
     return {text: bare.get(text, text) for text in texts}
@@ -42,14 +44,6 @@ def _without_unit(texts: list[str]) -> dict[str, str]:
 def _names_no_group(text: str) -> bool:
     """A short code such as INV or NI may be an arm or a site."""
     return cells.is_missing(text) or (len(text) > 4 and cells.is_no_answer(text))
-
-
-def _is_likely_code(value: float, count: int, rest: pd.Series) -> bool:
-    """Whether a number such as 999 stands apart from the others. `rest` counts those, from the lowest."""
-    lowest, highest = rest.index[0], rest.index[-1]
-    reach = (highest - lowest) * (1 if value == 9 else 0.5)
-    is_spike = abs(value) > 9 and count > 3 * rest.max()
-    return bool(value < 0 <= lowest or not lowest - reach < value < highest + reach or is_spike)
 
 
 def _reversed(readings: dict[str, str]) -> dict[str, str]:
@@ -109,30 +103,22 @@ class ColumnReader:
             numbers[typed] = grouped[0] if grouped else cells.number(text)
         return numbers
 
-    def _are_codes_missing(self, codes: list[str], count: int, beside: str, is_likely: bool) -> bool:
-        shown = " or ".join(codes)
-        readings = {
-            "codes-missing": f"In “{self.name}”, {shown} is taken for a missing value, at {count} visit(s).",
-            "codes-real": f"In “{self.name}”, {shown} is taken for a real value, though it may be a code.",
-        }
-        question = f"“{self.name}” {beside}. What is {shown}, at {count} visit(s)?"
-        return self._settle("codes", question, readings if is_likely else _reversed(readings)) == "codes-missing"
-
-    def _without_codes(self, values: pd.Series) -> pd.Series:
-        counts = values.value_counts()
-        candidates = sorted(value for value in counts.index if cells.is_missing_code(value) or value == 9)
-        rest = counts.drop(candidates).sort_index()
-        if not candidates or len(rest) < 2:
-            return values
-        likely = [value for value in candidates if _is_likely_code(value, counts[value], rest)]
-        step = np.median(np.diff(rest.index))
-        outside = [value for value in candidates if not rest.index[0] - 3 * step <= value <= rest.index[-1] + 3 * step]
-        stated = [value for value in candidates if value != 9] if "codes-missing" in self._stated else []
-        if not (codes := likely or outside or stated):
-            return values
-        is_code, beside = values.isin(codes), f"otherwise runs from {rest.index[0]:.6g} to {rest.index[-1]:.6g}"
-        is_missing = self._are_codes_missing([f"{code:g}" for code in codes], is_code.sum(), beside, bool(likely))
-        return values.mask(is_code) if is_missing else values
+    def _missing_codes(self, numbers: pd.Series, suspected: dict[float, Suspicion]) -> list[float]:
+        """Of those that are suspected, and any other number that the user has spoken of."""
+        stated = [number for word in self._stated if (number := number_in(word)) is not None]
+        missing = []
+        for code in sorted({*suspected, *stated} & set(numbers)):
+            shown, count = f"{code:.15g}", (numbers == code).sum()
+            readings = {
+                f"{shown}-missing": f"In “{self.name}”, {shown} is taken for a missing value, at {count} visit(s).",
+                f"{shown}-real": f"In “{self.name}”, {shown} is taken for a real value, at {count} visit(s).",
+            }
+            question = f"“{self.name}” is {shown} at {count} visit(s). Is that a code for a missing value?"
+            is_unlikely = suspected.get(code) == "slight" or (suspected.get(code) == "open" and self.name == "age")
+            ordered = _reversed(readings) if is_unlikely else readings
+            if self._settle(shown, question, ordered, suspected.get(code) == "open") == f"{shown}-missing":
+                missing.append(code)
+        return missing
 
     def _amounts(self, numbers: dict[str, float | None]) -> pd.Series:
         if unread := [text for text, number in numbers.items() if number is None]:
@@ -140,25 +126,30 @@ class ColumnReader:
                 f"“{self.name}” holds {_quoted(unread)} where a number should be. "
                 "Write numbers there, or nothing, and add the table to the cohort again."
             )
-        return self._without_codes(self._texts.map(numbers).astype(float))
+        values = self._texts.map(numbers).astype(float)
+        return values.mask(values.isin(self._missing_codes(values, suspected_codes(values))))
 
     def amounts(self) -> pd.Series:
         """Floats, with NaN where there is none."""
         return self._amounts(self._numbers())
 
+    def _codes_among_groups(self, numbers: pd.Series, are_all_numbers: bool) -> dict[float, Suspicion]:
+        """Among many numbered groups, or sites, 99 may well be one more. So may the −1 of −1, 0 and 1."""
+        if not are_all_numbers:
+            return dict.fromkeys(filter(may_be_code, numbers.dropna().unique()), "likely")
+        is_one_of_few = numbers.nunique() == 3 and self.name != "site"
+        suspected = suspected_codes(numbers)
+        return {code: "likely" for code, how in suspected.items() if how == "likely" and (code < 0 or is_one_of_few)}
+
     def groups(self) -> pd.Series:
         """Each in its first spelling, with NaN where there is none. A dash is a group only beside a plus."""
         signs = ("+", "-", "−", "–") if "+" in self._distinct else ()
         texts = [text for text in self._distinct if text in signs or not _names_no_group(text)]
-        numbers = {text: number for text in texts if (number := cells.number(text)) is not None}
-        codes = [text for text, number in numbers.items() if cells.is_missing_code(number) or number == 9]
-        if len(codes) < len(numbers):  # among other numbers, 99 may well be a site
-            codes = [text for text in codes if numbers[text] < 0]
-        beside = "has names of groups"
-        if codes and self._are_codes_missing(codes, self._texts.isin(codes).sum(), beside, is_likely=True):
-            texts = [text for text in texts if text not in codes]
+        number_of = {text: cells.number(text) for text in texts}
+        numbers = self._texts.map(number_of).astype(float)
+        codes = self._missing_codes(numbers, self._codes_among_groups(numbers, None not in number_of.values()))
         spelled = Spellings()
-        return self._texts.map({text: spelled(text) for text in texts}).astype(object)
+        return self._texts.map({text: spelled(text) for text in texts if number_of[text] not in codes}).astype(object)
 
     def _numbers_are_groups(self, values: pd.Series) -> bool:
         """Whole numbers that mostly follow one another are likelier codes than amounts."""
@@ -190,24 +181,13 @@ class ColumnReader:
             return values.map("{:.15g}".format, na_action="ignore").astype(object)
         return values
 
-    def with_empty_cells_settled(
-        self, values: pd.Series, is_empty: pd.Series, unchanged: pd.Series | None
-    ) -> pd.Series:
-        """Some tables fill in a drug only where one was taken, or changed. `unchanged` has each one's last value."""
+    def settle_empty_cells(self, is_empty: pd.Series, likeliest: str, needs_answer: bool) -> str:
+        """One of the words of `doubts.HOW` about them."""
         lead = f"An empty cell of “{self.name}” is taken to mean"
-        readings = {"empty-unknown": f"{lead} that its value is not known.", "empty-none": f"{lead} none, or 0."}
-        has_one_value = values.nunique() == 1
-        if has_one_value:
-            readings = _reversed(readings)
-        if unchanged is not None:
-            readings["empty-unchanged"] = f"{lead} the same as at the visit before."
+        readings = {
+            "empty-unknown": f"{lead} that its value is not known.",
+            "empty-none": f"{lead} none, or 0.",
+            "empty-unchanged": f"{lead} that the person's value is unchanged.",
+        }
         question = f"“{self.name}” is empty at {is_empty.sum()} visit(s). What does that mean?"
-        word = self._settle("empty", question, readings, needs_answer=has_one_value)
-        if word == "empty-unknown":
-            return values
-        if word == "empty-unchanged":
-            return values.mask(is_empty, unchanged)
-        if pd.api.types.is_numeric_dtype(values):
-            return values.mask(is_empty, 0.0)
-        nothing = (group for group in values.dropna().unique() if vocabulary(group) in ("0", "no", "none"))
-        return values.mask(is_empty, next(nothing, "(empty)"))
+        return self._settle("empty", question, {likeliest: readings[likeliest]} | readings, needs_answer)

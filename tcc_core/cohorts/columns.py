@@ -6,7 +6,7 @@ from typing import NamedTuple
 import pandas as pd
 
 from tcc_core import names
-from tcc_core.cohorts.doubts import HOW
+from tcc_core.cohorts.doubts import checked_word
 from tcc_core.cohorts.lookup import find_scale_name
 from tcc_core.errors import TccError
 from tcc_core.records.cohorts import Cohort
@@ -74,11 +74,7 @@ def parse_readings(texts: Sequence[str]) -> dict[str, list[str]]:
 
 
 def checked_words(given: str | Sequence[str]) -> list[str]:
-    known = [word for words in HOW.values() for word in words]
-    words = [word.strip().casefold() for word in ([given] if isinstance(given, str) else given)]
-    if unknown := [word for word in words if word not in known]:
-        raise TccError(f"A column cannot be read as “{unknown[0]}”. The ways are: {', '.join(known)}.")
-    return words
+    return [checked_word(word) for word in ([given] if isinstance(given, str) else given)]
 
 
 def resolve_readings(cohort: Cohort, readings: Readings) -> dict[str, list[str]]:

@@ -1,7 +1,7 @@
 """A column to adjust for or to split by, with a value for each visit."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import pandas as pd
 
@@ -9,10 +9,14 @@ from tcc_core.cohorts.column_reading import ColumnReader
 from tcc_core.cohorts.columns import Readings, check_is_even, own_texts, rating_values, resolve_column
 from tcc_core.cohorts.doubts import Doubt
 from tcc_core.cohorts.visit_order import baseline_of, visit_names
+from tcc_core.names import vocabulary
 from tcc_core.records.cohorts import Cohort
 from tcc_core.tables import cells
 
 _ALWAYS_GROUPS = ("sex", "site")
+_NOTHING = ("0", "n", "no", "none", "false")
+_FEW_GAPS = 0.2
+"""Of the visits of people who have a value. With more, it may be written only where it applies."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,22 +51,51 @@ def _is_of_the_start(values: pd.Series, people: pd.Series, is_at_start: pd.Serie
     return not (is_given & people.duplicated()).any() or (is_at_start is not None and is_at_start[is_given].all())
 
 
+def _nothing(values: pd.Series) -> float | str:
+    if pd.api.types.is_numeric_dtype(values):
+        return 0.0
+    return next((group for group in values.dropna().unique() if vocabulary(group) in _NOTHING), "(empty)")
+
+
+def _with_empty_cells(reader: ColumnReader, values: pd.Series, is_empty: pd.Series, people: pd.Series) -> Covariate:
+    """Some tables fill in a drug only where one was taken, and others only where it changed."""
+    by_person = values.groupby(people)
+    changes = bool((by_person.nunique() > 1).any())
+    share_empty = is_empty[by_person.transform("count") > 0].mean()
+    if values.nunique() == 1:
+        word = reader.settle_empty_cells(is_empty, "empty-none", needs_answer=True)
+    elif changes or not share_empty:
+        word = reader.settle_empty_cells(is_empty, "empty-unknown", needs_answer=False)
+    else:
+        word = reader.settle_empty_cells(is_empty, "empty-unchanged", needs_answer=share_empty > _FEW_GAPS)
+    if word == "empty-unknown":
+        return Covariate(reader.name, values, changes or bool(share_empty), reader.doubts)
+    filled = _nothing(values) if word == "empty-none" else by_person.ffill()
+    return _covariate(reader.name, values.mask(is_empty, filled), people, reader.doubts)
+
+
 def read_covariate(
     name: str, texts: pd.Series, people: pd.Series, stated: Sequence[str] = (), is_at_start: pd.Series | None = None
 ) -> Covariate:
     if name == "age":
         reader = ColumnReader(name, texts.where(texts.map(cells.number, na_action="ignore").notna()), stated)
-        return Covariate(name, reader.amounts().groupby(people).transform("first"), False, reader.doubts)
+        ages = reader.amounts().groupby(people).transform("first")
+        return Covariate(name, ages, False, [replace(doubt, needs_answer=False) for doubt in reader.doubts])
     reader = ColumnReader(name, texts, stated)
     if name in _ALWAYS_GROUPS:
         return _covariate(name, reader.groups(), people, reader.doubts)
     values, is_empty = reader.amounts_or_groups(), texts.isna()
-    if is_of_person := _is_of_the_start(values, people, is_at_start):
+    if _is_of_the_start(values, people, is_at_start):
         values, is_empty = values.groupby(people).transform("last"), is_empty.groupby(people).transform("all")
     if is_empty.any():
-        unchanged = None if is_of_person else values.groupby(people).ffill()
-        values = reader.with_empty_cells_settled(values, is_empty, unchanged)
+        return _with_empty_cells(reader, values, is_empty, people)
     return _covariate(name, values, people, reader.doubts)
+
+
+def groups_of(cohort: Cohort, name: str, readings: Readings) -> Covariate:
+    """An own column that is known to name groups, as the arm and the sex do."""
+    reader = ColumnReader(name, own_texts(cohort, name), readings.get(name, ()))
+    return _covariate(name, reader.groups(), pd.Series([visit.participant for visit in cohort.visits]), reader.doubts)
 
 
 def covariate(cohort: Cohort, typed: str, readings: Readings) -> Covariate:

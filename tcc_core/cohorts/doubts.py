@@ -4,21 +4,45 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from tcc_core.errors import TccError, with_options
+from tcc_core.tables import cells
 
 HOW = {
-    "marks": {"thousands": "Thousands", "decimals": "Decimals"},
-    "codes": {"codes-missing": "A missing value", "codes-real": "A real value"},
-    "kind": {"groups": "Groups", "amounts": "Amounts"},
-    "empty": {"empty-unknown": "Not known", "empty-none": "None, or 0", "empty-unchanged": "As at the visit before"},
+    "thousands": "Thousands",
+    "decimals": "Decimals",
+    "groups": "Groups",
+    "amounts": "Amounts",
+    "empty-unknown": "Not known",
+    "empty-none": "None, or 0",
+    "empty-unchanged": "Unchanged for that person",
 }
-"""For each kind of doubt, the words that settle it, and what a page calls them."""
+"""The words that settle a doubt, and what a page calls them. So do those about a number, as 999-missing."""
+_OF_A_NUMBER = {"missing": "A missing value", "real": "A real value"}
+
+
+def number_in(word: str) -> float | None:
+    """Of a word about a number."""
+    number, _, ending = word.rpartition("-")
+    return cells.number(number) if ending in _OF_A_NUMBER else None
+
+
+def title_of(word: str) -> str:
+    return HOW.get(word) or _OF_A_NUMBER[word.rpartition("-")[2]]
+
+
+def checked_word(typed: str) -> str:
+    word = typed.strip().casefold()
+    if (number := number_in(word)) is not None:
+        return f"{number:.15g}-{word.rpartition('-')[2]}"
+    if word not in HOW:
+        raise TccError(f"A column cannot be read as “{typed}”. The ways are: {', '.join(HOW)}, 99-missing, 99-real.")
+    return word
 
 
 @dataclass(frozen=True)
 class Doubt:
     column: str
     about: str
-    """A key of `HOW`."""
+    """Tells it from the column's other doubts."""
     question: str
     words: tuple[str, ...]
     """Those that could settle it, the likeliest first."""

@@ -6,9 +6,9 @@ from dataclasses import dataclass, replace
 import pandas as pd
 
 from tcc_core import names
-from tcc_core.cohorts.columns import Readings
 from tcc_core.cohorts.covariates import Covariate, covariate
 from tcc_core.cohorts.doubts import Doubt
+from tcc_core.cohorts.visit_order import visit_names
 from tcc_core.errors import TccError
 from tcc_core.evaluation.adjusting import Adjustment
 from tcc_core.study.outcomes import Outcome, Study
@@ -24,13 +24,17 @@ def occasions(study: Study) -> pd.Series:
     return named.fillna("number " + study.visits.groupby("participant").cumcount().astype(str))
 
 
-def _in_a_trial(column: Covariate, study: Study, trial: Trial) -> Covariate:
-    """One that is the same for everyone after the baseline, as an unticked box is, counts by its value there."""
+def _in_a_trial(column: Covariate, study: Study, trial: Trial) -> Covariate | None:
+    """One that is the same for everyone after the baseline, as an unticked box is, counts as it last differed."""
     visits = study.visits
     if not column.changes or column.values[visits.visit.isin(trial.follow_ups)].nunique() > 1:
         return column
-    at_baseline = column.values.where(visits.visit == trial.baseline).groupby(visits.participant).transform("first")
-    return Covariate(f"{column.name} at {trial.baseline}", at_baseline, False)
+    order = visit_names(study.cohort)
+    for name in reversed(order[: order.index(trial.baseline) + 1]):
+        values = column.values.where(visits.visit == name).groupby(visits.participant).transform("first")
+        if values.nunique() > 1:
+            return Covariate(f"{column.name} at {name}", values, False)
+    return None
 
 
 @dataclass(frozen=True)
@@ -53,7 +57,8 @@ class Covariates:
 
     def beside_arms(self, study: Study, trial: Trial) -> "Covariates":
         """The model of the arms has the arm and the visit in it already."""
-        return Covariates([_in_a_trial(each, study, trial) for each in self.columns if each.name != trial.column])
+        columns = (_in_a_trial(each, study, trial) for each in self.columns if each.name != trial.column)
+        return Covariates([each for each in columns if each])
 
     def adjustment(self, outcome: Outcome | None = None) -> Adjustment:
         """Each fold's model has a level of its own, which leans away from the people whom it tests."""
@@ -77,8 +82,7 @@ def _check(found: Covariate, people: int) -> None:
         raise TccError(f"It cannot adjust for “{found.name}”, whose {values} groups are too many for {people} people.")
 
 
-def read_covariates(study: Study, typed: Sequence[str], readings: Readings | None = None) -> Covariates:
-    """`readings` must be resolved."""
+def read_covariates(study: Study, typed: Sequence[str]) -> Covariates:
     columns, by_visit = {}, False
     for name in typed:
         if names.find(name, [VISIT]) and name not in study.cohort.own_columns:
@@ -86,7 +90,7 @@ def read_covariates(study: Study, typed: Sequence[str], readings: Readings | Non
             if not study.visits.participant.duplicated().any():
                 raise TccError("It cannot adjust for the visit, since nobody has more than one.")
             continue
-        found = covariate(study.cohort, name, readings or {})
+        found = covariate(study.cohort, name, study.readings)
         _check(found, study.visits.participant.nunique())
         columns[found.name] = found
     return Covariates(list(columns.values()), occasions(study) if by_visit else None)

@@ -2,14 +2,15 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Literal, NamedTuple, Protocol
 
 import pandas as pd
 
 from tcc_core import workspace
-from tcc_core.cohorts.columns import own_texts
+from tcc_core.cohorts.columns import Readings, own_texts
+from tcc_core.cohorts.covariates import Covariate, groups_of
 from tcc_core.cohorts.visit_order import baseline_of, visit_names
 from tcc_core.evaluation.metrics import CROSS_VALIDATION_WIDENING
 from tcc_core.records.cohorts import Cohort
@@ -95,6 +96,7 @@ class Study:
     sources: Sequence[MeasureSource]
     remarks: Sequence[str] = ()
     """About the cohort's own files."""
+    readings: Readings = field(default_factory=dict)
 
     @cached_property
     def warnings(self) -> list[str]:
@@ -139,6 +141,9 @@ class Study:
 
     def own_column(self, name: str) -> pd.Series:
         return own_texts(self.cohort, name)
+
+    def groups(self, name: str) -> Covariate:
+        return groups_of(self.cohort, name, self.readings)
 
     def pairs(self, x: pd.Series, y: pd.Series) -> pd.DataFrame:
         return pd.DataFrame({"participant": self.visits.participant, "x": x, "y": y})

@@ -1,7 +1,7 @@
 """A study's questions under one set of choices, for the page, the command, the Python call and the report."""
 
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import TypeVar
 
@@ -70,8 +70,9 @@ def usual_runs(cohort: Cohort, named: Sequence[Run]) -> AskedRuns:
 def study_of(measured: MeasuredCohort, runs: Sequence[Run] = (), options: StudyOptions | None = None) -> Study:
     """With these runs' scores, and the columns that the options name, beside the voice measures."""
     cohort, options = measured.cohort, options or StudyOptions()
-    own = OwnMeasures(cohort, options.measure, resolve_readings(cohort, options.read))
-    return open_study(cohort, [*usual_sources(measured, runs), own], measured.remarks)
+    readings = resolve_readings(cohort, options.read)
+    sources = [*usual_sources(measured, runs), OwnMeasures(cohort, options.measure, readings)]
+    return replace(open_study(cohort, sources, measured.remarks), readings=readings)
 
 
 def _or_reason(answer: Callable[..., T], *arguments: object) -> T | str:
@@ -88,7 +89,7 @@ class StudyAnswers:
         cohort = study.cohort
         self.study, self.options, self.runs = study, options, runs or AskedRuns()
         self.scale = scale_named(cohort, options.scale) if options.scale else cohort.main_scale
-        self.covariates = read_covariates(study, options.adjust, resolve_readings(cohort, options.read))
+        self.covariates = read_covariates(study, options.adjust)
         self.notice = NOTICES["invented"] if cohort.invented else None
         self._attributions: dict[str, Attribution | str] = {}
 
@@ -96,7 +97,9 @@ class StudyAnswers:
     def doubts(self) -> list[Doubt]:
         """About how the columns were read."""
         own = [doubt for source in self.study.sources if isinstance(source, OwnMeasures) for doubt in source.doubts]
-        return list(dict.fromkeys(own + self.covariates.doubts))
+        columns = ["sex"] if isinstance(self.trial, str) else ["sex", self.trial.column]
+        of_groups = [doubt for name in columns for doubt in self.study.groups(name).doubts]
+        return list(dict.fromkeys(own + self.covariates.doubts + of_groups))
 
     @property
     def stale_runs(self) -> list[staleness.Staleness]:
@@ -145,7 +148,7 @@ def _unused_readings(answers: StudyAnswers) -> list[str]:
     used = {(doubt.column.partition(" [")[0], doubt.taken) for doubt in answers.doubts}
     return [
         f"Reading “{column}” as {word} changed nothing, since no such doubt arose."
-        for column, words in resolve_readings(answers.study.cohort, answers.options.read).items()
+        for column, words in answers.study.readings.items()
         for word in words
         if (column.partition(" [")[0], word) not in used
     ]

@@ -8,7 +8,6 @@ import numpy as np
 import pandas as pd
 from scipy.special import fdtri, stdtrit
 
-from tcc_core.cohorts.covariates import read_covariate
 from tcc_core.cohorts.visit_order import visit_names
 from tcc_core.cohorts.visit_words import resolve_visit
 from tcc_core.errors import TccError, Unanswerable
@@ -176,7 +175,7 @@ class Repeats:
         if len(self.visits) == 1:
             raise TccError("Repeats are two visits or more, between which nobody is expected to change.")
         people = study.visits.participant
-        self._sex_of = read_covariate("sex", study.own_column("sex"), people).values.groupby(people).first()
+        self._sex_of = study.groups("sex").values.groupby(people).first()
 
     def _stable_pairs(self, scale: Scale, values: pd.Series) -> pd.DataFrame:
         """Each person's first two successive visits over which the scale barely moved."""

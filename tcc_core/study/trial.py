@@ -6,7 +6,6 @@ from dataclasses import dataclass, field
 import pandas as pd
 
 from tcc_core import names
-from tcc_core.cohorts.column_reading import ColumnReader
 from tcc_core.cohorts.visit_order import baseline_of, named_baselines, visit_names
 from tcc_core.cohorts.visit_words import is_unscheduled, resolve_visit
 from tcc_core.errors import Unanswerable
@@ -78,7 +77,7 @@ def _usual_control(arms: list[str]) -> tuple[str, bool]:
 
 def _arm_of(study: Study, column: str) -> pd.Series:
     """An arm may be written at only one of a person's visits, and in several spellings."""
-    by_person = ColumnReader(column, study.own_column(column)).groups().groupby(study.visits.participant)
+    by_person = study.groups(column).values.groupby(study.visits.participant)
     if switching := int((by_person.nunique() > 1).sum()):
         raise Unanswerable(f"“{column}” changes between the visits of {switching} people, so it is not a trial's arm.")
     return by_person.transform("first")

@@ -6,7 +6,7 @@ import re
 import streamlit as st
 
 from tcc_core.cohorts import columns
-from tcc_core.cohorts.covariates import covariate
+from tcc_core.cohorts.covariates import covariate, groups_of
 from tcc_core.cohorts.doubts import Doubt
 from tcc_core.errors import TccError
 from tcc_core.records.cohorts import Cohort
@@ -60,6 +60,8 @@ def _doubts(cohort: Cohort, options: StudyOptions) -> list[Doubt]:
     for name in options.adjust:
         with contextlib.suppress(TccError):
             found += covariate(cohort, name, options.read).doubts
+    for name in filter(None, ["sex", options.arm]):
+        found += groups_of(cohort, name, options.read).doubts
     return found
 
 

@@ -62,7 +62,7 @@ class Desk:
         names = dict.fromkeys([self.shown_run(control), *(run.info.id for run in self.beside)])
         return [stored.run(name) for name in names if name in self.runs_for(control)]
 
-    def _all_options(self) -> StudyOptions:
+    def all_options(self) -> StudyOptions:
         """A tab that is not open may hold a choice that the cohort no longer has."""
         cohort = self.cohort
 
@@ -82,7 +82,7 @@ class Desk:
 
     def answers(self) -> StudyAnswers:
         """Under the choices of every tab. A tab asks once its own controls are drawn."""
-        options, runs = self._all_options(), AskedRuns(self._asked_of(SEVERITY_RUN), self._asked_of(ATTRIBUTION_RUN))
+        options, runs = self.all_options(), AskedRuns(self._asked_of(SEVERITY_RUN), self._asked_of(ATTRIBUTION_RUN))
         ids = [run.info.id for run in (*runs.of_severity, *runs.to_explain)]
         what = "answers", self._state(), repr(options), stored.cohort_stamp(self.cohort.name)
         return stored.about_runs(what, ids, lambda: StudyAnswers(self.study(), options, runs))

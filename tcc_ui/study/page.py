@@ -97,7 +97,7 @@ def show_study() -> None:
         [run.info.id for run in runs],
     )
     with st.container():
-        columns.ask(cohort, desk.options)
+        columns.ask(cohort, desk.all_options())
     with st.container():
         out_of_date.show(ids, key(cohort, "runs")["key"])
     said = [*(stale.sentence for stale in stored.stale_runs(ids).values()), *measured.remarks]

@@ -5,6 +5,7 @@ import pandas as pd
 import pytest
 
 import tcc_core
+from tcc_core.cohorts.column_reading import ColumnReader
 from tcc_core.cohorts.covariates import read_covariate
 from tests.study import reference
 from tests.study.tables import arms_of, store, studied, words
@@ -62,7 +63,7 @@ def test_decimal_commas_and_missing_values_as_people_type_them(tmp_path):
         said = tcc("study", "trial", "--measure", "pitch", "--adjust", "dose", "--json").json
         assert same(said, clean)
         assert any("taken for a missing value" in each for each in said["assumed"]) == missing.endswith("9")
-    real = tcc("study", "trial", "--measure", "pitch", "--adjust", "dose", "--read", "pitch=codes-real", "--json").json
+    real = tcc("study", "trial", "--measure", "pitch", "--adjust", "dose", "--read", "pitch=-99-real", "--json").json
     assert (same(real, clean), real["assumed"]) == (False, [])
 
 
@@ -198,7 +199,7 @@ def test_a_stated_reading_is_followed_or_said_to_change_nothing(tmp_path):
     clean = studied(TABLE.assign(steps=TABLE.steps.mask(is_one)), tmp_path, "--measure", "steps")
     store(TABLE.assign(steps=TABLE.steps.mask(is_one, 999)), tmp_path)
     said = tcc(
-        "study", "trial", "--measure", "steps", "--read", "steps=codes-missing", "--read", "steps=groups", "--json"
+        "study", "trial", "--measure", "steps", "--read", "steps=999-missing", "--read", "steps=groups", "--json"
     )
     assert (same(said.json, clean), "as groups changed nothing" in said.err) == (True, True)
 
@@ -234,3 +235,71 @@ def test_people_and_visits_that_are_not_compared_are_accounted_for(tmp_path):
     dated = TABLE.drop(columns="visit").assign(date=pd.Timestamp("2024-01-01") + days)
     said = studied(dated, tmp_path)
     assert (said["arms"], "named by their dates" in words(said, "Did the arms differ?")) == ([], True)
+
+
+def read(values, *stated):
+    """As a measure: the values that are left, and the doubts that stop a command."""
+    reader = ColumnReader("x", pd.Series(values).astype(str), stated)
+    left = sorted(reader.amounts().dropna().unique())
+    return left, [doubt.about for doubt in reader.doubts if doubt.needs_answer and not doubt.is_stated]
+
+
+@pytest.mark.parametrize("real", [[97, 98, 99], [3, 6, 9], list(range(11)), list(range(60, 101)), [-3, -2, -1, 0, 1]])
+def test_a_number_that_goes_on_with_the_others_is_no_code(real):
+    assert read(real * 5) == (real, [])
+
+
+def test_each_code_is_settled_by_itself():
+    rating, wide = list(range(1, 8)), list(range(64))
+    assert read([*rating, 9] * 5)[1] == ["9"]
+    assert read([*rating, 9] * 5, "9-missing") == (rating, [])
+    assert read([*wide, 88, 99] * 5, "88-missing") == (wide, [])
+    assert read([-1, 0, 1, 2, 999] * 5)[1] == ["-1"]
+    assert read([-1, 0, 1, 2, 999] * 5, "-1-real") == ([-1, 0, 1, 2], [])
+    assert read([0, *rating], "0-missing") == (rating, [])
+    assert read(["10 mg", "20 mg", "0", "999"]) == ([0, 10, 20], [])
+
+
+def test_codes_for_sex_and_arm(tmp_path):
+    options, is_unknown = ("--measure", "pitch", "--repeat", "week0", "--repeat", "week1"), TABLE.participant < "P04"
+    clean = studied(TABLE.assign(sex=TABLE.sex.mask(is_unknown)), tmp_path, *options)
+    sex, arm = TABLE.sex.map({"f": 1, "m": 2}).mask(is_unknown, 9), TABLE.arm.map({"placebo": 0, "high": -1, "low": 1})
+    coded = studied(TABLE.assign(sex=sex, arm=arm), tmp_path, *options, "--control", "0")
+    assert (same(coded, clean), coded["reliability"]) == (True, clean["reliability"])
+    assert coded["assumed"][0].startswith("In “sex”, 9 is taken for a missing value")
+
+
+def test_a_drug_that_is_written_only_where_it_was_taken_is_asked_about(tmp_path):
+    drug = (TABLE.age % 2).map({0: "lorazepam", 1: "zolpidem"}).where(TABLE.dose > 12)
+    options = "--measure", "pitch", "--adjust", "drug"
+    clean = studied(TABLE.assign(drug=drug.fillna("none")), tmp_path, *options)
+    store(TABLE.assign(drug=drug), tmp_path)
+    assert "What does that mean?" in " ".join(tcc("study", "trial", *options, status=1).err.split())
+    assert same(tcc("study", "trial", *options, "--read", "drug=empty-none", "--json").json, clean)
+    unknown = tcc("study", "trial", *options, "--read", "drug=empty-unknown", "--json").json
+    assert f"not known at {drug.isna().sum()} visit(s)" in words(unknown, "What goes with severity?")
+
+
+def test_a_drug_that_was_washed_out_counts_as_it_was_at_screening(tmp_path):
+    screening = TABLE[TABLE.visit == "week0"].assign(visit="screening", drug=lambda rows: rows.age % 2)
+    said = studied(pd.concat([screening, TABLE.assign(drug=0)]), tmp_path, "--adjust", "drug")
+    assert "adjusted for drug at screening" in words(said, "Did the arms differ?")
+    assert same(said, studied(TABLE.assign(drug=TABLE.age % 2), tmp_path, "--adjust", "drug"))
+
+
+def test_numbers_in_any_style_are_read_rightly_or_asked_about():
+    rng, asked = np.random.default_rng(0), 0
+    for _ in range(400):
+        thousands, decimal = [("", "."), ("", ","), (",", "."), (".", ","), (" ", ","), ("'", ".")][rng.integers(6)]
+        digits, middle = rng.integers(5), 10 ** rng.uniform(0, 3.1)
+        values = np.round(middle * rng.lognormal(0, 1, 60), digits)
+        marks = str.maketrans({",": thousands, ".": decimal})
+        texts = pd.Series([f"{value:,.{digits}f}".translate(marks) for value in values])
+        real = [f"{value:g}-real" for value in values]
+        reader = ColumnReader("x", texts, real)
+        found = reader.amounts()
+        if any(doubt.about == "marks" for doubt in reader.doubts):
+            asked += 1
+            found = ColumnReader("x", texts, [*real, "decimals" if digits else "thousands"]).amounts()
+        assert found.tolist() == pytest.approx(values), texts.tolist()
+    assert 0 < asked < 80
