@@ -205,7 +205,8 @@ def section(study: Study, found: Arms, scale: Scale | None) -> Section:
     for kind, name in FAMILIES.items():
         if own := [each for each in found.differences if each.outcome.kind == kind]:
             sentences.append(_of_family(name, own, trial.control))
-    sentences += _at_the_end(found, scale)
+        if kind == "scale":
+            sentences += _at_the_end(found, scale)
     remarks = [*trial.assumed, *_cautions(found), EXPLORATORY, _about_models(found)]
     return Section(
         ARMS,
