@@ -27,7 +27,7 @@ _MODELS: dict[Model, str] = {
     "ante-dependence": "a simpler covariance between visits (heterogeneous first-order ante-dependence)",
     "one visit": "an analysis of covariance of each visit by itself",
 }
-_UNEVEN_SPREAD = 1.2
+_UNEVEN_SPREAD = 1.1
 _MOST_PICTURES = 12
 
 
@@ -170,8 +170,8 @@ def _cautions(found: Arms) -> list[str]:
     uneven = (each for each in found.differences if each.stands_out and each.comparison.spread_ratio > _UNEVEN_SPREAD)
     if titles := list(dict.fromkeys(each.outcome.title for each in uneven)):
         cautions.append(
-            "The smaller arm varies more than the larger one, which the model does not allow for. So the interval is "
-            f"too narrow, and p too small, for: {'; '.join(titles)}."
+            "The smaller arm varies more than the larger one, which the model does not allow for. So the interval may "
+            f"be too narrow, and p too small, for: {'; '.join(titles)}."
         )
     return cautions
 
