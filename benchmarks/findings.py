@@ -19,7 +19,7 @@ from tcc_core.study.arms import compare_arms
 from tcc_core.study.associations import associations, group_differences
 from tcc_core.study.covariates import read_covariates
 from tcc_core.study.outcomes import Study
-from tcc_core.study.reliability import Repeats, reliabilities
+from tcc_core.study.reliability import Repeats
 from tcc_core.study.trial import lay_out_trial
 from tests.study import hostile, simulated
 from tests.study.hostile import BEYOND, PLANTED, SCALES, TROUBLES, Trouble
@@ -52,7 +52,7 @@ def _questions(study: Study, trouble: Trouble) -> dict[str, Sequence[Finding]]:
 def _of_reliability(study: Study, rows: pd.DataFrame, trouble: Trouble) -> Rates:
     """Of a few measures, each of which judges another person's change between the two repeats."""
     study = replace(study, outcomes=study.measures[:4])
-    errors = reliabilities(study, None, _REPEATS).found.values()
+    errors = Repeats(study, None, _REPEATS).reliabilities().found.values()
     rates: Rates = defaultdict(list)
     rates["coverage", "ICC"] = [each.low <= hostile.true_icc(trouble, each.is_of_logs) <= each.high for each in errors]
     repeats, twice = Repeats(study, None, _REPEATS), rows[rows.visit == "week1"].participant

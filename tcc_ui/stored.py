@@ -19,7 +19,6 @@ from tcc_core.records.runs import Run, RunInfo
 from tcc_core.reporting.run_views import view_of
 from tcc_core.reporting.run_views.base import RunView
 from tcc_core.storage import cohort_store, erasures, run_store
-from tcc_core.study import questions
 from tcc_core.training import staleness
 
 T = TypeVar("T")
@@ -74,7 +73,7 @@ def run_titles(infos: Mapping[str, RunInfo]) -> dict[str, str]:
 
 def held_out_runs(cohort_name: str) -> dict[str, RunInfo]:
     """The workspace's runs of this cohort that were tested on people they were not trained on."""
-    return {info.id: info for info in questions.held_out_runs(run_list()[0].values(), cohort_name)}
+    return {info.id: info for info in run_store.held_out(run_list()[0].values(), cohort_name)}
 
 
 def is_bundled(info: RunInfo) -> bool:

@@ -194,6 +194,7 @@ def study_cohort(
     from tcc_core.reporting.documents import is_report
     from tcc_core.reporting.study.document import study_document
     from tcc_core.reporting.study.report import render_study_report
+    from tcc_core.reporting.study.sections import all_sections
     from tcc_core.study import questions
     from tcc_core.study.questions import StudyOptions
 
@@ -203,6 +204,7 @@ def study_cohort(
         scale, column_names(adjust), repeats, arm, control, baseline, column_names(measure), read or {}
     )
     answers, remarks = questions.study_cohort(stored_cohort(cohort), options, [stored_run(run) for run in runs])
+    sections = all_sections(answers)
     if output:
-        outputs.write(Path(output), render_study_report(answers).encode())
-    return Study(study_document(answers), remarks)
+        outputs.write(Path(output), render_study_report(answers, sections).encode())
+    return Study(study_document(answers, sections), remarks)

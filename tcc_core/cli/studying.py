@@ -45,12 +45,13 @@ def study(
     of_runs = [each.sentence for each in stale]
     terminal.warn(*filter(None, [answers.notice]), *(each for each in warnings if each not in of_runs))
     terminal.warn_of_stale(stale)
+    sections = all_sections(answers)
     if output:
-        outputs.write(output, render_study_report(answers).encode())
+        outputs.write(output, render_study_report(answers, sections).encode())
         terminal.warn(f"Wrote {output}.")
     if as_json:
-        terminal.emit(study_document(answers))
+        terminal.emit(study_document(answers, sections))
         return
-    for section in all_sections(answers).values():
+    for section in sections.values():
         terminal.say(section.question, *(f"  {line}" for line in [*section.sentences, *section.remarks]), "")
     terminal.say(f"The data have the fingerprint {answers.study.fingerprint}.")

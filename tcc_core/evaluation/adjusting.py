@@ -46,6 +46,11 @@ def basis(columns: np.ndarray) -> np.ndarray:
     return directions[:, strengths > 1e-8]
 
 
+def left_over(values: np.ndarray, adjusted_for: np.ndarray) -> np.ndarray:
+    """The residuals of a regression on these orthonormal columns."""
+    return values - adjusted_for @ (adjusted_for.T @ values)
+
+
 def ranks(columns: np.ndarray) -> np.ndarray:
     """Means that differ only by rounding error are ties."""
     sizes = np.maximum(np.abs(columns).max(0), 1e-300)
@@ -85,8 +90,7 @@ class PeoplesMeans:
     """Their means of the design."""
 
     def residuals(self) -> np.ndarray:
-        adjusted_for = basis(self.adjustments)
-        return self.values - adjusted_for @ (adjusted_for.T @ self.values)
+        return left_over(self.values, basis(self.adjustments))
 
 
 def _less_shared_course(people: np.ndarray, values: np.ndarray, occasions: pd.Series) -> np.ndarray:
@@ -132,7 +136,7 @@ def changes(pairs: pd.DataFrame, adjustment: Adjustment) -> Changes:
         columns = np.column_stack([columns, design(adjustment.occasions[rows.index].to_frame())])
     values, adjusted_for = rows[["x", "y"]].to_numpy(float), basis(_centred(people, columns))
     centred = _centred(people, np.column_stack([values, ranks(values)]))
-    residuals = centred - adjusted_for @ (adjusted_for.T @ centred)
+    residuals = left_over(centred, adjusted_for)
     if not all(map(varies, centred.T[:2], values.T)):
         raise Unanswerable("One of the two never changes within a person.")
     if not all(map(varies, residuals.T[:2], values.T)):

@@ -16,6 +16,7 @@ from tcc_core.evaluation.adjusting import (
     basis,
     by_person,
     changes,
+    left_over,
     peoples_means,
     ranks,
 )
@@ -63,7 +64,7 @@ class _Scatter:
         self.degrees = self.people - adjusted_for.shape[1] - 1
         if self.degrees < _FEWEST_DEGREES:
             raise _too_few(self.people)
-        residuals = means.residuals()
+        residuals = left_over(means.values, adjusted_for)
         if not all(map(varies, residuals.T, means.values.T)):
             raise Unanswerable("One of the two is the same for everyone, or follows from what is adjusted for.")
         residuals /= np.linalg.norm(residuals, axis=0)

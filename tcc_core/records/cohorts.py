@@ -170,12 +170,8 @@ class Cohort(Document):
         """For an uneven column that was also kept for each task: by task, the own column that has its values."""
         if column not in self.uneven_columns:
             return {}
-        tasks = (name.removeprefix(f"{column} [").removesuffix("]") for name in self.own_columns)
-        return {
-            task: name
-            for task, name in zip(tasks, self.own_columns, strict=True)
-            if name == column_of_task(column, task)
-        }
+        tasks = {name: name.removeprefix(f"{column} [").removesuffix("]") for name in self.own_columns}
+        return {task: name for name, task in tasks.items() if name == column_of_task(column, task)}
 
     @property
     def left_out_columns(self) -> list[str]:

@@ -3,6 +3,7 @@
 import json
 import shutil
 import zlib
+from collections.abc import Iterable
 from pathlib import Path
 
 import pandas as pd
@@ -79,6 +80,12 @@ def read_all() -> tuple[list[Run], list[str]]:
 
 def is_bundled(run_id: str) -> bool:
     return locate(run_id).parent == BUNDLED
+
+
+def held_out(infos: Iterable[RunInfo], cohort_name: str) -> list[RunInfo]:
+    """This cohort's runs that were tested on people they were not trained on, the newest first."""
+    own = (info for info in infos if info.cohort.name == cohort_name and not info.shared_participants)
+    return sorted(own, key=lambda info: (not is_bundled(info.id), info.created), reverse=True)
 
 
 def locate(run_id: str) -> Path:

@@ -9,7 +9,7 @@ import pandas as pd
 
 from tcc_core.cohorts.visit_words import is_unscheduled
 from tcc_core.errors import Unanswerable
-from tcc_core.evaluation.adjusting import basis, design
+from tcc_core.evaluation.adjusting import basis, design, left_over
 from tcc_core.evaluation.effects import check_people, t_effect, varies
 from tcc_core.study.answers import Finding, for_each, q_values
 from tcc_core.study.covariates import NO_COVARIATES, Covariates
@@ -111,8 +111,8 @@ class _FollowUps:
 
     def residuals(self, visit: int) -> np.ndarray:
         """Of the people seen there, from their arm and baseline."""
-        values, explained = self.values[self.is_seen[:, visit], visit], basis(self.of_person[self.is_seen[:, visit]])
-        return values - explained @ (explained.T @ values)
+        is_seen = self.is_seen[:, visit]
+        return left_over(self.values[is_seen, visit], basis(self.of_person[is_seen]))
 
     def is_informative(self, visit: int) -> bool:
         return varies(self.residuals(visit), self.values[self.is_seen[:, visit], visit])

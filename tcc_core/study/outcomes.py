@@ -9,7 +9,7 @@ from typing import Literal, NamedTuple, Protocol
 import pandas as pd
 
 from tcc_core import workspace
-from tcc_core.cohorts.columns import Readings, own_texts
+from tcc_core.cohorts.columns import Rating, Readings, own_texts, rating_values
 from tcc_core.cohorts.covariates import Covariate, groups_of
 from tcc_core.cohorts.visit_order import baseline_of, visit_names
 from tcc_core.evaluation.metrics import CROSS_VALIDATION_WIDENING
@@ -154,7 +154,7 @@ def open_study(cohort: Cohort, sources: Sequence[MeasureSource], remarks: Sequen
     visits = pd.DataFrame(rows, columns=["participant", "visit", "label"]).astype({"label": float})
     outcomes = []
     for scale in cohort.scales:
-        totals = pd.Series([visit.scores.get(scale.name) for visit in cohort.visits], dtype=float)
+        totals = rating_values(cohort, Rating(scale.name))
         outcomes.append(Outcome("scale", scale.name, None, scale.name, "points", totals))
     outcomes += [outcome for source in sources for outcome in source.outcomes()]
     titles = Counter(outcome.title for outcome in outcomes)

@@ -1,6 +1,6 @@
 """A study's questions under one set of choices, for the page, the command, the Python call and the report."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import TypeVar
@@ -13,14 +13,14 @@ from tcc_core.features.voice.cohorts import MeasuredCohort, measure_cohort
 from tcc_core.progress import Progress, silent
 from tcc_core.records.cohorts import Cohort
 from tcc_core.records.models import NOTICES
-from tcc_core.records.runs import Run, RunInfo
+from tcc_core.records.runs import Run
 from tcc_core.storage import run_store
 from tcc_core.study.arms import Arms, compare_arms
 from tcc_core.study.associations import Associations, GroupDifferences, what_goes_with
 from tcc_core.study.attribution import Attribution, attribute
 from tcc_core.study.covariates import read_covariates
 from tcc_core.study.outcomes import Study, open_study
-from tcc_core.study.reliability import Reliabilities, Repeats, reliabilities
+from tcc_core.study.reliability import Reliabilities, Repeats
 from tcc_core.study.sources import usual_sources
 from tcc_core.study.sources.own import OwnMeasures
 from tcc_core.study.trial import Trial, lay_out_trial
@@ -51,15 +51,9 @@ class AskedRuns:
     to_explain: Sequence[Run] = ()
 
 
-def held_out_runs(infos: Iterable[RunInfo], cohort_name: str) -> list[RunInfo]:
-    """This cohort's runs that were tested on people they were not trained on, the newest first."""
-    own = (info for info in infos if info.cohort.name == cohort_name and not info.shared_participants)
-    return sorted(own, key=lambda info: (not run_store.is_bundled(info.id), info.created), reverse=True)
-
-
 def usual_runs(cohort: Cohort, named: Sequence[Run]) -> AskedRuns:
     """Those that are named. A question that none of them suits is asked of the newest that does, as on the page."""
-    stored = held_out_runs(run_store.listing()[0], cohort.name)
+    stored = run_store.held_out(run_store.listing()[0], cohort.name)
     of_severity = [run for run in named if run.info.cohort.scale]
     return AskedRuns(
         of_severity or [run_store.load(info.id) for info in [info for info in stored if info.cohort.scale][:1]],
@@ -101,7 +95,7 @@ class StudyAnswers:
         of_groups = [doubt for name in columns for doubt in self.study.groups(name).doubts]
         return list(dict.fromkeys(own + self.covariates.doubts + of_groups))
 
-    @property
+    @cached_property
     def stale_runs(self) -> list[staleness.Staleness]:
         return list(staleness.of_runs([*self.runs.of_severity, *self.runs.to_explain]).values())
 
@@ -119,7 +113,7 @@ class StudyAnswers:
 
     @cached_property
     def reliability(self) -> Reliabilities:
-        return reliabilities(self.study, self.scale, self.options.repeats)
+        return self.repeats.reliabilities()
 
     @cached_property
     def trial(self) -> Trial | str:

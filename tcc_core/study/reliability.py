@@ -215,7 +215,5 @@ class Repeats:
         is_positive = outcome.values.min() > 0 and rows.y.min() > 0
         return intraclass(rows, source, bool(is_positive) and _needs_logs(rows, outcome.is_in_proportion))
 
-
-def reliabilities(study: Study, scale: Scale | None, visits: Sequence[str] = ()) -> Reliabilities:
-    repeats = Repeats(study, scale, visits)
-    return Reliabilities(*for_each(study.measures, repeats.reliability), scale, repeats.visits)
+    def reliabilities(self) -> Reliabilities:
+        return Reliabilities(*for_each(self._study.measures, self.reliability), self.scale, self.visits)

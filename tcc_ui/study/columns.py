@@ -21,11 +21,12 @@ _AMOUNT = re.compile(r"[+−-]?[\d.,\s'’]*\d([eE][+-]?\d+)?\s*\D{0,12}")
 
 def _on_offer(cohort: Cohort) -> tuple[list[str], list[str]]:
     """As measures, and to adjust for. A column with a value for each task is a measure whole, and adjusts by task."""
-    by_task = {name for column in cohort.uneven_columns for name in cohort.columns_by_task(column).values()}
+    split = {column: cohort.columns_by_task(column) for column in cohort.uneven_columns}
+    by_task = {name for own in split.values() for name in own.values()}
     has_digits = {name for visit in cohort.visits for name, text in visit.info.items() if _AMOUNT.fullmatch(text)}
     own, ratings = cohort.own_columns, list(columns.ratings(cohort))
     measures = [name for name in own if name in has_digits and name not in {*by_task, "sex", "site", "fold"}]
-    covariates = [name for name in own if not cohort.columns_by_task(name)]
+    covariates = [name for name in own if not split.get(name)]
     return list(dict.fromkeys(measures + ratings)), list(dict.fromkeys([VISIT, *covariates, *ratings]))
 
 

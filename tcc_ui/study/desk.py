@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any
 
 import streamlit as st
@@ -48,9 +49,12 @@ class Desk:
         what = "study", self._state(), repr((self.options.measure, self.options.read))
         return stored.about_cohort(what, self.cohort.name, lambda: study_of(self.measured, self.beside, self.options))
 
+    @cached_property
+    def _held_out(self) -> dict[str, RunInfo]:
+        return stored.held_out_runs(self.cohort.name)
+
     def runs_for(self, control: str) -> dict[str, RunInfo]:
-        infos = stored.held_out_runs(self.cohort.name)
-        return {name: info for name, info in infos.items() if info.cohort.scale or control != SEVERITY_RUN}
+        return {name: info for name, info in self._held_out.items() if info.cohort.scale or control != SEVERITY_RUN}
 
     def shown_run(self, control: str) -> str | None:
         """The one that a tab shows, or would show if it were opened."""
@@ -84,5 +88,6 @@ class Desk:
         """Under the choices of every tab. A tab asks once its own controls are drawn."""
         options, runs = self.all_options(), AskedRuns(self._asked_of(SEVERITY_RUN), self._asked_of(ATTRIBUTION_RUN))
         ids = [run.info.id for run in (*runs.of_severity, *runs.to_explain)]
-        what = "answers", self._state(), repr(options), stored.cohort_stamp(self.cohort.name)
+        stale = [each.sentence for each in stored.stale_runs(ids).values()]
+        what = "answers", self._state(), stale, repr(options), stored.cohort_stamp(self.cohort.name)
         return stored.about_runs(what, ids, lambda: StudyAnswers(self.study(), options, runs))

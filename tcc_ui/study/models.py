@@ -5,6 +5,7 @@ import streamlit as st
 from tcc_core.records.runs import Run
 from tcc_core.reporting.study import models, sections
 from tcc_ui import frame, out_of_date, stored
+from tcc_ui.evaluation import parts as evaluation
 from tcc_ui.study import parts
 from tcc_ui.study.desk import ATTRIBUTION_RUN, SEVERITY_RUN, Desk, key
 
@@ -12,12 +13,10 @@ from tcc_ui.study.desk import ATTRIBUTION_RUN, SEVERITY_RUN, Desk, key
 def choose_run(desk: Desk, control: str, title: str = "Run") -> Run | None:
     if (shown := desk.shown_run(control)) is None:
         return None
-    own_key = key(desk.cohort, control)
-    st.session_state[own_key["key"]] = shown
-    titles = stored.run_titles(desk.runs_for(control))
-    run = stored.run(st.selectbox(title, titles, format_func=titles.__getitem__, **own_key))
+    own_key = key(desk.cohort, control)["key"]
+    run = evaluation.choose_run(title, desk.runs_for(control), own_key, shown)
     with st.container():
-        out_of_date.show([run.info.id], own_key["key"], "This run")
+        out_of_date.show([run.info.id], own_key, "This run")
     return run
 
 

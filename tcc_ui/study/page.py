@@ -7,6 +7,7 @@ from tcc_core.records.runs import Run
 from tcc_core.reporting import style
 from tcc_core.reporting.study import section
 from tcc_core.reporting.study.report import render_study_report
+from tcc_core.reporting.study.sections import all_sections
 from tcc_core.storage import cohort_store
 from tcc_core.study.questions import StudyOptions
 from tcc_ui import column_questions, example, frame, measuring, out_of_date, show, stored
@@ -52,7 +53,7 @@ def _report(desk: Desk) -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
         download(
             "Report, with a methods paragraph",
-            lambda: render_study_report(answers),
+            lambda: render_study_report(answers, all_sections(answers)),
             style.file_name(" ".join([study.cohort.name, "study", *about])) + ".html",
             key="study-report",
         )
@@ -92,10 +93,8 @@ def show_study() -> None:
         scale, runs = _choose_scale(cohort), _choose_runs(cohort)
     measures, adjust = columns.choose(cohort)
     read = column_questions.readings(cohort.name, cohort.own_columns)
-    desk, ids = (
-        Desk(measured, runs, StudyOptions(scale, adjust, measure=measures, read=read)),
-        [run.info.id for run in runs],
-    )
+    desk = Desk(measured, runs, StudyOptions(scale, adjust, measure=measures, read=read))
+    ids = [run.info.id for run in runs]
     with st.container():
         columns.ask(cohort, desk.all_options())
     with st.container():

@@ -18,7 +18,7 @@ from tcc_core.study.associations import associations, group_differences
 from tcc_core.study.covariates import read_covariates
 from tcc_core.study.outcomes import Column, Outcome, open_study
 from tcc_core.study.questions import StudyAnswers, StudyOptions
-from tcc_core.study.reliability import Repeats, reliabilities
+from tcc_core.study.reliability import Repeats
 from tcc_core.study.table import analysis_table
 from tcc_core.study.trial import lay_out_trial
 from tests.study import hostile, simulated
@@ -143,7 +143,7 @@ def test_practice_is_pointed_out_and_can_be_adjusted_for():
 
 def test_one_band_is_fair_to_both_sexes():
     table = hostile.table(Trouble(2, sexes_apart=True), 1000, 0)
-    found = reliabilities(hostile.study(table, is_pitch=True), None, ["week0", "week1"]).found
+    found = Repeats(hostile.study(table, is_pitch=True), None, ["week0", "week1"]).reliabilities().found
     first, second = (table[table.visit == visit].reset_index() for visit in ("week0", "week1"))
     outside = pd.concat(
         [~second[each.name].between(*error.band(first[each.name])) for each, error in found.items()], axis=1
@@ -179,7 +179,7 @@ def test_a_group_difference_is_cohens_d():
 )
 def test_each_source_of_reliability_finds_the_true_error(visits, repeats, source):
     study = simulated.study(simulated.measured(200, visits))
-    found = reliabilities(study, simulated.SCALE, repeats).found.values()
+    found = Repeats(study, simulated.SCALE, repeats).reliabilities().found.values()
     assert {each.source for each in found} == {source}
     assert np.mean([(each.icc, each.sem) for each in found], 0) == pytest.approx((simulated.TRUE_ICC, 0.6), abs=0.04)
 
@@ -215,7 +215,7 @@ def test_a_study_takes_measures_from_any_source():
     means = pd.DataFrame({"x": totals, "y": steps}).groupby([visit.participant for visit in cohort.visits]).mean()
     assert answers.associations.between.found[0].effect.value == pytest.approx(means.x.corr(means.y))
     assert "steps" in {each.outcome.name for each in answers.arms.differences}
-    report = render_study_report(answers)
+    report = render_study_report(answers, sections.all_sections(answers))
     assert ("counted at the wrist" in report, "not worn" in report, "Praat" in report) == (True, True, False)
     table = analysis_table(cohort, [Actigraphy()])
     assert table.rows.steps.tolist() == steps.tolist()

@@ -1,5 +1,6 @@
 """What `tcc study --json` prints. Its keys are kept for good."""
 
+from collections.abc import Mapping
 from typing import Any
 
 from tcc_core.cohorts.doubts import assumptions
@@ -7,7 +8,7 @@ from tcc_core.errors import with_options
 from tcc_core.evaluation.correlations import Correlation
 from tcc_core.evaluation.seeds import run_metrics
 from tcc_core.records.runs import Run
-from tcc_core.reporting.study.sections import all_sections
+from tcc_core.reporting.study.section import Section
 from tcc_core.study.answers import Finding
 from tcc_core.study.arms import Arms
 from tcc_core.study.associations import Associations, GroupDifferences
@@ -108,7 +109,7 @@ def _attribution_row(found: Attribution) -> Row:
     return row | {"measures": [_named(each.outcome) | _checked_cells("r", each) for each in found.correlations.found]}
 
 
-def study_document(answers: StudyAnswers) -> Row:
+def study_document(answers: StudyAnswers, sections: Mapping[str, Section]) -> Row:
     arms, attributions = answers.arms, map(answers.attribution, answers.runs.to_explain)
     of_trial = [] if isinstance(arms, str) else with_options(arms.trial.assumed)
     return {
@@ -123,5 +124,5 @@ def study_document(answers: StudyAnswers) -> Row:
         "assumed": of_trial + assumptions(answers.doubts),
         "severity": [_severity_row(run) for run in answers.runs.of_severity],
         "listening": [_attribution_row(each) for each in attributions if not isinstance(each, str)],
-        "answers": {key: [*each.sentences, *each.remarks] for key, each in all_sections(answers).items()},
+        "answers": {key: [*each.sentences, *each.remarks] for key, each in sections.items()},
     }

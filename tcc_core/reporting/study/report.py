@@ -1,11 +1,10 @@
 """A study's report: one HTML file that needs no network, and holds no audio, paths or participant ids."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 
 from tcc_core import workspace
 from tcc_core.reporting import documents
 from tcc_core.reporting.study.section import Section
-from tcc_core.reporting.study.sections import all_sections
 from tcc_core.study.outcomes import FAMILIES
 from tcc_core.study.questions import StudyAnswers
 from tcc_core.version import __version__ as __version__
@@ -36,13 +35,12 @@ def study_methods(answers: StudyAnswers, sections: Iterable[Section]) -> str:
     return " ".join(dict.fromkeys(filter(None, sentences)))
 
 
-def render_study_report(answers: StudyAnswers) -> str:
-    sections = all_sections(answers).values()
+def render_study_report(answers: StudyAnswers, sections: Mapping[str, Section]) -> str:
     return documents.render(
         "study.html",
         study=answers.study,
         today=workspace.now()[:10],
         notices=[*filter(None, [answers.notice]), *answers.warnings, *(doubt.consequence for doubt in answers.doubts)],
-        sections=sections,
-        methods=study_methods(answers, sections),
+        sections=sections.values(),
+        methods=study_methods(answers, sections.values()),
     )
