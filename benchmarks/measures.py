@@ -25,15 +25,13 @@ def _praat(path: Path) -> float:
         sound.to_harmonicity_cc()
         sound.to_formant_burg()
         call(sound, "To Ltas", 100)
-        cpps(sound, step_s=0.002)
+        cpps(sound, step_s=0.002, smoothing_s=0.01)
 
     return seconds(analyse, 1, warm_ups=0) * 60 / PRAAT_MINUTES
 
 
 def _ours(short: Path, hour: Path) -> tuple[float, float]:
     """Seconds, and the most megabytes that it and its workers held together."""
-    from loky import get_reusable_executor
-
     from tcc_core import measure
 
     measure(short)
@@ -46,7 +44,6 @@ def _ours(short: Path, hour: Path) -> tuple[float, float]:
     threading.Thread(target=watch).start()
     taken = seconds(partial(measure, hour), 1, warm_ups=0)
     finished.set()
-    get_reusable_executor().shutdown()
     return taken, max(readings)
 
 

@@ -1,6 +1,6 @@
 """Train the network that tells voices apart: `python -m scripts.train_voiceprints ACTORS.csv READERS.csv`.
 
-The settings of the search were chosen with a network that had not heard the tuning people: `--tune` makes that one.
+It hears all of these readers, so tune and test with others. It hears no actor who tunes or tests.
 """
 
 import sys
@@ -13,23 +13,23 @@ import torch.nn.functional as F
 from safetensors.torch import save_file
 from torch import Tensor, nn
 
-from scripts.people import people
+from scripts.people import Person, people
 from tcc_core import hardware
 from tcc_core.audio.voiceprints import BANDS, SIZE, WEIGHTS, VoiceNetwork, mel_power
 from tcc_core.audio.waveform import RATE_HZ
 
 SPEEDS = (0.8, 0.87, 0.93, 1.0, 1.07, 1.15, 1.24)
 """A voice played faster has a higher pitch and a shorter vocal tract, and counts as another person."""
-STEPS, BATCH, FRAMES, MOST_S = 6000, 64, 70, 200
+STEPS, BATCH, FRAMES, MOST_S = 11000, 64, 70, 200
 MARGIN, SHARPNESS = 0.2, 24
 STANDARD_POWER = 0.4
 """The mean of `mel_power` for speech at the standard level."""
 
 
-def voices(tables: list[Path], roles: list[str]) -> list[Tensor]:
+def voices(everybody: list[Person]) -> list[Tensor]:
     """The mel power of each person at each speed."""
     found = []
-    for person in (person for table in tables for role in roles for person in people(table, role)):
+    for person in everybody:
         utterances = person.utterances()
         sound = np.concatenate([utterances[n] for n in np.random.default_rng(0).permutation(len(utterances))])
         found += [mel_power(soxr.resample(sound[: MOST_S * RATE_HZ], RATE_HZ * speed, RATE_HZ)) for speed in SPEEDS]
@@ -81,5 +81,5 @@ def train(every: list[Tensor]) -> VoiceNetwork:
 if __name__ == "__main__":
     hardware.reuse_memory()
     WEIGHTS.parent.mkdir(exist_ok=True)
-    tables = [Path(word) for word in sys.argv[1:] if word != "--tune"]
-    save_file(train(voices(tables, ["train"] if "--tune" in sys.argv else ["train", "tune"])).state_dict(), WEIGHTS)
+    actors, readers = people(Path(sys.argv[1]), "train"), people(Path(sys.argv[2]))
+    save_file(train(voices(actors + readers)).state_dict(), WEIGHTS)

@@ -4,9 +4,10 @@ import streamlit as st
 
 from tcc_core.audio.sources import unconfirmed_turns
 from tcc_core.features.overwritten import overwritten_files
+from tcc_core.features.voice import cohorts
 from tcc_core.features.voice.cohorts import MeasuredCohort, stored_measures
 from tcc_core.records.cohorts import Cohort
-from tcc_ui import cohort_jobs, frame, once, show, stored
+from tcc_ui import background, cohort_jobs, frame, once, show, stored
 
 
 def _overwritten_warning(names: list[str]) -> list[str]:
@@ -47,3 +48,8 @@ def measured(cohort: Cohort) -> "MeasuredCohort | None":
         on_click=frame.callback(cohort_jobs.start, "measure", cohort.name),
     )
     return found if has_tried and found.measurements else None
+
+
+def with_egemaps(measured: MeasuredCohort) -> MeasuredCohort:
+    inputs = stored.cohort_stamp(measured.cohort.name), measured.unmeasured
+    return background.latest("egemaps", inputs, lambda progress: cohorts.with_egemaps(measured, progress))

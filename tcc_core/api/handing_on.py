@@ -19,6 +19,7 @@ def export(
     keep: Sequence[str] = (),
     leave_out: Sequence[str] = (),
     leave_out_identifiers: bool = False,
+    egemaps: bool = False,
 ) -> pd.DataFrame:
     """Return the analysis table: a row for each participant, visit and task, with totals, items and voice measures.
 
@@ -27,6 +28,7 @@ def export(
     deidentify: give codes for ids and days for dates. Of your own columns it keeps arm, sex, age, site, split and fold.
     keep: further own columns to keep with `deidentify`.
     leave_out, leave_out_identifiers: own columns to leave out, and whether to leave out all likely identifiers.
+    egemaps: add the 88 eGeMAPS features. It needs the egemaps extra, which is under openSMILE's research licence.
 
     Recordings that have not been measured are measured first, which takes a few seconds each. Likely identifiers,
     and runs whose data have changed, are given as warnings. The export is entered in the cohort's history.
@@ -36,7 +38,8 @@ def export(
 
     disclosure = Disclosure(deidentify, column_names(keep), column_names(leave_out), leave_out_identifiers)
     held_out = [stored_run(run) for run in runs]
-    made, _ = export_cohort(stored_cohort(cohort), held_out, disclosure, Path(output) if output else None)
+    path = Path(output) if output else None
+    made, _ = export_cohort(stored_cohort(cohort), held_out, disclosure, path, adds_egemaps=egemaps)
     warn([*made.warnings, *with_options(made.identifiers), *made.remarks])
     return made.table.rows
 

@@ -181,7 +181,8 @@ def study_cohort(
     scale: the scale of severity, if not the cohort's main one.
     adjust: any columns, fixed or changing by visit, for the correlations and the arms. "visit" takes away what
         everyone shares at a visit, such as practice.
-    measure: columns of your own numbers, or a scale's items, to treat as the voice measures are.
+    measure: columns of your own numbers, or a scale's items, to treat as the voice measures are. With the egemaps
+        extra, also an eGeMAPS feature by its name, or "egemaps" for all 88.
     read: how to read a column that has two readings, as {"device": "groups"}. The warnings name the choices.
     repeats: two or more visits between which nobody is expected to change.
     arm, control, baseline: the column of the arms, the arm to compare with, and the visit before treatment.

@@ -16,6 +16,8 @@ from tcc_core.limits import SHORTEST_S
 from tcc_core.records.cohorts import Cohort
 from tcc_core.records.recordings import VOWEL, AudioFile, AudioStats, Quality, Turns
 
+STANDARD_POWER = 0.01
+"""The mean square of speech as `Recording.read` gives it."""
 _SURELY_MILLISECONDS = 100
 """Turns that run this many times as long as their recording are not in seconds."""
 
@@ -26,6 +28,8 @@ class Recording:
     wave: Waveform
     speech: list[tuple[int, int]]
     """The kept speech, as (start, stop) samples."""
+    speech_probability: np.ndarray
+    """Anybody's, in each frame. Of a vowel it is 1 during the phonation, and 0 elsewhere."""
     own_turns: list[tuple[int, int]] | None
     """Where the participant talks alone, if `turns` says."""
     quality: Quality
@@ -60,9 +64,14 @@ class Recording:
             warnings=self.warnings,
         )
 
+    @property
+    def gain(self) -> np.float32:
+        """What brings its speech to the standard level."""
+        return np.float32(STANDARD_POWER**0.5 * 10 ** (-self.quality.level_db / 20))
+
     def read(self, start: int, stop: int) -> np.ndarray:
         """Samples at a level that does not depend on the recorder's gain."""
-        return self.wave.read(start, stop) * np.float32(0.1 * 10 ** (-self.quality.level_db / 20))
+        return self.wave.read(start, stop) * self.gain
 
 
 def _covered(stretches: list[tuple[int, int]], frames: int) -> np.ndarray:
@@ -103,7 +112,8 @@ def _within_turns(wave: Waveform, name: str, turns: Turns, warnings: list[str]) 
 
 def detect_speech(decoded: Decoded, name: str, turns: Turns | None = None, task: str = "") -> Recording:
     """Find the speech, or for a vowel its phonation, within the participant's turns. Raises TccError if none."""
-    from tcc_core.audio.speech import find_speech  # it loads torch, which pages that open no audio must not wait for
+    # This loads torch, which pages that open no audio must not wait for.
+    from tcc_core.audio.speech import find_speech, speech_probabilities
 
     (wave, power), warnings = _centred(decoded.wave), list(decoded.warnings)
     own_turns = _within_turns(wave, name, turns, warnings) if turns else None
@@ -113,7 +123,12 @@ def detect_speech(decoded: Decoded, name: str, turns: Turns | None = None, task:
         raise TccError(f"{name} is silent.")
     # The loud frames, not the mean, set the level: added silence must not change it.
     loud = float(np.quantile(allowed_power[allowed_power > allowed_power.max() * 1e-5], 0.95))
-    found = find_phonation(wave, power, loud) if task == VOWEL else find_speech(wave, 0.15 / loud**0.5)
+    if task == VOWEL:
+        found = find_phonation(wave, power, loud)
+        probability = _covered(found, len(power)).astype(np.float32)
+    else:
+        probability = speech_probabilities(wave, 0.15 / loud**0.5)
+        found = find_speech(probability, len(wave))
     speech = spans.intersect(found, allowed)
     spoken = _covered(speech, len(power)) & (power > 0)
     if not spoken.any():
@@ -132,9 +147,8 @@ def detect_speech(decoded: Decoded, name: str, turns: Turns | None = None, task:
         bandwidth_hz=bandwidth_hz(np.stack([wave.read(i * FRAME, (i + 1) * FRAME) for i in sampled])),
         clipped=decoded.clipped,
     )
-    return Recording(
-        name, wave, speech, own_turns, quality, warnings, decoded.channel, decoded.track, decoded.file_hash, turns, task
-    )
+    source = decoded.channel, decoded.track, decoded.file_hash
+    return Recording(name, wave, speech, probability, own_turns, quality, warnings, *source, turns, task)
 
 
 def load_recording(cohort: Cohort, file: AudioFile) -> Recording:

@@ -8,7 +8,7 @@ import numpy as np
 
 from tcc_core.audio import voiceprints
 from tcc_core.audio.recording import Recording
-from tcc_core.audio.voice_clusters import UNMARKED, Clusters, sort_into_voices, unit
+from tcc_core.audio.voice_clusters import UNMARKED, Clusters, sort_beside, sort_into_voices, unit
 from tcc_core.audio.voiceprints import BLOCK_S, Blocks
 from tcc_core.audio.waveform import RATE_HZ
 from tcc_core.errors import TccError
@@ -23,9 +23,12 @@ SURE = 0.8
 """A block is given to a voice from this probability on. Otherwise it is doubtful, and nobody's."""
 _LEAST_VOICE_S, _LEAST_SPEECH_S = 2.0, 6.0
 _CHECKED_S, _SAMPLE_S = 240, 8
+_SAME_INTERVIEWER, _KNOWN_VOICE, _KNOWN_LEAD = 0.75, 0.65, 0.12
+"""Cosines: between two recordings of an interviewer, from those to a voice that is theirs, and its lead on the other."""
+_MOST_KNOWN_BLOCKS = 300
 TWO_VOICES = (
-    "Two voices were found, and both were taken for the participant's. Choose one on the Analyze page, or make "
-    "turns with `tcc speakers`."
+    "There may be two voices, and both were taken for the participant's. If so, choose one on the Analyze page, or "
+    "make turns with `tcc speakers`."
 )
 TOO_ALIKE = (
     "The voices are too alike to be told apart reliably. Listen before you use these turns, and mark some of each."
@@ -45,6 +48,8 @@ class Proposal(Document):
     distance: float
     """Between the two voices that are most alike. For one voice, between its two most unlike parts."""
     warnings: list[str] = []
+    interviewer: str | None = None
+    """The voice that is like the interviewer of recordings that are confirmed, if those guided the search."""
 
     @property
     def voices(self) -> list[str]:
@@ -123,12 +128,12 @@ def _several_voices(blocks: Blocks, found: Clusters, keeps_numbers: bool) -> Pro
 
 def marked_blocks(blocks: Blocks, marks: Sequence[Turn], voices: int) -> np.ndarray:
     """A later mark overrules an earlier one."""
-    marked, middles_s = np.full(len(blocks), UNMARKED), (blocks.starts + blocks.stops) / 2 / RATE_HZ
+    marked = np.full(len(blocks), UNMARKED)
     numbers = {voice_name(number): number for number in range(voices)}
     for start_s, end_s, speaker, _ in marks:
         if speaker not in numbers:
             raise TccError(f"A mark names “{speaker}”, and the voices are {', '.join(numbers)}.")
-        if not (inside := (start_s <= middles_s) & (middles_s <= end_s)).any():
+        if not (inside := blocks.within([(start_s, end_s)])).any():
             raise TccError(f"There is no speech to mark from {start_s:g} s to {end_s:g} s.")
         marked[inside] = numbers[speaker]
     return marked
@@ -139,23 +144,81 @@ def check_voices(voices: int | None) -> None:
         raise TccError(f"The number of voices must lie between 1 and {MOST_VOICES}.")
 
 
-def propose(blocks: Blocks, voices: int | None = None, marks: Sequence[Turn] = ()) -> Proposal:
-    """Without `voices` or marks it decides between one voice and two. A mark is a stretch whose voice is known."""
+def _interviewer_among(found: Clusters, interviewers: Sequence[np.ndarray]) -> np.ndarray:
+    """The vectors of those confirmed recordings whose interviewer is most like one of these voices."""
+    likeness = np.array([(found.voiceprints @ unit(vectors.sum(0))).max() for vectors in interviewers])
+    nearest = unit(interviewers[likeness.argmax()].sum(0))
+    same = np.concatenate([vectors for vectors in interviewers if unit(vectors.sum(0)) @ nearest >= _SAME_INTERVIEWER])
+    return same[:: -(-len(same) // _MOST_KNOWN_BLOCKS)]
+
+
+def _has_two(found: Clusters) -> bool:
+    return (found.probabilities >= SURE).sum(0).min() * BLOCK_S >= _LEAST_VOICE_S
+
+
+def _with_interviewer(blocks: Blocks, found: Clusters, interviewers: Sequence[np.ndarray]) -> Proposal | None:
+    """None unless one voice is a known interviewer's, and another is not."""
+    known = _interviewer_among(found, interviewers)
+    aided = sort_beside(blocks, known)
+    theirs, other = aided.voiceprints @ unit(known.sum(0))
+    if not _has_two(aided) or theirs < _KNOWN_VOICE or theirs - other < _KNOWN_LEAD:
+        return None
+    proposal = _several_voices(blocks, aided, keeps_numbers=False)
+    first_sure = aided.probabilities[aided.probabilities.max(1) >= SURE][0].argmax()
+    return proposal.but(interviewer=voice_name(int(first_sure)))
+
+
+def propose(
+    blocks: Blocks, voices: int | None = None, marks: Sequence[Turn] = (), interviewers: Sequence[np.ndarray] = ()
+) -> Proposal:
+    """Without `voices` or marks it decides between one voice and two. A mark is a stretch whose voice is known.
+
+    `interviewers` has the vectors of the other speaker of each recording that is confirmed. Marks overrule them.
+    """
     check_voices(voices)
     if voices == 1:
         return _one_voice(blocks)
-    is_asked_for = bool(voices or marks)
     if len(blocks) * BLOCK_S < _LEAST_SPEECH_S:
         too_little = f"Telling voices apart needs {_LEAST_SPEECH_S:g} s of speech, and there is less."
         return _one_voice(blocks, warnings=[too_little])
     found = sort_into_voices(blocks, voices or 2, marked_blocks(blocks, marks, voices or 2))
-    if is_asked_for:
+    may_be_aided = len(interviewers) > 0 and not marks and voices in (None, 2)
+    if may_be_aided and (aided := _with_interviewer(blocks, found, interviewers)):
+        return aided
+    if voices or marks:
         return _several_voices(blocks, found, keeps_numbers=bool(marks))
-    if (found.probabilities >= SURE).sum(0).min() * BLOCK_S < _LEAST_VOICE_S:
+    if not _has_two(found):
         return _one_voice(blocks)
     if found.distance < DISTINCT:
         return _one_voice(blocks, found.distance, [PERHAPS_TWO] if found.distance >= PERHAPS_DISTINCT else [])
     return _several_voices(blocks, found, keeps_numbers=False)
+
+
+def _speakers_of(blocks: Blocks, proposal: Proposal) -> np.ndarray:
+    """Of each block. It is empty between turns."""
+    found = np.full(len(blocks), "", object)
+    for speaker in [*proposal.voices, REMOVED]:
+        found[blocks.within([turn[:2] for turn in proposal.turns if turn.speaker == speaker])] = speaker
+    return found
+
+
+def with_marks(blocks: Blocks, proposal: Proposal, marks: Sequence[Turn], sorts_again: bool) -> Proposal:
+    """The marked stretches go to their voices. The rest moves only if it `sorts_again`, and a warning says how much."""
+    if not marks:
+        return proposal
+    marked, before = marked_blocks(blocks, marks, 2), _speakers_of(blocks, proposal)
+    if sorts_again:
+        again = propose(blocks, 2, marks)
+        after = _speakers_of(blocks, again)
+        moved_s = np.count_nonzero((marked == UNMARKED) & (before != after) & ~blocks.is_quiet) * BLOCK_S
+        moved = f"Sorting again from your marks changed {moved_s:.0f} s that you did not mark. Listen to both again."
+        return again.but(warnings=[*again.warnings, moved]) if moved_s >= 0.5 else again
+    speakers = np.where(marked == UNMARKED, before, [voice_name(number) for number in marked])
+    voices = sorted(set(speakers) - {"", REMOVED})
+    return proposal.but(
+        turns=_turns(blocks.part(speakers != ""), speakers[speakers != ""].tolist()),
+        voiceprints={voice: unit(blocks.vectors[speakers == voice].sum(0)).tolist() for voice in voices},
+    )
 
 
 def describe_voices(recording: Recording, progress: Progress = silent) -> Blocks:

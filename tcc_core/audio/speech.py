@@ -61,13 +61,13 @@ def speech_probabilities(wave: Waveform, gain: float) -> np.ndarray:
     return out
 
 
-def find_speech(wave: Waveform, gain: float) -> list[tuple[int, int]]:
-    """Stretches of speech as (start, stop) samples. Short pauses stay inside them."""
+def find_speech(probabilities: np.ndarray, samples: int) -> list[tuple[int, int]]:
+    """Stretches of speech as (start, stop) samples, in a recording of so many. Short pauses stay inside them."""
     found = get_speech_timestamps_from_probs(
-        speech_probabilities(wave, gain).tolist(),
+        probabilities.tolist(),
         sampling_rate=RATE_HZ,
         min_silence_duration_ms=KEPT_PAUSE_MS,
         speech_pad_ms=PADDING_MS,
-        audio_length_samples=len(wave),
+        audio_length_samples=samples,
     )
     return [(stretch["start"], stretch["end"]) for stretch in found]

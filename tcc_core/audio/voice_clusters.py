@@ -17,6 +17,8 @@ SHRINKAGE = 0.3
 """How far a recording's own covariance is pulled towards a sphere, since a short one has few blocks."""
 _WINDOW_BLOCKS, _ROUNDS, _SEEDS, _SEARCHED_BLOCKS = 7, 4, 6, 3000
 _SMALLEST_SHARE = 0.03
+_OTHER_SHARES = (0.4, 0.6, 0.8)
+"""First guesses at how much of a recording is not the known voice."""
 
 
 @dataclass(frozen=True)
@@ -58,15 +60,20 @@ def _smoothed(log_likelihood: np.ndarray, switch: np.ndarray) -> np.ndarray:
     return forward * backward
 
 
-def _log_likelihood(blocks: Blocks, known: Blocks, shares: np.ndarray) -> np.ndarray:
-    """(blocks, voices), by a linear discriminant of the `known` blocks, which belong to the voices by `shares`."""
+def _discriminant(known: Blocks, shares: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Each voice's mean and its direction, from blocks that belong to the voices by `shares`."""
     x, strength = unit(known.vectors), _strength(known)
     weights = shares * strength[:, None] + 1e-9
     means = weights.T @ x / weights.sum(0)[:, None]
     within = (x.T * strength) @ x - (means.T * weights.sum(0)) @ means
     within /= strength.sum()
     covariance = (1 - SHRINKAGE) * within + (SHRINKAGE * np.trace(within) / len(within) + 1e-9) * np.eye(len(within))
-    directions = np.linalg.solve(covariance, means.T)
+    return means, np.linalg.solve(covariance, means.T)
+
+
+def _log_likelihood(blocks: Blocks, known: Blocks, shares: np.ndarray) -> np.ndarray:
+    """(blocks, voices), by a linear discriminant of the `known` blocks."""
+    means, directions = _discriminant(known, shares)
     scores = unit(blocks.vectors) @ directions - np.einsum("ij,ji->i", means, directions) / 2
     return EVIDENCE * _strength(blocks)[:, None] * scores
 
@@ -88,9 +95,13 @@ def _refined(blocks: Blocks, guesses: np.ndarray, marks: np.ndarray) -> np.ndarr
     return guesses
 
 
+def _windows(blocks: Blocks) -> np.ndarray:
+    return unit(convolve1d(blocks.vectors, np.hanning(_WINDOW_BLOCKS + 2), axis=0))
+
+
 def _first_guesses(blocks: Blocks, voices: int, marks: np.ndarray) -> np.ndarray:
     """(blocks, guesses, voices). One voice often says little, so each small cluster is also tried against the rest."""
-    windows = unit(convolve1d(blocks.vectors, np.hanning(_WINDOW_BLOCKS + 2), axis=0))
+    windows = _windows(blocks)
     tree = linkage(windows[::2], "ward")
 
     def clustered(count: int) -> np.ndarray:
@@ -119,15 +130,49 @@ def _merit(blocks: Blocks, probabilities: np.ndarray) -> float:
     return _clusters(blocks, probabilities).distance * min(share, 0.25) if share >= _SMALLEST_SHARE else 0.0
 
 
+def _searched(blocks: Blocks) -> np.ndarray:
+    """A long recording is searched on a sample of its stretches."""
+    return np.arange(len(blocks)) // 50 % -(-len(blocks) // _SEARCHED_BLOCKS) == 0
+
+
+def _extended(blocks: Blocks, marks: np.ndarray, sample: Blocks, shares: np.ndarray) -> np.ndarray:
+    """From the voices of a sample to those of all blocks."""
+    if len(sample) == len(blocks):
+        return shares
+    likeliest = _log_likelihood(blocks, sample, shares).argmax(1)
+    return _refined(blocks, np.eye(shares.shape[1])[likeliest][:, None], marks)[:, 0]
+
+
 def sort_into_voices(blocks: Blocks, voices: int, marks: np.ndarray | None = None) -> Clusters:
-    """`marks` gives each block's voice, or `UNMARKED`. A long recording is searched on a sample of its stretches."""
+    """`marks` gives each block's voice, or `UNMARKED`."""
     marks = np.full(len(blocks), UNMARKED) if marks is None else marks
-    every = -(-len(blocks) // _SEARCHED_BLOCKS)
-    searched = (np.arange(len(blocks)) // 50 % every == 0) | (marks != UNMARKED)
+    searched = _searched(blocks) | (marks != UNMARKED)
     sample = blocks.part(searched)
     guesses = _refined(sample, _first_guesses(sample, voices, marks[searched]), marks[searched])
     best = max(guesses.swapaxes(0, 1), key=lambda guess: _merit(sample, guess))
-    if every > 1:
-        likeliest = _log_likelihood(blocks, sample, best).argmax(1)
-        best = _refined(blocks, np.eye(voices)[likeliest][:, None], marks)[:, 0]
-    return _clusters(blocks, best)
+    return _clusters(blocks, _extended(blocks, marks, sample, best))
+
+
+def _separation(blocks: Blocks, shares: np.ndarray) -> float:
+    """Fisher's ratio of the variance between two voices to that within them."""
+    means, directions = _discriminant(blocks, shares)
+    weights = _strength(blocks) @ shares
+    return float((means[0] - means[1]) @ (directions[:, 0] - directions[:, 1]) * np.prod(weights / weights.sum()))
+
+
+def sort_beside(blocks: Blocks, known: np.ndarray) -> Clusters:
+    """Into two voices, of which the first is that of the `known` vectors, from other recordings."""
+    sample, voiceprint = blocks.part(_searched(blocks)), unit(known.sum(0))
+    unaided = _first_guesses(sample, 2, np.full(len(sample), UNMARKED)).swapaxes(0, 1)
+    guesses = [guess[:, np.argsort(-_clusters(sample, guess).voiceprints @ voiceprint)] for guess in unaided]
+    likeness = _windows(sample) @ voiceprint
+    guesses += [np.eye(2)[(likeness < least).astype(int)] for least in np.quantile(likeness, _OTHER_SHARES)]
+
+    def with_known(own: Blocks) -> tuple[Blocks, np.ndarray]:
+        return own.followed_by(known), np.r_[np.full(len(own), UNMARKED), np.zeros(len(known), int)]
+
+    joined, marks = with_known(sample)
+    of_known = np.eye(2)[np.zeros(len(known), int)]
+    refined = _refined(joined, np.stack([np.r_[guess, of_known] for guess in guesses], axis=1), marks)
+    best = max(refined.swapaxes(0, 1), key=lambda guess: _separation(joined, guess))
+    return _clusters(blocks, _extended(*with_known(blocks), joined, best)[: len(blocks)])

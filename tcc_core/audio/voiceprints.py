@@ -9,14 +9,14 @@ import torch
 from safetensors.torch import load_file
 from torch import Tensor, nn
 
-from tcc_core import workspace
+from tcc_core import spans, workspace
 from tcc_core.audio.mel import mel_filters
 from tcc_core.audio.recording import Recording
 from tcc_core.audio.waveform import RATE_HZ
 from tcc_core.progress import Progress, silent
 
 WEIGHTS = workspace.BUNDLED_CHECKPOINTS / "speakers" / "voiceprints.safetensors"
-REVISION = 1
+REVISION = 2
 """Raise it with any change to the weights or to the search for speakers, so that cached results are not reused."""
 BANDS, HOP, SIZE = 80, 320, 64
 _WINDOW, _WIDTH = 640, 160
@@ -83,6 +83,17 @@ class Blocks:
 
     def part(self, rows: np.ndarray) -> "Blocks":
         return Blocks(self.starts[rows], self.stops[rows], self.vectors[rows], self.power[rows])
+
+    def followed_by(self, vectors: np.ndarray) -> "Blocks":
+        """As if that speech came after a pause at the end."""
+        starts = self.stops[-1] + BLOCK * np.arange(1, len(vectors) + 1)
+        power = np.r_[self.power, np.ones(len(vectors))]
+        return Blocks(np.r_[self.starts, starts], np.r_[self.stops, starts + BLOCK], np.r_[self.vectors, vectors], power)
+
+    def within(self, stretches_s: Sequence[tuple[float, float]]) -> np.ndarray:
+        """Whether each block's middle lies in one of them."""
+        edges = np.array(spans.merge(stretches_s), float).ravel()
+        return np.searchsorted(edges, (self.starts + self.stops) / 2 / RATE_HZ, "right") % 2 == 1
 
     @property
     def is_quiet(self) -> np.ndarray:

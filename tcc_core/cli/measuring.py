@@ -57,6 +57,7 @@ def export(
     leave_out_identifiers: Annotated[
         bool, Option("--leave-out-identifiers", help="Leave out every column that is pointed out as a likely one.")
     ] = False,
+    egemaps: Annotated[bool, Option("--egemaps", help="Add the 88 eGeMAPS features. It needs openSMILE.")] = False,
 ) -> None:
     """Write one table for the statistician: a row for each participant, visit and task, with a data dictionary."""
     from tcc_core.errors import with_options
@@ -70,7 +71,7 @@ def export(
     runs = [run_store.load(name) for name in dict.fromkeys(run or [])]
     disclosure = Disclosure(deidentify, tuple(keep or ()), tuple(leave_out or ()), leave_out_identifiers)
     with terminal.bar() as progress:
-        made, written = export_cohort(stored, runs, disclosure, output, progress)
+        made, written = export_cohort(stored, runs, disclosure, output, progress, egemaps)
     terminal.warn(*made.warnings, *with_options(made.identifiers), *made.remarks)
     terminal.warn(*(stale.command_advice for stale in staleness.of_runs(runs).values()))
     terminal.warn(f"Wrote {' and '.join(map(str, written))}.")

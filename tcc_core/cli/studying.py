@@ -14,7 +14,7 @@ def study(
     cohort: CohortName,
     scale: Annotated[str | None, Option(help="The scale of severity, if not the cohort's main one.")] = None,
     adjust: Annotated[list[str] | None, Option(help="Any column, or visit. May be repeated.")] = None,
-    measure: Annotated[list[str] | None, Option(help="A column of numbers, or an item. May be repeated.")] = None,
+    measure: Annotated[list[str] | None, Option(help="A column of numbers, an item, or egemaps. Repeatable.")] = None,
     read: Read = None,
     repeat: Annotated[list[str] | None, Option(help="A visit that repeats another. Give two or more.")] = None,
     arm: Annotated[str | None, Option(help="The column of the trial's arms, if it is not named arm.")] = None,

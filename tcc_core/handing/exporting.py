@@ -7,7 +7,8 @@ from pathlib import Path
 import pandas as pd
 
 from tcc_core.cohorts.identifiers import EXCLUSION, SPEAKER, in_export
-from tcc_core.features.voice.cohorts import MeasuredCohort, measure_cohort
+from tcc_core.features.voice import egemaps
+from tcc_core.features.voice.cohorts import MeasuredCohort, measure_cohort, with_egemaps
 from tcc_core.handing.deidentifying import DAYS_ENDING, NO_REASON, Deidentified, deidentified, nameless_turns
 from tcc_core.handing.disclosure import Disclosure
 from tcc_core.handing.releasing import release
@@ -19,6 +20,7 @@ from tcc_core.records.visits import Visit
 from tcc_core.reporting import analysis_files
 from tcc_core.study.outcomes import Column, MeasureSource, Outcome, Place
 from tcc_core.study.sources import usual_sources
+from tcc_core.study.sources.egemaps import Egemaps
 from tcc_core.study.sources.voice import VoiceMeasures
 from tcc_core.study.table import AnalysisTable, analysis_table
 from tcc_core.study.table_parts import DAYS, ITEM_ENDING
@@ -67,12 +69,17 @@ class _Scores:
 
 
 def measures_of_copy(measured: MeasuredCohort, copy: Deidentified) -> MeasuredCohort:
-    found = {}
-    for old, new in zip(copy.originals, copy.cohort.visits, strict=True):
-        for old_file, new_file in zip(old.files, new.files, strict=True):
-            if measurement := measured.measurements.get((*old.id, old_file.task)):
-                found[*new.id, new_file.task] = measurement
-    return replace(measured, cohort=copy.cohort, measurements=found)
+    places = {
+        (*old.id, old_file.task): (*new.id, new_file.task)
+        for old, new in zip(copy.originals, copy.cohort.visits, strict=True)
+        for old_file, new_file in zip(old.files, new.files, strict=True)
+    }
+    return replace(
+        measured,
+        cohort=copy.cohort,
+        measurements={places[place]: found for place, found in measured.measurements.items()},
+        egemaps={places[place]: found for place, found in measured.egemaps.items()},
+    )
 
 
 def _with_columns(cohort: Cohort, kept: Sequence[str]) -> Cohort:
@@ -110,9 +117,12 @@ def make_export(
         shown, originals = replace(measured, cohort=plain), cohort.visits
     by_id = {new.id: old for new, old in zip(shown.cohort.visits, originals, strict=True)}
     hides_sites = "site" in cohort.own_columns and "site" not in kept
-    scores = [_Scores(source, by_id, hides_sites) for source in sources if not isinstance(source, VoiceMeasures)]
-    table = analysis_table(shown.cohort, [VoiceMeasures(shown), *scores])
-    warnings += [warning for source in scores for warning in source.warnings()]
+    scores: list[MeasureSource] = [
+        _Scores(source, by_id, hides_sites) for source in sources if not isinstance(source, VoiceMeasures)
+    ]
+    further = [*scores, Egemaps(shown, egemaps.columns() if measured.egemaps else ())]
+    table = analysis_table(shown.cohort, [VoiceMeasures(shown), *further])
+    warnings += [warning for source in further for warning in source.warnings()]
     description = f"{len(table.rows):,} rows, {len(kept)} of {len(cohort.own_columns)} own columns"
     return Export(
         table,
@@ -126,7 +136,12 @@ def make_export(
 
 
 def export_cohort(
-    cohort: Cohort, runs: Sequence[Run], disclosure: Disclosure, output: Path | None, progress: Progress = silent
+    cohort: Cohort,
+    runs: Sequence[Run],
+    disclosure: Disclosure,
+    output: Path | None,
+    progress: Progress = silent,
+    adds_egemaps: bool = False,
 ) -> tuple[Export, list[Path]]:
     """Measure what is unmeasured, and hand the table on. Returns it, and the files that were written."""
     own = set(cohort.own_columns)
@@ -134,12 +149,18 @@ def export_cohort(
     def is_ours(column: str) -> bool:
         stem = column.removesuffix("_own").removesuffix(DAYS_ENDING)
         is_item = ITEM_ENDING.search(column) and ITEM_ENDING.sub("", column) in {each.name for each in cohort.scales}
-        return column in own or stem in own or column == DAYS or column.endswith("_tcc") or bool(is_item)
+        is_added = column == DAYS or column.endswith("_tcc") or column.startswith(egemaps.PREFIX)
+        return column in own or stem in own or is_added or bool(is_item)
 
     if output:
         analysis_files.check_table_path(output)
     disclosure.columns(cohort, ())  # a mistyped name is refused before the measuring
-    made = make_export(measure_cohort(cohort, progress), runs, disclosure, in_export(cohort))
+    if adds_egemaps:
+        egemaps.check_is_installed()
+    measured = measure_cohort(cohort, progress)
+    if adds_egemaps:
+        measured = with_egemaps(measured, progress)
+    made = make_export(measured, runs, disclosure, in_export(cohort))
     files = analysis_files.table_files(made.table, output, is_ours) if output else {}
     kind = {".csv": "CSV", ".xlsx": "xlsx"}[output.suffix.lower()] if output else "DataFrame"
     if kind == "xlsx":

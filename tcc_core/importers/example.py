@@ -100,7 +100,7 @@ def _flac(sound: np.ndarray, rng: np.random.Generator) -> bytes:
 
 
 def _record(folder: Path, table: pd.DataFrame, progress: Progress) -> None:
-    from tcc_core.features.voice import praat
+    from tcc_core.features.voice import praat, workers
 
     rng = np.random.default_rng(1)
     phrases = {sex: _phrases(voice[0]) for sex, voice in _VOICES.items()}
@@ -118,7 +118,7 @@ def _record(folder: Path, table: pd.DataFrame, progress: Progress) -> None:
         calls = [(phrase, size, pitch_hz, range_factor, slowness) for phrase in phrases[row.sex]]
         spoken = [
             _halting(phrase, (0.45 + 0.9 * illness) * hesitancy, illness, rng)
-            for phrase in praat.run_each(praat.change_voice, calls)
+            for phrase in workers.run_each(praat.change_voice, calls)
         ]
         sounds = {
             "reading": np.pad(np.concatenate(spoken), (RATE_HZ // 2, 0)),

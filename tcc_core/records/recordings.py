@@ -9,8 +9,8 @@ from pydantic import Field, JsonValue
 from tcc_core import spans, workspace
 from tcc_core.records.base import Record
 
-VOWEL = "vowel"
-TASKS = ("reading", "free speech", "interview", VOWEL)
+VOWEL, INTERVIEW = "vowel", "interview"
+TASKS = ("reading", "free speech", INTERVIEW, VOWEL)
 """The usual ones. A task may also be the user's own word, or empty."""
 REMOVED = "(removed)"
 """The speaker of a stretch that is nobody's turn, and is to be left out."""

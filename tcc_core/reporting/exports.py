@@ -85,4 +85,5 @@ def measure_rows(results: Iterable[dict[str, Any]]) -> pd.DataFrame:
 
 
 def is_measure_table(content: bytes) -> bool:
-    return _header(content) == list(measure_rows([]).columns)
+    """Whether this CSV has only columns that some release gave it, and so none that a user added."""
+    return {"file", "f0_median_hz"} <= set(_header(content)) <= set(measure_rows([]).columns)

@@ -3,29 +3,32 @@
 import numpy as np
 import plotly.graph_objects as go
 
+from tcc_core.features.voice.envelope import Span, covered
 from tcc_core.features.voice.praat import STEP_S
-from tcc_core.features.voice.tracks import Span, Tracks
+from tcc_core.features.voice.tracks import Tracks
 from tcc_core.reporting.style import BLUE, GREY, ORANGE, figure
 from tcc_core.spans import intersect
+
+_SHOWN_DB = 45
 
 
 def voice_timeline(tracks: Tracks, part: Span) -> go.Figure:
     """Pitch above, and loudness with its syllables and pauses below, in seconds from the start of `part`."""
-    frames = tracks.frames([part])
-    frames = frames[frames < len(tracks.pitch_hz)]
+    frames = np.flatnonzero(covered([part], len(tracks.pitch_hz)))
     times = (frames * STEP_S - part[0]).astype("f4")
-    pitch, loudness = (
-        np.where(values[frames] > 0, values[frames], np.nan).astype("f4")
-        for values in (tracks.pitch_hz, tracks.intensity_db)
-    )
+    level_db = np.maximum(tracks.level_db, tracks.level_db.max() - _SHOWN_DB)
+    is_sounding = covered(tracks.timing.sounding, len(level_db))
+    pitch = np.where(tracks.pitch_hz > 0, tracks.pitch_hz, np.nan)[frames].astype("f4")
+    loudness = np.where(is_sounding, level_db, np.nan)[frames].astype("f4")
     title = f"Seconds from {part[0]:.0f} s on, as in the player" if part[0] else "Time in the recording (s)"
     fig = figure(title, "Loudness", 300)
     fig.add_scatter(
         x=times, y=pitch, name="pitch", line_color=BLUE, yaxis="y2", hovertemplate="%{y:.0f} Hz<extra></extra>"
     )
     fig.add_scatter(x=times, y=loudness, name="loudness", line={"color": GREY, "width": 1}, hoverinfo="skip")
-    syllables = tracks.syllables_s[(part[0] <= tracks.syllables_s) & (tracks.syllables_s < part[1])]
-    heights = tracks.intensity_db[np.rint(syllables / STEP_S).astype(int)]
+    syllables = tracks.timing.syllables_s
+    syllables = syllables[(part[0] <= syllables) & (syllables < part[1])]
+    heights = level_db[np.rint(syllables / STEP_S).astype(int)]
     fig.add_scatter(
         x=syllables - part[0],
         y=heights,

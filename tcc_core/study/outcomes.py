@@ -17,12 +17,13 @@ from tcc_core.records.cohorts import Cohort
 from tcc_core.records.scales import Scale
 from tcc_core.records.visits import Visit
 
-Family = Literal["scale", "rating", "prediction", "measure", "own"]
+Family = Literal["scale", "rating", "prediction", "measure", "egemaps", "own"]
 FAMILIES: dict[Family, str] = {
     "scale": "scales",
     "rating": "items and other ratings",
     "prediction": "model scores",
     "measure": "voice measures",
+    "egemaps": "eGeMAPS features",
     "own": "own columns",
 }
 """In the order in which they are shown. Each is corrected by itself for the number of its tests. Otherwise a drug that

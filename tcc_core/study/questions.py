@@ -9,7 +9,7 @@ from tcc_core.cohorts.columns import Readings, resolve_readings
 from tcc_core.cohorts.doubts import Doubt, assumptions, check_are_answered
 from tcc_core.cohorts.lookup import scale_named
 from tcc_core.errors import TccError, Unanswerable
-from tcc_core.features.voice.cohorts import MeasuredCohort, measure_cohort
+from tcc_core.features.voice.cohorts import MeasuredCohort, measure_cohort, with_egemaps
 from tcc_core.progress import Progress, silent
 from tcc_core.records.cohorts import Cohort
 from tcc_core.records.models import NOTICES
@@ -22,6 +22,7 @@ from tcc_core.study.covariates import read_covariates
 from tcc_core.study.outcomes import Study, open_study
 from tcc_core.study.reliability import Reliabilities, Repeats
 from tcc_core.study.sources import usual_sources
+from tcc_core.study.sources.egemaps import Egemaps, split_measures
 from tcc_core.study.sources.own import OwnMeasures
 from tcc_core.study.trial import Trial, lay_out_trial
 from tcc_core.training import staleness
@@ -65,7 +66,8 @@ def study_of(measured: MeasuredCohort, runs: Sequence[Run] = (), options: StudyO
     """With these runs' scores, and the columns that the options name, beside the voice measures."""
     cohort, options = measured.cohort, options or StudyOptions()
     readings = resolve_readings(cohort, options.read)
-    sources = [*usual_sources(measured, runs), OwnMeasures(cohort, options.measure, readings)]
+    features, own = split_measures(cohort, options.measure)
+    sources = [*usual_sources(measured, runs), Egemaps(measured, features), OwnMeasures(cohort, own, readings)]
     return replace(open_study(cohort, sources, measured.remarks), readings=readings)
 
 
@@ -154,5 +156,7 @@ def study_cohort(
     """The answers, and warnings. A misspelt option is refused before any voice is measured."""
     _check_options(cohort, options, runs)
     measured = measure_cohort(cohort, progress)
+    if split_measures(cohort, options.measure)[0]:
+        measured = with_egemaps(measured, progress)
     answers = StudyAnswers(study_of(measured, runs, options), options, usual_runs(cohort, runs))
     return answers, measured.warnings + answers.warnings + assumptions(answers.doubts) + _unused_readings(answers)

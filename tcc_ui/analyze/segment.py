@@ -9,7 +9,7 @@ import streamlit as st
 
 from tcc_core.audio import segments
 from tcc_core.audio.waveform import RATE_HZ
-from tcc_core.features.voice.tracks import pitch_of
+from tcc_core.features.voice.pitch import pitch_of
 from tcc_core.inference import explaining, scoring
 from tcc_core.inference.explaining import Explanation
 from tcc_core.inference.results import Result

@@ -5,6 +5,7 @@ from collections.abc import Callable
 import streamlit as st
 
 from tcc_core.cohorts.segment_lists import segment_list
+from tcc_core.features.voice import egemaps
 from tcc_core.handing.codes import give_key
 from tcc_core.handing.exporting import make_export
 from tcc_core.handing.releasing import release
@@ -36,6 +37,14 @@ def offer_key(cohort: Cohort) -> None:
         download("The key", lambda: to_csv(give_key(cohort)), f"{cohort.name}-key.csv", counts_once=True)
 
 
+def _wants_egemaps(cohort: Cohort) -> bool:
+    is_installed = egemaps.is_installed()
+    about = egemaps.LICENCE if is_installed else f"{egemaps.HOW_TO_INSTALL} {egemaps.LICENCE}"
+    return st.checkbox(
+        "Add the 88 eGeMAPS features", key=f"egemaps-{cohort.name}", disabled=not is_installed, help=about
+    )
+
+
 def _analysis_table(cohort: Cohort) -> None:
     show.heading(
         "One table for the statistician",
@@ -58,6 +67,9 @@ def _analysis_table(cohort: Cohort) -> None:
     )
     with st.container():
         out_of_date.show(chosen, f"export-runs-{cohort.name}")
+    with st.container():
+        if _wants_egemaps(cohort):
+            measured = measuring.with_egemaps(measured)
     with st.container():
         asked = disclosure.choose(cohort, "export", can_leave_out=True)
     made = make_export(measured, [stored.run(name) for name in chosen], asked, disclosure.suspects_of(cohort))

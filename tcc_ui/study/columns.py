@@ -9,6 +9,7 @@ from tcc_core.cohorts import columns
 from tcc_core.cohorts.covariates import covariate, groups_of
 from tcc_core.cohorts.doubts import Doubt
 from tcc_core.errors import TccError
+from tcc_core.features.voice import egemaps
 from tcc_core.records.cohorts import Cohort
 from tcc_core.study.covariates import VISIT
 from tcc_core.study.questions import StudyOptions
@@ -30,6 +31,21 @@ def _on_offer(cohort: Cohort) -> tuple[list[str], list[str]]:
     return list(dict.fromkeys(measures + ratings)), list(dict.fromkeys([VISIT, *covariates, *ratings]))
 
 
+def _choose_egemaps(cohort: Cohort) -> list[str]:
+    if not (cohort.tasks and egemaps.is_installed()):
+        return []
+    if not st.checkbox("Add eGeMAPS features", help=egemaps.LICENCE, **key(cohort, "uses-egemaps")):
+        return []
+    chosen = st.multiselect(
+        "eGeMAPS features",
+        egemaps.columns(),
+        format_func=lambda name: name.removeprefix(egemaps.PREFIX),
+        placeholder="All 88",
+        **key(cohort, "egemaps"),
+    )
+    return chosen or egemaps.columns()
+
+
 def choose(cohort: Cohort) -> tuple[list[str], list[str]]:
     """The measures, and what to adjust for."""
     measures, covariates = stored.about_cohort("columns", cohort.name, lambda: _on_offer(cohort))
@@ -49,7 +65,7 @@ def choose(cohort: Cohort) -> tuple[list[str], list[str]]:
         "visit. Choose “visit” to take away what everyone shares as time passes, such as practice.",
         **key(cohort, "adjust"),
     )
-    return chosen_measures, chosen_covariates
+    return chosen_measures + _choose_egemaps(cohort), chosen_covariates
 
 
 def _doubts(cohort: Cohort, options: StudyOptions) -> list[Doubt]:

@@ -10,6 +10,7 @@ from tcc_core.reporting.study.report import render_study_report
 from tcc_core.reporting.study.sections import all_sections
 from tcc_core.storage import cohort_store
 from tcc_core.study.questions import StudyOptions
+from tcc_core.study.sources.egemaps import split_measures
 from tcc_ui import column_questions, example, frame, measuring, out_of_date, show, stored
 from tcc_ui.files import download
 from tcc_ui.study import arms, associations, columns, models, person
@@ -92,6 +93,10 @@ def show_study() -> None:
     with top:
         scale, runs = _choose_scale(cohort), _choose_runs(cohort)
     measures, adjust = columns.choose(cohort)
+    with st.container():
+        if split_measures(cohort, measures)[0]:
+            measured = measuring.with_egemaps(measured)
+            show.warnings(measured.warnings)
     read = column_questions.readings(cohort.name, cohort.own_columns)
     desk = Desk(measured, runs, StudyOptions(scale, adjust, measure=measures, read=read))
     ids = [run.info.id for run in runs]

@@ -147,7 +147,9 @@ def test_batched_speech_detection_finds_what_stock_silero_finds():
         speech_pad_ms=speech.PADDING_MS,
     )
     assert len(stock) > 4
-    assert speech.find_speech(wave, 1.0) == [(s["start"], s["end"]) for s in stock]
+    assert speech.find_speech(speech.speech_probabilities(wave, 1.0), len(wave)) == [
+        (s["start"], s["end"]) for s in stock
+    ]
 
 
 def test_a_very_quiet_recording_has_the_same_speech():

@@ -8,7 +8,7 @@ import pytest
 import tcc_core
 from tcc_core import spans
 from tcc_core.audio import speakers, voice_clusters
-from tcc_core.features.voice.tracks import response_latencies
+from tcc_core.features.voice.turn_times import response_latencies
 from tcc_core.opening import open_recording
 from tcc_core.records.recordings import REMOVED, Turn
 from tcc_core.turns.file import TurnsFile

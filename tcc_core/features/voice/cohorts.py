@@ -1,11 +1,11 @@
 """Measuring a whole cohort. Each task of each visit is cached as it is done, so the work can stop and resume."""
 
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 from tcc_core.errors import TccError, describe
 from tcc_core.features.overwritten import add_command, overwritten_files
-from tcc_core.features.voice import praat
+from tcc_core.features.voice import egemaps, workers
 from tcc_core.features.voice.definitions import Measurement
 from tcc_core.features.voice.extractor import cached_measurement, measurement
 from tcc_core.progress import Progress, silent
@@ -25,6 +25,8 @@ class MeasuredCohort:
     warnings: list[str]
     overwritten: tuple[Place, ...] = ()
     """Those of the unmeasured with a file that holds another sound than at import. What was cached is of the old."""
+    egemaps: dict[Place, dict[str, float]] = field(default_factory=dict)
+    """Only where `with_egemaps` has been asked for them."""
 
     @property
     def waiting(self) -> int:
@@ -62,13 +64,15 @@ def measure_waiting(cohort: Cohort, progress: Progress = silent) -> MeasuredCoho
     stored = stored_measures(cohort)
     parts, found, warnings = _parts(cohort), stored.measurements, []
     unmeasured = [place for place in parts if place not in found and place not in stored.overwritten]
-    pool = ThreadPoolExecutor(praat.workers())  # each decodes, and hands the rest to Praat's processes
+    pool = ThreadPoolExecutor(workers.count())  # each decodes, and hands the rest to Praat's processes
     try:
         waiting = {place: pool.submit(measurement, cohort, parts[place]) for place in unmeasured}
         for place, future in waiting.items():
             progress(len(found) / len(parts), f"Measuring recording {len(found) + 1} of {len(parts)}")
             try:
                 found[place] = future.result()
+            except workers.WorkerKilledError:
+                raise
             except TccError as error:
                 erasures.check(cohort)
                 warnings.append(f"{parts[place].name} was not measured: {describe(error)}")
@@ -86,3 +90,19 @@ def measure_cohort(cohort: Cohort, progress: Progress = silent) -> MeasuredCohor
         for name in sorted(overwritten_files(cohort) if measured.overwritten else ())
     ]
     return replace(measured, warnings=warnings + measured.warnings)
+
+
+def with_egemaps(measured: MeasuredCohort, progress: Progress = silent) -> MeasuredCohort:
+    """For each task that was measured, and is what its name says. One whose file has moved gets a warning."""
+    cohort, found, warnings = measured.cohort, {}, list(measured.warnings)
+    parts = _parts(cohort)
+    places = [place for place, each in measured.measurements.items() if "wrong_task" not in each.flags]
+    egemaps.check_is_installed()
+    for done, place in enumerate(places):
+        progress(done / len(places), f"Taking eGeMAPS of recording {done + 1} of {len(places)}")
+        try:
+            found[place] = egemaps.of_part(cohort, parts[place])
+        except TccError as error:
+            erasures.check(cohort)
+            warnings.append(f"{parts[place].name} has no eGeMAPS: {describe(error)}")
+    return replace(measured, egemaps=found, warnings=warnings)

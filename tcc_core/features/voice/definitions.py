@@ -1,10 +1,14 @@
 """What each voice measure is called and means. Importing this loads neither Praat nor torch."""
 
+import math
+from collections.abc import Collection
 from dataclasses import dataclass
 from typing import Literal
 
 from tcc_core.records.base import Record
 from tcc_core.records.recordings import VOWEL
+
+Values = dict[str, float]
 
 
 @dataclass(frozen=True)
@@ -15,6 +19,8 @@ class Measure:
     digits: int
     meaning: str
     of: Literal["speech", "vowel", "both"] = "both"
+    is_total: bool = False
+    """It grows with the recording, so its halves say nothing of how repeatable it is."""
 
     @property
     def heading(self) -> str:
@@ -88,20 +94,62 @@ MEASURES = {
             "shimmer_percent", "Shimmer", "%", 2, "How much one vibration's strength differs from the next.", "vowel"
         ),
         Measure("phonation_s", "Phonation time", "s", 1, "The longest time for which the vowel was held.", "vowel"),
+        Measure("pause_sd_s", "Pause variability", "s", 2, "The standard deviation of the pauses' lengths.", "speech"),
+        Measure(
+            "pause_total_s",
+            "Total pause time",
+            "s",
+            1,
+            "All the pauses together. It grows with the length of the task.",
+            "speech",
+            is_total=True,
+        ),
+        Measure(
+            "speaking_time_s",
+            "Speaking time",
+            "s",
+            1,
+            "The person's own turns without their pauses. It grows with the length of the task.",
+            "speech",
+            is_total=True,
+        ),
+        Measure(
+            "speech_level_db",
+            "Level (depends on gain)",
+            "dBFS",
+            1,
+            "How loud the voice is in the file. Compare it only where the microphone, its distance and its gain are "
+            "the same.",
+        ),
     ]
 }
 FLAGS = {
     "little_speech": "There is under 10 s of speech, or under 1 s of vowel.",
-    "noisy": "The speech is under 15 dB above the background.",
+    "noisy": "Background noise covers part of the voice.",
     "clipped": "The recording is clipped.",
     "narrow_band": "There is little sound above 5 kHz, as on a telephone.",
     "other_voices": "Another speaker's time may be mixed in, since there are no turns.",
+    "hum": "A steady hum was taken out before measuring.",
+    "background_talk": "There seems to be other talk in the background, such as a television.",
+    "echo": "The room echoes, or the microphone is far away.",
+    "automatic_gain": "The level seems to have been evened out, as by automatic gain.",
+    "dropouts": "The sound drops out, as on a poor call.",
+    "two_pitches": "The pitch has two modes, from creak or from a second voice.",
+    "wrong_task": "Speech is filed as a vowel, or a vowel as speech.",
+    "several_vowels": "There are several vowels. The first was measured, and the longest timed.",
+    "faded": "The vowel fades while it is still held, as under a call's noise suppression.",
 }
 
 
 def measures_of(task: str) -> list[Measure]:
     kind = "vowel" if task == VOWEL else "speech"
     return [measure for measure in MEASURES.values() if measure.of in (kind, "both")]
+
+
+def tidy(values: Values, untrusted: Collection[str] = ()) -> dict[str, float | None]:
+    """As `Measurement.values` has them."""
+    kept = {name: value for name, value in values.items() if name not in untrusted and math.isfinite(value)}
+    return {name: round(float(kept[name]), 4) if name in kept else None for name in MEASURES}
 
 
 class Measurement(Record):
@@ -111,6 +159,6 @@ class Measurement(Record):
     """Every measure. It is None where it does not apply, or cannot be trusted."""
     flags: list[str]
     warnings: list[str]
-    """What the flags mean for these values."""
+    """What each flag means for these values, in their order, and then any other remarks."""
     halves: tuple[dict[str, float | None], dict[str, float | None]] | None = None
     """The values of the first and the second half of the speech, which show how repeatable they are at best."""

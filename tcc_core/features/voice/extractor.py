@@ -11,13 +11,21 @@ from tcc_core.audio.segments import Segment
 from tcc_core.errors import TccError
 from tcc_core.features.cache import Entry, Rows, VisitFeatures
 from tcc_core.features.extractor import Extractor
-from tcc_core.features.voice import measuring
-from tcc_core.features.voice.definitions import Measurement, measures_of
+from tcc_core.features.voice import measuring, revision_1
+from tcc_core.features.voice.definitions import MEASURES, Measurement
 from tcc_core.records.cohorts import Cohort
 from tcc_core.records.models import ExtractorRef
 from tcc_core.records.settings import Settings
 from tcc_core.records.visits import Visit
 from tcc_core.storage import tensorfile
+
+_MODEL_INPUTS = (
+    *("speech_rate_syl_s", "articulation_rate_syl_s", "pause_rate_per_min", "pause_mean_s", "pause_fraction"),
+    *("f0_median_hz", "f0_sd_st", "intensity_sd_db", "cpps_db", "hnr_db", "alpha_ratio_db", "f1_hz", "f2_hz"),
+)
+"""The same in every revision. Latency needs turns, and totals and the level would teach a model the task's length and
+the recorder's gain."""
+_MEASURING = {1: revision_1.measure, 2: measuring.measure}
 
 
 class _Measured(Entry):
@@ -29,8 +37,8 @@ class Measures(Extractor):
 
     name = identity = "measures"
     libraries = ("praat-parselmouth",)
-    definitions = tuple(measure for measure in measures_of("") if measure.name != "response_latency_s")
-    """Latency is left out, since it exists only where there are turns."""
+    latest_revision = 2
+    definitions = tuple(MEASURES[name] for name in _MODEL_INPUTS)
     width = len(definitions)
 
     def _rows(self, found: Sequence[Measurement], count: int) -> Rows:
@@ -39,14 +47,14 @@ class Measures(Extractor):
         return np.tile(values.to_numpy(np.float32), (count, 1))
 
     def of_segments(self, recordings: Sequence[Recording], cut: Sequence[Segment]) -> Rows:
-        return self._rows([measuring.measure(recordings)], len(cut))
+        return self._rows([_MEASURING[self.revision](recordings)], len(cut))
 
     def of_visit(self, visit: VisitFeatures) -> Rows:
         parts = [visit.visit.of_task(task) for task in visit.visit.tasks]
-        return self._rows([measurement(visit.cohort, part) for part in parts], len(visit.segments))
+        return self._rows([measurement(visit.cohort, part, self.revision) for part in parts], len(visit.segments))
 
     def key(self, visits: Sequence[Visit]) -> dict[str, object]:
-        entries = [_cache_key(visit.of_task(task)) for visit in visits for task in visit.tasks]
+        entries = [_cache_key(visit.of_task(task), self.revision) for visit in visits for task in visit.tasks]
         return super().key(visits) | {"entries": workspace.digest(entries)}
 
     @classmethod
@@ -59,9 +67,9 @@ class Measures(Extractor):
         ]
 
 
-def _cache_key(part: Visit) -> tuple[object, ...]:
+def _cache_key(part: Visit, revision: int = Measures.latest_revision) -> tuple[object, ...]:
     """Pauses and latency depend on the other speakers' turns too, which the visit's key leaves out."""
-    return Measures.name, Measures.latest_revision, part.tasks, part.timelines
+    return Measures.name, revision, part.tasks, part.timelines
 
 
 def cached_measurement(cohort: Cohort, part: Visit) -> Measurement | None:
@@ -71,15 +79,17 @@ def cached_measurement(cohort: Cohort, part: Visit) -> Measurement | None:
         return None
 
 
-def keep(cohort: Cohort, part: Visit, measure: Callable[[], Measurement]) -> Measurement:
+def keep(
+    cohort: Cohort, part: Visit, measure: Callable[[], Measurement], revision: int = Measures.latest_revision
+) -> Measurement:
     """What the cache has, or else what `measure` gives, which it then keeps."""
     features = VisitFeatures(cohort, part)
     entry, _ = features.entry(
-        features.path(*_cache_key(part)), _Measured, lambda: (_Measured(measurement=measure()), {})
+        features.path(*_cache_key(part, revision)), _Measured, lambda: (_Measured(measurement=measure()), {})
     )
     return entry.measurement
 
 
-def measurement(cohort: Cohort, part: Visit) -> Measurement:
+def measurement(cohort: Cohort, part: Visit, revision: int = Measures.latest_revision) -> Measurement:
     """Of a visit with the files of one task."""
-    return keep(cohort, part, lambda: measuring.measure(VisitFeatures(cohort, part).recordings))
+    return keep(cohort, part, lambda: _MEASURING[revision](VisitFeatures(cohort, part).recordings), revision)

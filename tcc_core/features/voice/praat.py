@@ -1,17 +1,13 @@
 """Every call into Praat (Boersma and Weenink), through parselmouth. Both are under the GPL.
 
-Praat holds Python's lock while it computes, so these functions run in worker processes, through `run_each`. This
-module imports no torch, which keeps those quick to start.
+These functions run in the processes of `workers.py`. This module imports no torch, which keeps those quick to start.
 """
 
 import contextlib
-import os
-from collections.abc import Callable, Iterable, Iterator
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 import numpy as np
 import parselmouth
-from loky import get_reusable_executor
 from parselmouth.praat import call
 
 from tcc_core.audio.waveform import RATE_HZ
@@ -20,31 +16,16 @@ STEP_S = 0.01
 WIDE_RANGE_HZ = (50.0, 700.0)
 SHORTEST_S = 0.2
 """Of a sound that these analyses can take."""
-_INTENSITY_FLOOR_HZ = 50
-_FORMANT_CEILING_HZ = 5500
-_MOST_WORKERS = 8
-T = TypeVar("T")
+CPPS_SMOOTHING_S = 2 * STEP_S
+"""Praat does not smooth in time unless its window holds two steps."""
+_PEAK_AND_TREND = (60, 330, 0.05, "Parabolic", 0.001, 0, "Straight", "Robust")
+_UNVOICED_DB = -200
+"""Praat's mark of a frame without harmonicity."""
 PitchRange = tuple[float, float]
 
 
 def version() -> str:
     return parselmouth.PRAAT_VERSION
-
-
-def workers() -> int:
-    return min(os.cpu_count() or 1, _MOST_WORKERS)
-
-
-def run_each(function: Callable[..., T], calls: Iterable[tuple[object, ...]]) -> Iterator[T]:
-    """The results in order. Only a few calls wait at a time, so memory stays flat and other users get their turn."""
-    pool = get_reusable_executor(workers(), timeout=60, env={"OPENBLAS_NUM_THREADS": "1"})
-    waiting = []
-    for arguments in calls:
-        waiting.append(pool.submit(function, *arguments))
-        if len(waiting) > workers():
-            yield waiting.pop(0).result()
-    for future in waiting:
-        yield future.result()
 
 
 def _sound(samples: np.ndarray) -> parselmouth.Sound:
@@ -64,52 +45,78 @@ def pitch(samples: np.ndarray, pitch_range: PitchRange) -> np.ndarray:
     return _at(np.arange(0, len(samples) / RATE_HZ, STEP_S), found.xs(), found.selected_array["frequency"])
 
 
-def contours(samples: np.ndarray, pitch_range: PitchRange) -> np.ndarray:
-    """(2, frames): the pitch as above, and the intensity in dB."""
-    hertz, intensity = pitch(samples, pitch_range), _sound(samples).to_intensity(_INTENSITY_FLOOR_HZ, STEP_S)
-    return np.stack([hertz, np.interp(np.arange(len(hertz)) * STEP_S, intensity.xs(), intensity.values[0])])
+def _cepstrogram(sound: parselmouth.Sound, step_s: float) -> parselmouth.Data:
+    return call(sound, "To PowerCepstrogram", 60, step_s, 5000, 50)
 
 
-class VoiceQuality(NamedTuple):
-    seconds: float
-    cpps_db: float
-    hnr_db: np.ndarray
-    """Of each frame that has one."""
-    band_energies: tuple[float, float]
-    """From 50 Hz to 1 kHz, and from there to 5 kHz."""
-    formants_hz: np.ndarray
-    """(2, voiced frames)"""
+def cpps(sound: parselmouth.Sound, step_s: float = STEP_S, smoothing_s: float = CPPS_SMOOTHING_S) -> float:
+    """Of all its frames, voiced or not."""
+    return call(_cepstrogram(sound, step_s), "Get CPPS", "no", smoothing_s, 0.001, *_PEAK_AND_TREND)
 
 
-def cpps(sound: parselmouth.Sound, step_s: float = STEP_S) -> float:
-    cepstrogram = call(sound, "To PowerCepstrogram", 60, step_s, 5000, 50)
-    return call(cepstrogram, "Get CPPS", "no", 0.01, 0.001, 60, 330, 0.05, "Parabolic", 0.001, 0, "Straight", "Robust")
+def _cpps_frames(sound: parselmouth.Sound) -> tuple[np.ndarray, np.ndarray]:
+    """Times, and the values whose mean `cpps` is."""
+    smoothed = call(_cepstrogram(sound, STEP_S), "Smooth", CPPS_SMOOTHING_S, 0.001)
+    table = call(call(smoothed, "To Table (peak prominence)", *_PEAK_AND_TREND), "Down to TableOfReal", "")
+    times, _, prominences, *_ = call(table, "To Matrix").values.T
+    return times, prominences
 
 
-def voice_quality(samples: np.ndarray, voiced: np.ndarray, pitch_range: PitchRange) -> VoiceQuality:
-    """`voiced` has the times at which the voice sounds."""
+def _formants(sound: parselmouth.Sound, times: np.ndarray, ceiling_hz: float) -> np.ndarray:
+    formant = sound.to_formant_burg(STEP_S, 5, ceiling_hz)
+    return np.stack([_at(times, formant.xs(), call(formant, "To Matrix", number).values[0]) for number in (1, 2)])
+
+
+def voice_quality(samples: np.ndarray, times: np.ndarray, floor_hz: float, formant_ceiling_hz: float) -> np.ndarray:
+    """(4, times): CPPS, harmonics to noise, and the first two formants. They are NaN where Praat has none."""
     sound = _sound(samples)
-    harmonicity = sound.to_harmonicity_cc(STEP_S, pitch_range[0]).values[0]
-    spectrum = sound.to_spectrum()
-    formant = sound.to_formant_burg(STEP_S, 5, _FORMANT_CEILING_HZ)
-    formants = np.stack([_at(voiced, formant.xs(), call(formant, "To Matrix", number).values[0]) for number in (1, 2)])
-    return VoiceQuality(
-        seconds=sound.duration,
-        cpps_db=cpps(sound),
-        hnr_db=harmonicity[harmonicity > -200],  # Praat's mark of a frame without voice
-        band_energies=(spectrum.get_band_energy(50, 1000), spectrum.get_band_energy(1000, 5000)),
-        formants_hz=formants[:, formants.all(0)],
+    harmonicity = sound.to_harmonicity_cc(STEP_S, floor_hz)
+    values = np.vstack(
+        [
+            _at(times, *_cpps_frames(sound)),
+            _at(times, harmonicity.xs(), harmonicity.values[0]),
+            _formants(sound, times, formant_ceiling_hz),
+        ]
     )
+    return np.where((values == 0) | (values == _UNVOICED_DB), np.nan, values)
 
 
 def perturbation(samples: np.ndarray, pitch_range: PitchRange) -> tuple[float, float]:
-    """Local jitter and shimmer in per cent, with the settings of Praat's voice report. NaN without enough periods."""
-    sound = _sound(samples)
+    """Local jitter and shimmer in per cent, as in Praat's voice report. NaN without enough periods."""
+    sound, (floor_hz, ceiling_hz) = _sound(samples), pitch_range
+    periods = 0.8 / ceiling_hz, 1.25 / floor_hz, 1.3
     with contextlib.suppress(parselmouth.PraatError):
-        pulses = call(sound, "To PointProcess (periodic, cc)", *pitch_range)
-        jitter = call(pulses, "Get jitter (local)", 0, 0, 0.0001, 0.02, 1.3)
-        return 100 * jitter, 100 * call([sound, pulses], "Get shimmer (local)", 0, 0, 0.0001, 0.02, 1.3, 1.6)
+        pulses = call([sound, sound.to_pitch_cc(None, floor_hz, pitch_ceiling=ceiling_hz)], "To PointProcess (cc)")
+        jitter = call(pulses, "Get jitter (local)", 0, 0, *periods)
+        return 100 * jitter, 100 * call([sound, pulses], "Get shimmer (local)", 0, 0, *periods, 1.6)
     return np.nan, np.nan
+
+
+def contours_of_revision_1(samples: np.ndarray, pitch_range: PitchRange) -> np.ndarray:
+    """(2, frames): the pitch as above, and the intensity in dB."""
+    hertz, intensity = pitch(samples, pitch_range), _sound(samples).to_intensity(50, STEP_S)
+    return np.stack([hertz, np.interp(np.arange(len(hertz)) * STEP_S, intensity.xs(), intensity.values[0])])
+
+
+class QualityOfRevision1(NamedTuple):
+    seconds: float
+    cpps_db: float
+    hnr_db: np.ndarray
+    band_energies: tuple[float, float]
+    formants_hz: np.ndarray
+
+
+def quality_of_revision_1(samples: np.ndarray, voiced_s: np.ndarray, floor_hz: float) -> QualityOfRevision1:
+    sound = _sound(samples)
+    harmonicity, spectrum = sound.to_harmonicity_cc(STEP_S, floor_hz).values[0], sound.to_spectrum()
+    formants = _formants(sound, voiced_s, 5500)
+    return QualityOfRevision1(
+        seconds=sound.duration,
+        cpps_db=cpps(sound, smoothing_s=0.01),
+        hnr_db=harmonicity[harmonicity > _UNVOICED_DB],
+        band_energies=(spectrum.get_band_energy(50, 1000), spectrum.get_band_energy(1000, 5000)),
+        formants_hz=formants[:, formants.all(0)],
+    )
 
 
 def change_voice(

@@ -1,7 +1,6 @@
-"""A recording's pitch, loudness, syllables and pauses, on its own timeline."""
+"""A recording's pitch, loudness, syllables, pauses and voice quality, on its own timeline, and the measures of them."""
 
-import bisect
-import itertools
+import dataclasses
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -9,159 +8,144 @@ import numpy as np
 
 from tcc_core import spans
 from tcc_core.audio.recording import Recording
-from tcc_core.audio.waveform import RATE_HZ
-from tcc_core.features.voice import praat
-from tcc_core.features.voice.praat import STEP_S, PitchRange
-from tcc_core.progress import Progress
-from tcc_core.records.recordings import REMOVED
+from tcc_core.features.voice import envelope, praat, workers
+from tcc_core.features.voice.definitions import Values
+from tcc_core.features.voice.envelope import Envelope, Span, columns, decibels
+from tcc_core.features.voice.pieces import sample
+from tcc_core.features.voice.pitch import Register
+from tcc_core.features.voice.praat import STEP_S
+from tcc_core.features.voice.timing import SHORTEST_PAUSE_S, Timing, pause_weights
 
-Span = tuple[float, float]
-SHORTEST_PAUSE_S = 0.3
-_SILENCE_DB, _DIP_DB, _SHORTEST_SOUND_S = 25, 2, 0.1
-"""With the shortest pause, these are the settings of de Jong and Wempe's script."""
-_BELOW_USUAL_VOICE_DB = 12
-_FLOOR_FACTOR, _CEILING_FACTOR = 0.75, 1.5
-"""Of the lower and the upper quartile of a first pass (Hirst, 2011)."""
-_RANGE_SAMPLE_S, _PIECE_S = 60, 10
-_HOP = round(STEP_S * RATE_HZ)
+_QUALITY_PIECE_S, _QUALITY_MARGIN_S = 2, 0.06
+_PITCH_HZ, _FORMANT_CEILING_HZ = (140, 180), (5000, 5500)
+"""Praat's manual gives the first ceiling for men and the second for women. Between them it slides, so that a voice
+near the border does not jump from one visit to the next."""
+_IQR_OF_NORMAL = 1.349
+_FEWEST_FRAMES, _FEWEST_PAUSES = 10, 3
 
 
 @dataclass(frozen=True)
 class Tracks:
+    """Each array has a value for every 10 ms of the recording."""
+
     pitch_hz: np.ndarray
-    """For every 10 ms of the recording. It is 0 where the participant's voice does not sound."""
-    intensity_db: np.ndarray
-    """Likewise, and 0 outside the kept speech."""
-    sounding: list[Span]
-    pauses: list[Span]
-    syllables_s: np.ndarray
+    """It is 0 outside the frames that the voice is measured in: the participant's strong, voiced ones."""
+    level_db: np.ndarray
+    """Of the vowels' band, at the standard level."""
+    power: np.ndarray
+    """(frames, bands), less the background, against full scale."""
+    timing: Timing
+    quality: np.ndarray
+    """(4, frames): CPPS, harmonics to noise and two formants. They are NaN where they were not analysed."""
+    span: Span
+    """The part that counts."""
 
-    def frames(self, stretches: Sequence[Span]) -> np.ndarray:
-        return np.concatenate(
-            [np.zeros(0, int), *(np.arange(round(a / STEP_S), round(b / STEP_S)) for a, b in stretches)]
-        )
+    @property
+    def sounding(self) -> list[Span]:
+        return spans.intersect(self.timing.sounding, [self.span])
 
+    @property
+    def pauses(self) -> list[Span]:
+        return [(start, end) for start, end in self.timing.silences if end - start >= SHORTEST_PAUSE_S]
 
-def pieces(stretches: Sequence[Span], longest_s: float) -> list[Span]:
-    """Each stretch in equal parts no longer than this. Those too short for Praat are dropped."""
-    edges = [np.linspace(a, b, int((b - a) // longest_s) + 2) for a, b in stretches if b - a >= praat.SHORTEST_S]
-    return [(float(a), float(b)) for own in edges for a, b in itertools.pairwise(own)]
+    @property
+    def is_measured(self) -> np.ndarray:
+        return (self.pitch_hz > 0) & envelope.covered([self.span], len(self.pitch_hz))
 
-
-def spread(lengths_s: Sequence[float], most_s: float) -> list[int]:
-    """The places of pieces that add up to about `most_s` or less, at even steps."""
-    count = min(len(lengths_s), int(np.ceil(len(lengths_s) * most_s / max(sum(lengths_s), most_s))))
-    return np.unique(np.linspace(0, len(lengths_s) - 1, count).round().astype(int)).tolist()
-
-
-def read(recording: Recording, span: Span) -> np.ndarray:
-    """From frame to frame."""
-    return recording.read(round(span[0] / STEP_S) * _HOP, round(span[1] / STEP_S) * _HOP)
+    def within(self, span: Span) -> "Tracks":
+        return dataclasses.replace(self, span=span)
 
 
-def _speech(recording: Recording) -> list[Span]:
-    return [(start / RATE_HZ, stop / RATE_HZ) for start, stop in recording.speech]
+def full_scale_power(recording: Recording, heard: Envelope) -> np.ndarray:
+    return (heard.power - heard.background) / recording.gain**2
 
 
-def fit_pitch_range(recordings: Sequence[Recording]) -> PitchRange | None:
-    """A range that fits the speaker, so that octave errors do not pass for variation. None if nothing is voiced."""
-    every = [(recording, piece) for recording in recordings for piece in pieces(_speech(recording), _PIECE_S)]
-    sample = [every[place] for place in spread([b - a for _, (a, b) in every], _RANGE_SAMPLE_S)]
-    found = praat.run_each(praat.pitch, ((read(*each), praat.WIDE_RANGE_HZ) for each in sample))
-    hertz = np.concatenate([np.zeros(0), *found])
-    if np.count_nonzero(hertz) < 20:
-        return None
-    lower, upper = np.quantile(hertz[hertz > 0], [0.25, 0.75])
-    return round(_FLOOR_FACTOR * lower), round(_CEILING_FACTOR * upper)
+def analyse_quality(
+    recordings: Sequence[Recording],
+    stretches: Sequence[list[Span]],
+    pitches_hz: Sequence[np.ndarray],
+    register: Register,
+    most_s: float,
+) -> list[np.ndarray]:
+    """`Tracks.quality` for each recording, in the voiced frames of a sample of its stretches."""
+    ceiling_hz = float(np.interp(register.median_hz, _PITCH_HZ, _FORMANT_CEILING_HZ))
+    voiced = []
+    for number, (start, end) in sample(stretches, _QUALITY_PIECE_S, most_s):
+        first = round(start / STEP_S)
+        if len(frames := first + np.flatnonzero(pitches_hz[number][first : round(end / STEP_S)])):
+            voiced.append((number, frames))
+
+    def arguments(number: int, frames: np.ndarray) -> tuple[object, ...]:
+        start, end = frames[0] * STEP_S - _QUALITY_MARGIN_S, frames[-1] * STEP_S + _QUALITY_MARGIN_S
+        samples = envelope.read(recordings[number], (start, max(end, start + praat.SHORTEST_S)))
+        return samples, frames * STEP_S - start, register.range_hz[0], ceiling_hz
+
+    quality = [np.full((4, len(own)), np.nan, np.float32) for own in pitches_hz]
+    found = workers.run_each(praat.voice_quality, (arguments(*each) for each in voiced))
+    for (number, frames), values in zip(voiced, found, strict=True):
+        quality[number][:, frames] = values
+    return quality
 
 
-def pitch_of(samples: np.ndarray, recording: Recording) -> np.ndarray:
-    """Of some of the recording's speech, in Hz for every 10 ms, and 0 where the voice does not sound."""
-    (hertz,) = praat.run_each(praat.pitch, [(samples, fit_pitch_range([recording]) or praat.WIDE_RANGE_HZ)])
-    return hertz
+def _total_s(stretches: Sequence[Span]) -> float:
+    return sum(end - start for start, end in stretches)
 
 
-def own_turns(recording: Recording) -> list[Span]:
-    """Turns in a row are one, if the other speakers' turns are known and none of anybody's lies between."""
-    turns = recording.turns
-    if turns is None:
-        return [(0, recording.wave.duration_s)]
-    own = spans.merge(turns.kept)
-    if not turns.of_others:
-        return own
-    others = sorted(start for start, _, speaker in turns.timeline if speaker != turns.participant)
-    joined = own[:1]
-    for start, end in own[1:]:
-        is_interrupted = bisect.bisect_left(others, start) > bisect.bisect_left(others, joined[-1][1] - 1e-6)
-        joined.append((start if is_interrupted else joined.pop()[0], end))
-    return joined
+def timing_values(parts: Sequence[Tracks]) -> Values:
+    if not (sounding_s := sum(_total_s(part.sounding) for part in parts)):
+        return {}
+    silences = [silence for part in parts for silence in spans.intersect(part.timing.silences, [part.span])]
+    lengths_s = np.array([end - start for start, end in silences])
+    weights = pause_weights(lengths_s)
+    pauses, paused_s, whole_s = weights.sum(), weights @ lengths_s, sounding_s + lengths_s.sum()
+    syllables = sum(np.diff(np.searchsorted(part.timing.syllables_s, part.span))[0] for part in parts)
+    values = {
+        "speech_rate_syl_s": syllables / whole_s,
+        "articulation_rate_syl_s": syllables / (whole_s - paused_s),
+        "pause_rate_per_min": 60 * pauses / whole_s,
+        "pause_fraction": paused_s / whole_s,
+        "pause_total_s": paused_s,
+        "speaking_time_s": whole_s - paused_s,
+    }
+    if pauses >= 0.5:
+        values["pause_mean_s"] = paused_s / pauses
+    if pauses >= _FEWEST_PAUSES - 0.5:
+        values["pause_sd_s"] = np.sqrt(weights @ (lengths_s - paused_s / pauses) ** 2 / (pauses - 1))
+    return values
 
 
-def response_latencies(recording: Recording) -> list[float]:
-    """By the turns' own times. An answer that overlaps its question counts as 0.
-
-    Where a removed or doubtful stretch lies between the two, nobody knows who spoke first, and none is counted.
-    """
-    if recording.turns is None:
-        return []
-    others = spans.merge(recording.turns.of_others)
-    removed = sorted(start for start, _, speaker in recording.turns.timeline if speaker == REMOVED)
-    ends, latencies, last_end = [end for _, end in others], [], 0.0
-    for start, end in own_turns(recording):
-        place = bisect.bisect_right(ends, start + 1e-6) - 1
-        if place >= 0 and ends[place] > last_end:
-            first, last = (bisect.bisect_left(removed, time - 1e-6) for time in (ends[place], start))
-            if last <= first:
-                latencies.append(max(start - ends[place], 0))
-        last_end = end
-    return latencies
-
-
-def _runs(mask: np.ndarray) -> list[Span]:
-    edges = np.flatnonzero(np.diff(np.r_[False, mask, False])).reshape(-1, 2) * STEP_S
-    return [(start, end) for start, end in edges.tolist()]
+def voice_values(parts: Sequence[Tracks]) -> Values:
+    measured = [(part, part.is_measured) for part in parts]
+    hertz = np.concatenate([part.pitch_hz[frames] for part, frames in measured])
+    if len(hertz) < _FEWEST_FRAMES:
+        return {}
+    lower_st, upper_st = np.quantile(12 * np.log2(hertz), [0.25, 0.75])
+    power = np.concatenate([part.power[frames] for part, frames in measured])
+    low, high = (power[:, columns(band)].sum(dtype=float) for band in ((50, 1000), (1000, 5000)))
+    values = {
+        "f0_median_hz": np.median(hertz),
+        "f0_sd_st": (upper_st - lower_st) / _IQR_OF_NORMAL,
+        "intensity_sd_db": np.std(np.concatenate([part.level_db[frames] for part, frames in measured]), ddof=1),
+        "speech_level_db": decibels(np.median(power.sum(1))),
+        "alpha_ratio_db": decibels(high / low) if min(low, high) > 0 else np.nan,
+    }
+    quality = np.concatenate([part.quality[:, frames] for part, frames in measured], axis=1)
+    summaries = {"cpps_db": np.mean, "hnr_db": np.mean, "f1_hz": np.median, "f2_hz": np.median}
+    for (name, summary), track in zip(summaries.items(), quality, strict=True):
+        if len(known := track[~np.isnan(track)]):
+            values[name] = summary(known)  # type: ignore[operator]
+    return values
 
 
-def _sounding_and_pauses(loud: list[Span], turns: list[Span]) -> tuple[list[Span], list[Span]]:
-    """Silence before a turn's first sound, and after its last, is no pause."""
-    sounding: list[Span] = []
-    pauses, starts, last_turn = [], [start for start, _ in turns], -1
-    for start, end in spans.intersect(loud, turns):
-        turn = bisect.bisect_right(starts, start)
-        if end - start < _SHORTEST_SOUND_S:
-            continue
-        if turn == last_turn and start - sounding[-1][1] < SHORTEST_PAUSE_S:
-            start = sounding.pop()[0]
-        elif turn == last_turn:
-            pauses.append((sounding[-1][1], start))
-        sounding.append((start, end))
-        last_turn = turn
-    return sounding, pauses
-
-
-def _silence_level(pitch_hz: np.ndarray, intensity_db: np.ndarray) -> float:
-    """Going by the loudest moments alone, one outburst would turn all quiet speech into pauses."""
-    if not intensity_db.any():
-        return np.inf
-    below_loudest = np.quantile(intensity_db[intensity_db > 0], 0.99) - _SILENCE_DB
-    below_usual = np.median(intensity_db[pitch_hz > 0]) - _BELOW_USUAL_VOICE_DB if pitch_hz.any() else np.inf
-    return float(min(below_loudest, below_usual))
-
-
-def track(recording: Recording, pitch_range: PitchRange, progress: Progress) -> Tracks:
-    from scipy.signal import find_peaks
-
-    contours, parts = np.zeros((2, len(recording.wave) // _HOP + 2)), pieces(_speech(recording), _PIECE_S)
-    found = praat.run_each(praat.contours, ((read(recording, part), pitch_range) for part in parts))
-    for done, (part, own) in enumerate(zip(parts, found, strict=True)):
-        progress(done / len(parts), "Measuring the voice")
-        first = round(part[0] / STEP_S)
-        own = own[:, : contours.shape[1] - first]
-        contours[:, first : first + own.shape[1]] = own
-    pitch_hz, intensity_db = contours[0], np.maximum(contours[1], 0)
-    silence_db = _silence_level(pitch_hz, intensity_db)
-    sounding, pauses = _sounding_and_pauses(_runs(intensity_db > silence_db), own_turns(recording))
-    peaks, _ = find_peaks(intensity_db, height=silence_db, prominence=_DIP_DB, wlen=round(2 / STEP_S))
-    # Pitch is often found a frame or two away from a short vowel's loudest moment.
-    is_voiced = np.convolve(pitch_hz > 0, np.ones(5), "same") > 0
-    return Tracks(pitch_hz, intensity_db, sounding, pauses, peaks[is_voiced[peaks]] * STEP_S)
+def halves(parts: Sequence[Tracks]) -> tuple[list[Tracks], list[Tracks]]:
+    """Cut where half of the sounding time has passed."""
+    first, second = [], []
+    left_s = sum(_total_s(part.sounding) for part in parts) / 2
+    for part in parts:
+        cut_s = part.span[0]
+        for start, end in part.sounding:
+            if left_s > 0:
+                cut_s, left_s = min(end, start + left_s), left_s - (end - start)
+        first.append(part.within((part.span[0], cut_s)))
+        second.append(part.within((cut_s, part.span[1])))
+    return first, second
