@@ -6,7 +6,7 @@ Each RECORDING has an RTTM beside it, and they are joined. `--tune` uses the peo
 import itertools
 import sys
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
@@ -23,7 +23,7 @@ from tcc_core.audio.waveform import RATE_HZ, Waveform
 from tcc_core.records.recordings import Turn
 from tcc_core.turns.file import TurnsFile
 
-MOST_UTTERANCES, MARKED_S = 24, 5
+MOST_UTTERANCES, MOST_CONFIRMED, MARKED_S = 24, 12, 5
 Spans = list[tuple[float, float]]
 
 
@@ -32,6 +32,8 @@ class Dialogue:
     blocks: Blocks
     truth: list[Spans]
     """For each of the two: the detected speech in which they talk alone."""
+    interviewers: tuple[np.ndarray, ...] = ()
+    """What confirmed recordings would tell of the study's interviewers."""
 
     @classmethod
     def of(cls, recording: Recording, first: Spans, second: Spans) -> "Dialogue":
@@ -88,14 +90,50 @@ def in_one_room(
     return Dialogue.of(_recording(sound + rng.normal(0, 0.003, len(sound))), *truth)
 
 
-def dialogues(actors: list[Person]) -> Iterator[tuple[dict[str, str], Dialogue]]:
+def _confirmed(interviewer: list[np.ndarray], participant: list[np.ndarray], rng: np.random.Generator) -> np.ndarray:
+    dialogue = in_one_room(interviewer, participant, rng, (3, 1))
+    return dialogue.blocks.vectors[dialogue.blocks.within(dialogue.truth[0]) & ~dialogue.blocks.is_quiet]
+
+
+def _after_confirming(voices: list[list[np.ndarray]], rng: np.random.Generator, most: tuple[int, int]) -> Dialogue:
+    """Of the first two voices. A third of the first's clips, and another interviewer, were heard with a fourth person."""
+    first, second, colleague, earlier = ([own[n] for n in rng.permutation(len(own))] for own in voices)
+    heard = min(len(first) // 3, MOST_CONFIRMED)
+    known = _confirmed(first[:heard], earlier, rng), _confirmed(colleague[:heard], earlier, rng)
+    return replace(in_one_room(first[heard:], second, rng, most), interviewers=known)
+
+
+def dialogues(actors: list[Person], are_confirmed: bool = False) -> Iterator[tuple[dict[str, str], Dialogue]]:
     """Every pair within a corpus: once with equal turns, and once as an interview in which one says a quarter."""
     rng, utterances = np.random.default_rng(0), {actor.name: actor.utterances() for actor in actors}
     for first, second in itertools.combinations(actors, 2):
         if first.corpus == second.corpus:
             about = {"corpus": first.corpus, "sexes": "same" if first.sex == second.sex else "different"}
             for style, most in (("equal", (3, 3)), ("interview", (1, 5))):
-                yield about | {"style": style}, in_one_room(utterances[first.name], utterances[second.name], rng, most)
+                if not are_confirmed:
+                    dialogue = in_one_room(utterances[first.name], utterances[second.name], rng, most)
+                elif first.sex == second.sex:
+                    others = [each for each in actors if each.corpus == first.corpus and each not in (first, second)]
+                    cast = [first, second, *(others[n] for n in rng.permutation(len(others))[:2])]
+                    dialogue = _after_confirming([utterances[each.name] for each in cast], rng, most)
+                else:
+                    continue
+                yield about | {"style": style}, dialogue
+
+
+def guided(dialogue: Dialogue) -> dict[str, float]:
+    told = speakers.propose(dialogue.blocks, 2, interviewers=dialogue.interviewers)
+    right, wrong = dialogue.shares(told, [])
+    theirs = dialogue.blocks.within([turn[:2] for turn in told.turns if turn.speaker == told.interviewer])
+    is_right = np.count_nonzero(theirs & dialogue.blocks.within(dialogue.truth[0])) > np.count_nonzero(theirs) / 2
+    return {
+        "unguided": dialogue.shares(speakers.propose(dialogue.blocks, 2), [])[0],
+        "right": right,
+        "wrong": wrong,
+        "noticed": len(speakers.propose(dialogue.blocks, interviewers=dialogue.interviewers).voices) == 2,
+        "interviewer named": told.interviewer is not None,
+        "named wrongly": told.interviewer is not None and not is_right,
+    }
 
 
 def judged(dialogue: Dialogue) -> dict[str, float]:
@@ -126,8 +164,10 @@ def conversation(files: list[Path]) -> Dialogue:
 def called_two(person: Person) -> bool:
     """An actor's clips are joined, so that they are sad in some and neutral in others."""
     if len(person.files) == 1:
-        return speakers.has_two_voices(detect_speech(decode(person.files[0], person.name), person.name))
-    return speakers.has_two_voices(_recording(*(np.pad(each, (0, RATE_HZ // 2)) for each in person.utterances())))
+        recording = detect_speech(decode(person.files[0], person.name), person.name)
+    else:
+        recording = _recording(*(np.pad(each, (0, RATE_HZ // 2)) for each in person.utterances()))
+    return speakers.two_voices_warning(recording) is not None
 
 
 def main(actor_table: Path, reader_table: Path, recordings: list[Path], role: str) -> None:
@@ -137,6 +177,9 @@ def main(actor_table: Path, reader_table: Path, recordings: list[Path], role: st
     for columns in (["sexes"], ["sexes", "corpus"], ["sexes", "style"]):
         groups = table.groupby(columns)
         print(groups.mean(numeric_only=True).round(3).assign(dialogues=groups.size()).to_string())
+    table = pd.DataFrame([about | guided(dialogue) for about, dialogue in dialogues(actors, are_confirmed=True)])
+    print(f"With a confirmed recording of the interviewer, {len(table)} dialogues of one sex")
+    print(table.mean(numeric_only=True).round(3).to_string(), table.groupby("corpus").right.mean().round(3), sep="\n")
     for name, group in (("readers", readers), ("actors", actors)):
         print(f"Single {name} called two: {sum(map(called_two, group))} of {len(group)}")
     for files in [recordings, *([file] for file in recordings)] if recordings else []:

@@ -11,6 +11,7 @@ from tcc_core.version import __version__ as __version__
 
 __all__ = [
     "TccError",
+    "check",
     "compare",
     "example",
     "export",
@@ -32,13 +33,13 @@ __all__ = [
 
 if TYPE_CHECKING:
     from tcc_core.api.handing_on import export, key, pack, unpack
-    from tcc_core.api.on_cohorts import example, history, import_cohort, load_cohort, study_cohort
+    from tcc_core.api.on_cohorts import check, example, history, import_cohort, load_cohort, study_cohort
     from tcc_core.api.on_recordings import measure, score, speakers
     from tcc_core.api.on_runs import compare, judge, load_run, train, validate
 else:
     _CALLS = {
         "handing_on": ("export", "key", "pack", "unpack"),
-        "on_cohorts": ("example", "history", "import_cohort", "load_cohort", "study_cohort"),
+        "on_cohorts": ("check", "example", "history", "import_cohort", "load_cohort", "study_cohort"),
         "on_recordings": ("measure", "score", "speakers"),
         "on_runs": ("compare", "judge", "load_run", "train", "validate"),
     }

@@ -46,8 +46,8 @@ def open_recording(
     own, warnings = turns.read(name, speaker, interviewers) if isinstance(turns, TurnsFile) else (turns, [])
     recording = detect_speech(decode(source, name, channel, track, exact), name, own, task)
     recording.warnings.extend(warnings)
-    if speakers.has_two_voices(recording):
-        return dataclasses.replace(recording, has_two_voices=True, warnings=[speakers.TWO_VOICES, *recording.warnings])
+    if warning := speakers.two_voices_warning(recording):
+        return dataclasses.replace(recording, two_voices=warning, warnings=[warning, *recording.warnings])
     return recording
 
 

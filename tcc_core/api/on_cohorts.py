@@ -8,7 +8,7 @@ import pandas as pd
 
 from tcc_core import outputs
 from tcc_core.api.arguments import column_names, stored_cohort, stored_run, warn
-from tcc_core.api.results import Cohort, Run, Study
+from tcc_core.api.results import Cohort, Review, Run, Study
 from tcc_core.errors import with_options
 from tcc_core.records.importing import ImportOptions
 from tcc_core.records.scales import Scale
@@ -160,6 +160,33 @@ def history(cohort: Cohort | str, *, participant: str | None = None, undo: int |
     if undo is not None:
         entries = histories.last_change(undoing.undo(stored.name, undo))
     return pd.DataFrame(histories.document(entries), columns=histories.KEYS)
+
+
+def check(
+    cohort: Cohort | str,
+    *,
+    keep: str | None = None,
+    exclude: str | None = None,
+    reassign: str | None = None,
+    participant: str | None = None,
+    visit: str | None = None,
+    task: str | None = None,
+    reason: str | None = None,
+) -> Review:
+    """Look for missing recordings, another person's voice, a wrong task, retakes, a second voice and poor sound.
+
+    keep: a recording, by its file, to keep in spite of its findings, or to take back in.
+    exclude: a recording to leave out of training, Study and the export.
+    reassign: a recording to give to another `participant`, `visit` or `task`.
+    reason: why. Every decision needs one, and the cohort's history keeps it.
+
+    Returns the DataFrames `findings`, `kept` and `excluded`, as they are after the decision. They hold no arms or
+    scores. A finding is a reason to listen, and no proof.
+    """
+    from tcc_core.review.decisions import Decision, check_cohort
+
+    review = check_cohort(stored_cohort(cohort), Decision(keep, exclude, reassign, participant, visit, task, reason))
+    return Review(review.document(), review.summary())
 
 
 def study_cohort(

@@ -171,6 +171,27 @@ class Speakers:
         return notebook_html([repr(self), *self.warnings], self.turns)
 
 
+class Review:
+    """What is missing or doubtful among a cohort's recordings."""
+
+    def __init__(self, document: dict[str, Any], summary: str) -> None:
+        self._document, self._summary = document, summary
+        columns = ["participant", "visit", "task", "file", "kind", "text"]
+        self.findings = pd.DataFrame(document["findings"], columns=columns)
+        self.kept = pd.DataFrame(document["kept"], columns=[*columns, "reason"])
+        self.excluded = pd.DataFrame(document["excluded"], columns=columns)
+
+    def to_dict(self) -> dict[str, Any]:
+        """As `tcc check --json` prints it."""
+        return dict(self._document)
+
+    def __repr__(self) -> str:
+        return self._summary
+
+    def _repr_html_(self) -> str:
+        return notebook_html([self._summary], self.findings)
+
+
 class Study:
     """A study's answers. Its tables have the columns that `tcc study --json` has keys."""
 

@@ -18,6 +18,8 @@ from tcc_core.records.recordings import VOWEL, AudioFile, AudioStats, Quality, T
 
 STANDARD_POWER = 0.01
 """The mean square of speech as `Recording.read` gives it."""
+SOUNDS_LIKE_SPEECH = "It sounds like speech, and not like one sustained vowel: give it another task."
+SOUNDS_LIKE_VOWEL = "It may be a sustained vowel: if so, give it the task “vowel”."
 _SURELY_MILLISECONDS = 100
 """Turns that run this many times as long as their recording are not in seconds."""
 
@@ -39,8 +41,8 @@ class Recording:
     file_hash: str | None = None
     turns: Turns | None = None
     task: str = ""
-    has_two_voices: bool = False
-    """Only a recording that is opened by itself, without turns, is checked for that."""
+    two_voices: str | None = None
+    """The warning of a second voice. Only a recording that is opened by itself, without turns, is checked for one."""
 
     @property
     def speech_s(self) -> float:
@@ -123,22 +125,26 @@ def detect_speech(decoded: Decoded, name: str, turns: Turns | None = None, task:
         raise TccError(f"{name} is silent.")
     # The loud frames, not the mean, set the level: added silence must not change it.
     loud = float(np.quantile(allowed_power[allowed_power > allowed_power.max() * 1e-5], 0.95))
+    gain = 0.15 / loud**0.5
     if task == VOWEL:
         found = find_phonation(wave, power, loud)
         probability = _covered(found, len(power)).astype(np.float32)
     else:
-        probability = speech_probabilities(wave, 0.15 / loud**0.5)
+        probability = speech_probabilities(wave, gain)
         found = find_speech(probability, len(wave))
     speech = spans.intersect(found, allowed)
     spoken = _covered(speech, len(power)) & (power > 0)
     if not spoken.any():
         if task == VOWEL:
-            raise TccError(f"{name} holds no sustained vowel that could be detected.")
+            is_speech = not turns and find_speech(speech_probabilities(wave, gain), len(wave))
+            hint = f" {SOUNDS_LIKE_SPEECH}" if is_speech else ""
+            raise TccError(f"{name} holds no sustained vowel that could be detected.{hint}")
         if wave.duration_s < SHORTEST_S:
             raise TccError(
                 f"{name} lasts only {wave.duration_s:.2f} s, and at least {SHORTEST_S} s of speech are needed."
             )
-        raise TccError(f"{name} holds no speech that could be detected.")
+        hint = f" {SOUNDS_LIKE_VOWEL}" if not turns and find_phonation(wave, power, loud) else ""
+        raise TccError(f"{name} holds no speech that could be detected.{hint}")
     level_db = decibels(power[spoken].mean())
     sampled = np.flatnonzero(spoken)[:: max(1, int(spoken.sum()) // 1000)]
     quality = Quality(

@@ -17,19 +17,18 @@ from tcc_core.records.base import Document
 from tcc_core.records.recordings import REMOVED, VOWEL, Turn, Turns
 
 MOST_VOICES = 6
-DISTINCT, PERHAPS_DISTINCT = 0.55, 0.45
-"""Distances between two voiceprints: from the first on they are two people, and below the second they pass for one."""
+SURELY_DISTINCT, DISTINCT, PERHAPS_DISTINCT = 0.85, 0.55, 0.45
+"""Distances between two voiceprints. One person's moods can reach the second. Below the third they pass for one."""
 SURE = 0.8
 """A block is given to a voice from this probability on. Otherwise it is doubtful, and nobody's."""
 _LEAST_VOICE_S, _LEAST_SPEECH_S = 2.0, 6.0
 _CHECKED_S, _SAMPLE_S = 240, 8
 _SAME_INTERVIEWER, _KNOWN_VOICE, _KNOWN_LEAD = 0.75, 0.65, 0.12
-"""Cosines: between two recordings of an interviewer, from those to a voice that is theirs, and its lead on the other."""
+"""Cosines: between an interviewer's recordings, from those to a voice that is theirs, and its lead on the other."""
 _MOST_KNOWN_BLOCKS = 300
-TWO_VOICES = (
-    "There may be two voices, and both were taken for the participant's. If so, choose one on the Analyze page, or "
-    "make turns with `tcc speakers`."
-)
+_CHOOSE = "choose one on the Analyze page, or make turns with `tcc speakers`."
+TWO_VOICES = f"Two voices were found, and both were taken for the participant's: {_CHOOSE}"
+MAYBE_TWO_VOICES = f"There may be two voices, both of which were taken for the participant's. If so, {_CHOOSE}"
 TOO_ALIKE = (
     "The voices are too alike to be told apart reliably. Listen before you use these turns, and mark some of each."
 )
@@ -50,6 +49,8 @@ class Proposal(Document):
     warnings: list[str] = []
     interviewer: str | None = None
     """The voice that is like the interviewer of recordings that are confirmed, if those guided the search."""
+    confirmed_before: int = 0
+    """How many such recordings the cohort had then."""
 
     @property
     def voices(self) -> list[str]:
@@ -147,7 +148,7 @@ def check_voices(voices: int | None) -> None:
 def _interviewer_among(found: Clusters, interviewers: Sequence[np.ndarray]) -> np.ndarray:
     """The vectors of those confirmed recordings whose interviewer is most like one of these voices."""
     likeness = np.array([(found.voiceprints @ unit(vectors.sum(0))).max() for vectors in interviewers])
-    nearest = unit(interviewers[likeness.argmax()].sum(0))
+    nearest = unit(interviewers[int(likeness.argmax())].sum(0))
     same = np.concatenate([vectors for vectors in interviewers if unit(vectors.sum(0)) @ nearest >= _SAME_INTERVIEWER])
     return same[:: -(-len(same) // _MOST_KNOWN_BLOCKS)]
 
@@ -225,11 +226,14 @@ def describe_voices(recording: Recording, progress: Progress = silent) -> Blocks
     return voiceprints.describe(recording, recording.speech, progress)
 
 
-def has_two_voices(recording: Recording) -> bool:
-    """A quick look at four minutes of the speech, in pieces of 10 s from all over the recording."""
+def two_voices_warning(recording: Recording) -> str | None:
+    """From a quick look at four minutes of the speech, in pieces of 10 s from all over the recording."""
     if recording.turns or recording.task == VOWEL or recording.speech_s < _LEAST_SPEECH_S:
-        return False
+        return None
     size = 10 * RATE_HZ
     pieces = [(at, min(at + size, stop)) for start, stop in recording.speech for at in range(start, stop, size)]
     every = int(np.ceil(recording.speech_s / _CHECKED_S))
-    return len(propose(voiceprints.describe(recording, pieces[::every])).voices) > 1
+    proposal = propose(voiceprints.describe(recording, pieces[::every]))
+    if len(proposal.voices) == 1:
+        return None
+    return TWO_VOICES if proposal.distance >= SURELY_DISTINCT else MAYBE_TWO_VOICES

@@ -88,7 +88,9 @@ class Blocks:
         """As if that speech came after a pause at the end."""
         starts = self.stops[-1] + BLOCK * np.arange(1, len(vectors) + 1)
         power = np.r_[self.power, np.ones(len(vectors))]
-        return Blocks(np.r_[self.starts, starts], np.r_[self.stops, starts + BLOCK], np.r_[self.vectors, vectors], power)
+        return Blocks(
+            np.r_[self.starts, starts], np.r_[self.stops, starts + BLOCK], np.r_[self.vectors, vectors], power
+        )
 
     def within(self, stretches_s: Sequence[tuple[float, float]]) -> np.ndarray:
         """Whether each block's middle lies in one of them."""

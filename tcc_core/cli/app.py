@@ -9,6 +9,7 @@ import typer
 from typer import Option
 
 from tcc_core.cli import (
+    checking,
     cohorts,
     downloads,
     importing,
@@ -45,6 +46,7 @@ def app(port: Annotated[int | None, Option(help="8501, or the next free one.")] 
 cli.command()(scoring.score)
 cli.command("import")(importing.import_)
 cli.command()(importing.example)
+cli.command()(checking.check)
 cli.command()(measuring.measure)
 cli.command()(speakers.speakers)
 cli.command()(measuring.export)

@@ -30,7 +30,10 @@ def value_text(value: object) -> str:
     if isinstance(value, list):
         return ", ".join(map(value_text, value))
     if isinstance(value, dict):
-        return "; ".join(f"{name} = {value_text(each)}" for name, each in value.items() if each not in (None, []))
+        return (
+            "; ".join(f"{name} = {value_text(each)}" for name, each in value.items() if each not in (None, []))
+            or "none"
+        )
     if isinstance(value, bool):
         return "yes" if value else "no"
     return f"{value:g}" if isinstance(value, float) else "none" if value in (None, "") else str(value)
@@ -86,11 +89,11 @@ def _of_file(was: _Held, now: _Held) -> Iterator[Change]:
         detail = f"the turns of {new.name}" if before == after else f"{new.name} kept {before}, and will keep {after}"
         earlier = old.model_dump(mode="json", include={"turns", "needs_no_turns"})
         yield change(detail, "kept", before, after, reversal=Reversal(kind="turns", old=earlier, new=turns_mark(new)))
-    for field in ("task", "exclusion"):
+    for field in ("task", "exclusion", "review"):
         if (before := getattr(old, field)) != (after := getattr(new, field)):
             reversal = Reversal(kind="attribute", name=field, old=before, new=after)
             yield change(
-                f"the {field} of {new.name} becomes {after or 'none'}", field, before, after, reversal=reversal
+                f"the {field} of {new.name} becomes {value_text(after)}", field, before, after, reversal=reversal
             )
 
 

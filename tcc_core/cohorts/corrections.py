@@ -16,6 +16,8 @@ def _corrected_file(file: AudioFile, correction: Correction) -> AudioFile:
         changes["task"] = correction.task
     if correction.exclusion is not None:
         changes["exclusion"] = correction.exclusion or None
+    if correction.review is not None:
+        changes["review"] = correction.review
     answers_a_proposal = correction.is_one_voice or bool(correction.turns and correction.turns.origin != "given")
     has_given_turns = file.turns is not None and file.turns.origin == "given"
     is_about_turns = correction.turns or correction.remove_turns or correction.is_one_voice

@@ -44,9 +44,16 @@ class Question:
 class Review:
     questions: list[Question]
     """The least certain first."""
+    single: list[Question]
+    """Those that seem to hold one voice."""
     unsearched: int
-    single: int
     confirmed: int
+    unguided: int
+    """How many might be split better, now that more interviewers' voices are known."""
+
+
+def other_than_interviewer(proposal: Proposal) -> str | None:
+    return next(voice for voice in proposal.voices if voice != proposal.interviewer) if proposal.interviewer else None
 
 
 class Voices:
@@ -71,6 +78,8 @@ class Voices:
         return nearest[person] - 2 * among_others.mean() if among_others.size else 0.0
 
     def participant_in(self, participant: str, proposal: Proposal) -> str | None:
+        if proposal.interviewer:
+            return other_than_interviewer(proposal)
         merits = {voice: self._merit(self._people[participant], proposal, voice) for voice in proposal.voices}
         best, second, *_ = sorted(merits, key=merits.__getitem__, reverse=True)
         return best if merits[best] - merits[second] >= _CLEAR_LEAD else None
@@ -82,15 +91,17 @@ def review(cohort: Cohort) -> Review:
     heard: dict[str, list[Proposal]] = {}
     for ((participant, _), _), proposal in found.items():
         heard.setdefault(participant, []).append(proposal)
-    voices, questions, unsearched, single = Voices(heard), [], 0, 0
+    voices, questions, unsearched, single = Voices(heard), [], 0, []
     for visit, file in proposals.undecided(cohort):
         own = found.get((visit.id, file.name))
         if own and len(own.voices) == 1:
-            single += 1
+            single.append(Question(visit, file, own, None))
         elif own and file.turns:
             questions.append(Question(visit, file, own, voices.participant_in(visit.participant, own)))
         else:
             unsearched += 1
     questions.sort(key=lambda question: (question.is_clear, question.proposal.distance))
     confirmed = sum(bool(file.turns and file.turns.origin == "confirmed") for _, file in files)
-    return Review(questions, unsearched, single, confirmed)
+    guides = len(proposals.guides(cohort))
+    unguided = sum(proposals.could_be_guided(each.proposal, guides) for each in questions + single)
+    return Review(questions, single, unsearched, confirmed, unguided)

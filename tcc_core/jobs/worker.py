@@ -56,6 +56,7 @@ class Worker:
         from tcc_core.cohorts.proposals import search_cohort
         from tcc_core.features.voice.cohorts import measure_waiting
         from tcc_core.inference.scorer import ValidationOptions
+        from tcc_core.review.sketches import sketch_cohort
         from tcc_core.training import reproduce
         from tcc_core.training.scheduling import ExecutionOptions
 
@@ -67,6 +68,8 @@ class Worker:
             return [], measure_waiting(cohort, self.progress).warnings
         if order.kind == "speakers":
             return [], search_cohort(cohort, self.progress)
+        if order.kind == "check":
+            return [], sketch_cohort(cohort, self.progress)
         if order.kind == "validate":
             asked = order.settings.model_dump(include={"adapt_to_site", "reference", "task", "classes_from", "cutoff"})
             scorer, options = scorers.find(order.checkpoint or ""), ValidationOptions(order.ids_differ, **asked)

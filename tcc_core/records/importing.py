@@ -107,6 +107,7 @@ class Correction(Record):
     """The answer to a proposal of two."""
     exclusion: str | None = None
     """Why the recording is excluded. Empty takes it back in."""
+    review: dict[str, str] | None = None
 
     @property
     def destination(self) -> tuple[str, str]:

@@ -9,7 +9,7 @@ ACTIVE = ("starting", "queued", "running")
 
 class Order(Document):
     kind: str
-    """train, pair, reproduce, validate, measure or speakers."""
+    """train, pair, reproduce, validate, measure, speakers or check."""
     cohort: str
     settings: Settings = Settings()
     checkpoint: str | None = None

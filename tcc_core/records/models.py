@@ -3,6 +3,7 @@
 from typing import Literal
 
 import numpy as np
+from pydantic import Field
 from scipy.special import expit, logit
 
 from tcc_core.records.base import Record
@@ -43,6 +44,8 @@ class CohortFacts(Record):
     files_with_confirmed_turns: int = 0
     """Of those, the ones whose turns the workbench proposed and the user confirmed."""
     files_with_channel: int = 0
+    files_excluded: int = Field(0, exclude_if=lambda count: not count)
+    """Recordings of speech that the user excluded. None is not stored, so that runs without any keep their names."""
 
     @property
     def score_range(self) -> tuple[float, float]:

@@ -139,6 +139,8 @@ class AudioFile(Record):
     stats: AudioStats | None = None
     exclusion: str | None = Field(None, min_length=1)
     """Why it is excluded. It then stays in the cohort, and reaches no model and no measure."""
+    review: dict[str, str] = {}
+    """The user's reasons: for each kind of finding that it was kept in spite of, and for being reassigned."""
     device: dict[str, JsonValue] = {}
     """The microphone and the settings that it was made with, where those are known."""
 

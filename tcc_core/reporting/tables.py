@@ -65,6 +65,7 @@ def flow(run: Run) -> pd.DataFrame:
     steps = {
         "Rows or recordings found in the source": facts.rows_found,
         "Visits that they describe": facts.visits_found,
+        "Recordings of speech that were excluded by hand": facts.files_excluded,
         "Visits imported, with a label and at least 3 s of speech": facts.visits_imported,
         "Visits in this run": facts.visits,
         "Participants in this run": facts.participants,

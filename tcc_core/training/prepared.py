@@ -24,6 +24,7 @@ from tcc_core.models.catalog import spec_of
 from tcc_core.progress import Progress, silent
 from tcc_core.records.cohorts import Cohort
 from tcc_core.records.models import CohortFacts
+from tcc_core.records.recordings import VOWEL
 from tcc_core.records.settings import Settings
 from tcc_core.records.visits import Visit
 from tcc_core.training import adapting, options, splits
@@ -81,6 +82,9 @@ def cohort_facts(cohort: Cohort, visits: list[Visit], target: Target, segment_co
         files_with_turns=sum(file.kept is not None for file in files),
         files_with_confirmed_turns=sum(bool(file.turns and file.turns.origin == "confirmed") for file in files),
         files_with_channel=sum(file.channel is not None for file in files),
+        files_excluded=sum(
+            bool(file.exclusion) for visit in cohort.visits for file in visit.files if file.task != VOWEL
+        ),
     )
 
 

@@ -6,7 +6,7 @@ import pandas as pd
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
-from tcc_core.audio.speakers import TWO_VOICES
+from tcc_core.audio.speakers import MAYBE_TWO_VOICES, TWO_VOICES
 from tcc_core.inference.results import Result
 from tcc_core.inference.scorer import Scorer
 from tcc_core.reporting import audio_figures
@@ -111,7 +111,7 @@ def _one(shelf: Shelf, take: Take, chosen: dict[str, Scorer]) -> None:
         speakers.show_voices(shelf, take)
     warnings = [*filter(None, [take.note]), *(warning for result in results for warning in result.warnings)]
     with st.container():
-        show.warnings(warning for warning in warnings if warning != TWO_VOICES)
+        show.warnings(warning for warning in warnings if warning not in (TWO_VOICES, MAYBE_TWO_VOICES))
     with st.container():
         for error in errors:
             st.error(plain(error), icon=":material/error:")

@@ -20,8 +20,8 @@ from tcc_ui.analyze.shelf import Save, Shelf, Take
 from tcc_ui.text import plain
 
 _TWO_VOICES = (
-    "Two voices were found, and both would be saved as the participant's. Choose the participant's voice above, or "
-    "say there that it is one person."
+    "There may be two voices, and both would be saved as the participant's. Choose the participant's voice above, "
+    "or say there that it is one person."
 )
 _INTERVIEW = (
     "This is an interview with no turns and no channel, so the interviewer's speech would be measured as the "
@@ -51,7 +51,7 @@ def _interviewer_warning(take: Take, task: str) -> str | None:
     part = take.selection
     if part.turns or part.confirmed or part.is_one_voice:
         return None
-    if take.has_two_voices:
+    if take.two_voices:
         return _TWO_VOICES
     return _INTERVIEW if task == "interview" and not (part.channel or part.track) else None
 

@@ -10,7 +10,6 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from tcc_core import scorers
-from tcc_core.audio import speakers
 from tcc_core.audio.decode import count_tracks
 from tcc_core.audio.recording import Recording
 from tcc_core.errors import TccError
@@ -75,14 +74,15 @@ class Take:
     from_microphone: bool = False
     note: str | None = None
     selection: Selection = field(default_factory=Selection)
-    marks: tuple[Turn, ...] = ()
+    marks: list[Turn] = field(default_factory=list)
     asks_for_voices: bool = False
     """The user wants two voices told apart, whether or not two were found."""
     recorded_on: datetime.date | None = None
     last_save: Save | None = None
     identity: int = field(default_factory=lambda: next(_numbers))
     """It stays when another part of the audio is chosen, while `number` changes."""
-    has_two_voices: bool = field(default=False, init=False)
+    two_voices: str | None = field(default=None, init=False)
+    """The warning of a second voice, until the user has answered it."""
     duration_s: float = field(default=0.0, init=False)
     number: int = field(default_factory=lambda: next(_numbers), init=False)
     saved: str | None = field(default=None, init=False)
@@ -126,9 +126,9 @@ class Take:
             part.task,
             interviewers=part.interviewers,
         )
-        if recording.has_two_voices and part.is_one_voice:
-            recording.warnings.remove(speakers.TWO_VOICES)
-        self.has_two_voices = recording.has_two_voices and not part.is_one_voice
+        if recording.two_voices and part.is_one_voice:
+            recording.warnings.remove(recording.two_voices)
+        self.two_voices = None if part.is_one_voice else recording.two_voices
         self.duration_s = recording.wave.duration_s
         return recording
 

@@ -11,19 +11,20 @@ from tcc_core.records.models import NOTICES
 from tcc_core.reporting import cohort_figures, tables
 from tcc_core.reporting.exports import to_csv
 from tcc_ui import example, frame, show, stored
-from tcc_ui.cohorts import exporting, history, listening, packing, speakers, upkeep, visits
+from tcc_ui.cohorts import exporting, history, listening, packing, review, speakers, upkeep, visits
 from tcc_ui.files import download
 from tcc_ui.text import plain
 
 
-def counts(cohort: Cohort) -> None:
+def counts(cohort: Cohort, shows_classes: bool = True) -> None:
+    """A count of a class that falls with an exclusion would tell the reviewer that recording's class."""
     summary = cohort.summary()
     steps = {
         "Participants": summary["all_participants"],
         "Visits": summary["all_visits"],
         "With a recording and a label" if cohort.labels else "With a recording": summary["visits"],
     }
-    if cohort.labels:
+    if cohort.labels and shows_classes:
         steps[f"Of those, “{cohort.labels.positive}”"] = summary["positive_visits"]
     for column, (title, number) in zip(st.columns(4), steps.items(), strict=False):
         column.metric(plain(title), f"{number:,}")
@@ -106,11 +107,13 @@ def show_cohorts(names: list[str]) -> None:
         return
     example.mark(cohort)
     upkeep.relocation(cohort)
-    counts(cohort)
+    with st.container():
+        counts(cohort, shows_classes=st.session_state.get(f"part-{name}") != "Review")
     parts = (
         {
             "Contents": _contents,
             "Visits": visits.show_visits,
+            "Review": review.show_review,
             "History": history.show_history,
             "Listen": listening.listen,
             "Two voices": speakers.show_voices,

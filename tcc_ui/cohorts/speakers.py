@@ -1,5 +1,6 @@
 """Going through a cohort's recordings that seem to hold two voices."""
 
+import dataclasses
 from typing import TYPE_CHECKING
 
 import pandas as pd
@@ -52,26 +53,62 @@ def _wait_for_the_last_answer() -> None:
 def _certainty(question: "voice_review.Question") -> str:
     from tcc_core.audio import speakers
 
+    if len(question.proposal.voices) == 1:
+        return "It seems to hold one voice."
     if question.proposal.distance < speakers.DISTINCT:
         return "The voices are alike: it may be one person."
+    count = "Two voices" if question.proposal.distance >= speakers.SURELY_DISTINCT else "There may be two voices"
     if question.suggestion is None:
-        return "Two voices. The cohort gives no hint which is the participant."
-    return f"Two voices. {voices.title(question.suggestion)} is suggested."
+        return f"{count}. The cohort gives no hint which is the participant."
+    return f"{count}. {voices.title(question.suggestion)} is suggested."
 
 
-def _ask(cohort: Cohort, questions: list["voice_review.Question"]) -> None:
-    by_file = {f"{each.visit.name}: {each.file.name}": each for each in questions}
-    question = by_file[st.selectbox("Recording, the least certain first", by_file, key=f"asked-{len(by_file)}")]
+def _split(cohort: Cohort, question: "voice_review.Question") -> voices.Split:
+    from tcc_core.audio import speakers
+    from tcc_core.cohorts import proposals
+
+    recording, blocks = load_recording(cohort, question.file), proposals.blocks_of(cohort, question.file)
+    if len(question.proposal.voices) > 1:
+        return voices.Split(recording, blocks, question.proposal)
+    return voices.Split(recording, blocks, speakers.propose(blocks, 2, interviewers=proposals.interviewers(cohort)))
+
+
+def _ask(cohort: Cohort, question: "voice_review.Question") -> None:
+    from tcc_core.cohorts.voice_review import other_than_interviewer
+
     file = question.file
-    recording = background.latest(
-        "listen", (cohort.root, file.model_dump_json()), lambda _: load_recording(cohort, file)
-    )
-    if question.suggestion:
+    inputs = cohort.root, file.model_dump_json(), question.proposal.confirmed_before
+    split = background.latest("cohort-voices", inputs, lambda _: _split(cohort, question))
+    suggestion = other_than_interviewer(split.proposal) or question.suggestion
+    if split.proposal.interviewer:
+        st.caption("The other voice is like the interviewer of recordings that are confirmed.")
+    elif suggestion:
         st.caption("The suggested voice is heard least in other people's recordings, and most in this person's own.")
-    if chosen := voices.choose(recording, question.proposal, file.sound_key, question.suggestion):
-        _answer(cohort.name, [question.answer(chosen)])
+    key = f"{cohort.name}-{file.number}-{file.sound_key}"
+    proposal, chosen = voices.choose(split, st.session_state.setdefault(f"marks-{key}", []), key, suggestion)
+    if chosen:
+        _answer(cohort.name, [dataclasses.replace(question, proposal=proposal).answer(chosen)])
     if once.button("It is one person", (cohort.name, file.number), help="Keeps the whole recording."):
         _answer(cohort.name, [question.answer(None)])
+
+
+def _go_through(cohort: Cohort, found: "voice_review.Review") -> None:
+    lists = {"Two voices": found.questions, "One voice": found.single}
+    shown = st.radio(
+        "Those that seem to hold",
+        [name for name, questions in lists.items() if questions],
+        format_func=lambda name: f"{name.lower()} ({len(lists[name])})",
+        horizontal=True,
+        key=f"voice-list-{cohort.name}",
+    )
+    by_file = {f"{each.visit.name}: {each.file.name}": each for each in lists[shown]}
+    key = f"asked-{cohort.name}-{shown}-{len(by_file)}"
+    with st.container(border=True), frame.guarded():
+        title, first = ("Recording, the least certain first", 0) if shown == "Two voices" else ("Split in two", None)
+        if name := st.selectbox(title, by_file, first, key=key, placeholder="Choose a recording"):
+            _ask(cohort, by_file[name])
+    rows = [(*each.visit.id, each.file.name, _certainty(each)) for each in by_file.values()]
+    show.grid(pd.DataFrame(rows, columns=["Participant", "Visit", "File", "What was found"]))
 
 
 def show_voices(cohort: Cohort) -> None:
@@ -94,7 +131,7 @@ def show_voices(cohort: Cohort) -> None:
     cohort_jobs.show_problems(job)
     st.markdown(
         f"**{len(found.questions)}** recording(s) seem to hold two voices, and wait for you. {found.confirmed} are "
-        f"confirmed, {found.single} seem to hold one voice, and {found.unsearched} have not been searched."
+        f"confirmed, {len(found.single)} seem to hold one voice, and {found.unsearched} have not been searched."
     )
     clear = [each for each in found.questions if each.is_clear]
     with st.container(horizontal=True):
@@ -103,6 +140,14 @@ def show_voices(cohort: Cohort) -> None:
                 "Look for second voices",
                 type="primary",
                 icon=":material/record_voice_over:",
+                on_click=frame.callback(cohort_jobs.start, "speakers", cohort.name),
+            )
+        elif found.unguided:
+            st.button(
+                "Search again, with the interviewer's voice",
+                icon=":material/record_voice_over:",
+                help="The recordings that are confirmed show how the interviewer sounds. That splits the others "
+                "better, above all where both are of one sex.",
                 on_click=frame.callback(cohort_jobs.start, "speakers", cohort.name),
             )
         if clear and once.button(
@@ -116,8 +161,5 @@ def show_voices(cohort: Cohort) -> None:
                 icon=":material/undo:",
                 on_click=frame.callback(_undo, cohort.name),
             )
-    if found.questions:
-        with st.container(border=True), frame.guarded():
-            _ask(cohort, found.questions)
-        rows = [(*each.visit.id, each.file.name, _certainty(each)) for each in found.questions]
-        show.grid(pd.DataFrame(rows, columns=["Participant", "Visit", "File", "What was found"]))
+    if found.questions or found.single:
+        _go_through(cohort, found)

@@ -66,7 +66,9 @@ def removal(name: str, participants: list[str]) -> None:
     title = f"Erase {plain(plan.subject)}"
     if once.button(title, (name, choice), disabled=not sure, type="primary", icon=":material/delete:"):
         staying = background.Work(lambda _: erase.erase(name, plan.participant, also)).start().wait()
-        background.forget("listen", "segment-list", "preview")
+        background.forget(
+            "listen", "segment-list", "preview", "cohort-voices", "marked", "review", "review-sound", "egemaps"
+        )
         stored.forget_all()
         del st.session_state[f"erase-{name}"]
         rest = f" Their data stays in {', '.join(map(str, staying))}." if staying else ""

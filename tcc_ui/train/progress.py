@@ -12,7 +12,11 @@ from tcc_ui.text import plain
 
 _SHOWN = 10
 _COLOURS = {"done": "green", "failed": "red", "running": "blue"}
-_OF_RECORDINGS = {"measure": "Measuring the voices of", "speakers": "Looking for second voices in"}
+_OF_RECORDINGS = {
+    "measure": "Measuring the voices of",
+    "speakers": "Looking for second voices in",
+    "check": "Checking the recordings of",
+}
 
 
 def _title(job: Job) -> str:
@@ -33,7 +37,7 @@ def _results(job: Job) -> None:
     order, runs = job.order, job.status.runs
     if order.kind == "measure":
         frame.link("Study", "Study the cohort", cohort=order.cohort)
-    elif order.kind == "speakers":
+    elif order.kind in ("speakers", "check"):
         frame.link("Cohorts", "Open the cohort", cohort=order.cohort)
     elif order.kind == "pair":
         frame.link("Evaluation", "Open the results", first=runs[0], second=runs[1])

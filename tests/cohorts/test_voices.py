@@ -33,7 +33,7 @@ def test_the_cohort_suggests_the_participant_and_nothing_goes_until_it_is_confir
         "P2": "voice2",
         "P3": "voice1",
     }
-    assert (found.single, speech_s()) == (1, before)
+    assert (len(found.single), speech_s()) == (1, before)
 
     answers = [questions[name].answer(questions[name].suggestion) for name in ("P0", "P1", "P2")]
     editing.correct("c", answers)

@@ -89,7 +89,7 @@ def count_holes(recording: Recording, is_own: np.ndarray) -> int:
     after_db = np.maximum(padded_db[stops + 2], padded_db[stops + 3])
     is_abrupt = np.minimum(before_db, after_db) > -_BESIDE_HOLE_DB
     is_hole = is_abrupt & (stops - starts >= _SHORTEST_HOLE) & (stops - starts <= _LONGEST_HOLE)
-    return np.count_nonzero(is_hole & is_own[np.minimum(starts // 2, len(is_own) - 1)])
+    return int(np.count_nonzero(is_hole & is_own[np.minimum(starts // 2, len(is_own) - 1)]))
 
 
 def conditions_of(

@@ -159,6 +159,6 @@ class Measurement(Record):
     """Every measure. It is None where it does not apply, or cannot be trusted."""
     flags: list[str]
     warnings: list[str]
-    """What each flag means for these values, in their order, and then any other remarks."""
+    """What the flags mean for these values."""
     halves: tuple[dict[str, float | None], dict[str, float | None]] | None = None
     """The values of the first and the second half of the speech, which show how repeatable they are at best."""

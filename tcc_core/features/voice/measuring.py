@@ -1,6 +1,7 @@
 """From the recordings of one task to its measures."""
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 
@@ -17,9 +18,12 @@ QUALITY_SAMPLE_S = 120.0
 """Voice quality costs the most, and changes the least, so longer speech is sampled."""
 
 
-def _nothing(verdict: trust.Verdict, cause: str) -> Measurement:
-    last = "Nothing was measured." if "wrong_task" in verdict.flags else f"Nothing was measured: {cause}."
-    return Measurement(values=tidy({}), flags=verdict.flags, warnings=[*verdict.warnings, last])
+class Analysis(NamedTuple):
+    tracks: list[Tracks]
+    """There are none if nothing could be measured."""
+    verdict: trust.Verdict
+    own_values: Values
+    """Those that the tracks do not give."""
 
 
 def _latency(recordings: Sequence[Recording]) -> Values:
@@ -27,23 +31,33 @@ def _latency(recordings: Sequence[Recording]) -> Values:
     return {"response_latency_s": float(np.median(latencies))} if latencies else {}
 
 
-def measure_with_tracks(
-    recordings: Sequence[Recording], progress: Progress = silent
-) -> tuple[Measurement, list[Tracks]]:
-    """The recordings are those of one task. There are no tracks if nothing could be measured."""
-    is_vowel, verdict = recordings[0].task == VOWEL, trust.Verdict()
-    if is_vowel:
-        found, own = vowel.analyse(recordings, verdict, QUALITY_SAMPLE_S)
+def analyse(recordings: Sequence[Recording], quality_s: float, progress: Progress = silent) -> Analysis:
+    """The recordings are those of one task. Voice quality is analysed in about `quality_s` of them."""
+    verdict, cause = trust.Verdict(), "no voiced sound was found"
+    found, own = list[Tracks](), Values()
+    if recordings[0].task == VOWEL:
+        found, own = vowel.analyse(recordings, verdict, quality_s)
     else:
         trust.judge_selection(recordings, verdict)
         if (speech_s := sum(recording.speech_s for recording in recordings)) < SHORTEST_S:
-            return _nothing(verdict, f"there is only {speech_s:.1f} s of speech"), []
-        found, own = speech.analyse(recordings, verdict, QUALITY_SAMPLE_S, progress), _latency(recordings)
+            cause = f"there is only {speech_s:.1f} s of speech"
+        else:
+            found, own = speech.analyse(recordings, verdict, quality_s, progress), _latency(recordings)
     if not found:
-        return _nothing(verdict, "no voiced sound was found"), []
+        is_explained = "wrong_task" in verdict.flags
+        verdict.remarks.append("Nothing was measured." if is_explained else f"Nothing was measured: {cause}.")
+    return Analysis(found, verdict, own)
+
+
+def measure_with_tracks(
+    recordings: Sequence[Recording], progress: Progress = silent
+) -> tuple[Measurement, list[Tracks]]:
+    found, verdict, own = analyse(recordings, QUALITY_SAMPLE_S, progress)
+    if not found:
+        return Measurement(values=tidy({}), flags=verdict.flags, warnings=verdict.warnings), []
 
     def summarise(parts: Sequence[Tracks]) -> Values:
-        return ({} if is_vowel else tracks.timing_values(parts)) | tracks.voice_values(parts)
+        return ({} if recordings[0].task == VOWEL else tracks.timing_values(parts)) | tracks.voice_values(parts)
 
     totals = {measure.name for measure in MEASURES.values() if measure.is_total}
     first, second = (tidy(summarise(half), verdict.untrusted | totals) for half in tracks.halves(found))

@@ -19,5 +19,5 @@ def sample(stretches: Sequence[Sequence[Span]], longest_s: float, most_s: float)
     """Pieces at even steps that add up to about `most_s` or less, each with the number of its recording."""
     every = [(number, piece) for number, own in enumerate(stretches) for piece in pieces(own, longest_s)]
     total_s = sum(end - start for _, (start, end) in every)
-    count = min(len(every), int(np.ceil(len(every) * most_s / max(total_s, most_s))))
+    count = min(len(every), int(np.ceil(len(every) * most_s / max(total_s, most_s, 1e-9))))
     return [every[place] for place in np.unique(np.linspace(0, len(every) - 1, count).round().astype(int))]

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.ndimage import maximum_filter1d
 
-from tcc_core.audio.recording import Recording
+from tcc_core.audio.recording import SOUNDS_LIKE_VOWEL, Recording
 from tcc_core.features.voice import hum, pitch, steadiness, talk, tracks, trust
-from tcc_core.features.voice.conditions import conditions_of
+from tcc_core.features.voice.conditions import Conditions, conditions_of
 from tcc_core.features.voice.envelope import VOWEL_BAND, Envelope, covered, envelope_of
 from tcc_core.features.voice.timing import NEARBY, Timing, find_timing
 from tcc_core.features.voice.tracks import Tracks
@@ -52,8 +52,8 @@ def _hear(recording: Recording) -> _Heard:
     return _Heard(recording, envelope, hum_db, talk_db, timing, level_db, is_sounding, is_strong)
 
 
-def _judge(heard: Sequence[_Heard], pitches_hz: Sequence[np.ndarray], verdict: Verdict) -> None:
-    conditions = [
+def _conditions(heard: Sequence[_Heard], pitches_hz: Sequence[np.ndarray]) -> list[tuple[Conditions, float]]:
+    return [
         (
             conditions_of(each.recording, each.envelope, each.is_sounding, hertz > 0, each.hum_db, each.talk_db),
             each.recording.speech_s,
@@ -61,14 +61,13 @@ def _judge(heard: Sequence[_Heard], pitches_hz: Sequence[np.ndarray], verdict: V
         for each, hertz in zip(heard, pitches_hz, strict=True)
         if hertz.any()
     ]
-    trust.judge_conditions(conditions, verdict)
 
 
 def analyse(recordings: Sequence[Recording], verdict: Verdict, quality_s: float, progress: Progress) -> list[Tracks]:
     """Adds what it finds to `verdict`. There are no tracks if there is no voice, or if it is a sustained vowel."""
     heard = [_hear(recording) for recording in recordings]
     if any(steadiness.is_all_vowel(each.envelope) for each in heard):
-        verdict.flag("wrong_task", "This sounds like a sustained vowel, and not like speech. Give it the task “vowel”.")
+        verdict.flag("wrong_task", SOUNDS_LIKE_VOWEL)
         return []
     recordings, sounding = [each.recording for each in heard], [each.timing.sounding for each in heard]
     if not (register := pitch.fit_register(recordings, sounding, [each.is_strong for each in heard])):
@@ -77,7 +76,7 @@ def analyse(recordings: Sequence[Recording], verdict: Verdict, quality_s: float,
         pitch.track(each.recording, each.timing.sounding, register.range_hz, progress) * each.is_strong
         for each in heard
     ]
-    _judge(heard, pitches_hz, verdict)
+    trust.judge_conditions(_conditions(heard, pitches_hz), verdict)
     trust.judge_register(register, verdict)
     qualities = tracks.analyse_quality(recordings, sounding, pitches_hz, register, quality_s)
     return [

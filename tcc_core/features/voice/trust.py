@@ -12,7 +12,7 @@ from tcc_core.features.voice.pitch import Register
 from tcc_core.features.voice.talk import NO_TALK
 from tcc_core.records.recordings import INTERVIEW, Quality
 
-_LITTLE_SPEECH_S, _LITTLE_VOWEL_S = 10, 1
+LITTLE_SPEECH_S, _LITTLE_VOWEL_S = 10, 1
 _CLIPPED_VOWEL = 0.03
 """Every period of a steady vowel comes close to its peak, so far more samples lie there than in speech."""
 _AUDIBLE_HUM_DB = -30
@@ -41,6 +41,8 @@ class Verdict:
     """Both by flag."""
     remarks: list[str] = field(default_factory=list)
     """What could not be judged."""
+    conditions: list[Conditions] = field(default_factory=list)
+    """Of the recordings of speech that were judged."""
 
     def flag(self, name: str, reason: str, emptied: Iterable[str] = ()) -> None:
         self.reasons.setdefault(name, reason)
@@ -56,10 +58,9 @@ class Verdict:
 
     @property
     def warnings(self) -> list[str]:
-        """One for each flag, in their order, and then the remarks."""
-        return [*map(self._warning, self.flags), *self.remarks]
+        return [*map(self.warning, self.flags), *self.remarks]
 
-    def _warning(self, name: str) -> str:
+    def warning(self, name: str) -> str:
         titles = "; ".join(measure.title for measure in MEASURES.values() if measure.name in self.emptied[name])
         return f"{self.reasons[name]} Left empty: {titles}." if titles else self.reasons[name]
 
@@ -120,6 +121,7 @@ _SPEECH_RULES = [
 
 def judge_conditions(recordings: Sequence[tuple[Conditions, float]], verdict: Verdict) -> None:
     """From each recording's conditions and seconds of speech."""
+    verdict.conditions = [found for found, _ in recordings]
     total_s = sum(seconds for _, seconds in recordings)
     for rule in _SPEECH_RULES:
         if sum(seconds for found, seconds in recordings if rule.applies(found)) > _SPOILING_SHARE * total_s:
@@ -128,7 +130,7 @@ def judge_conditions(recordings: Sequence[tuple[Conditions, float]], verdict: Ve
 
 def judge_selection(recordings: Sequence[Recording], verdict: Verdict) -> None:
     """How much speech there is, and whether it is the participant's alone."""
-    if (speech_s := sum(recording.speech_s for recording in recordings)) < _LITTLE_SPEECH_S:
+    if (speech_s := sum(recording.speech_s for recording in recordings)) < LITTLE_SPEECH_S:
         verdict.flag("little_speech", f"There is only {speech_s:.0f} s of speech, so every measure is rough.")
     without_turns = [recording for recording in recordings if recording.turns is None]
     if any(recording.channel for recording in without_turns):

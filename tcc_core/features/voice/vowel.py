@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from tcc_core.audio.recording import Recording
+from tcc_core.audio.recording import SOUNDS_LIKE_SPEECH, Recording
 from tcc_core.audio.waveform import RATE_HZ
 from tcc_core.features.voice import conditions, envelope, hum, pitch, praat, steadiness, tracks, trust, workers
 from tcc_core.features.voice.definitions import Values
@@ -102,7 +102,7 @@ def analyse(recordings: Sequence[Recording], verdict: Verdict, quality_s: float)
     The first is the same vowel at every visit, which the longest of an a, an i and a u need not be.
     """
     if not (vowels := _vowels(recordings)):
-        verdict.flag("wrong_task", "This sounds like speech, and not like one sustained vowel. Give it another task.")
+        verdict.flag("wrong_task", SOUNDS_LIKE_SPEECH)
         return [], {}
     vowel, longest = vowels[0], max(vowels, key=lambda each: each.length_s)
     if not (register := pitch.fit_register([vowel.recording], [[vowel.middle]], [vowel.envelope.is_own])):

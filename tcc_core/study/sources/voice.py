@@ -15,7 +15,7 @@ from tcc_core.records.recordings import VOWEL
 from tcc_core.records.visits import Visit
 from tcc_core.study.outcomes import Column, Outcome, Place
 
-_IS_IN_PROPORTION = {"Hz": True, "s": True, "%": True, "dB": False}
+_IS_IN_PROPORTION = {"Hz": True, "s": True, "%": True, "dB": False, "dBFS": False}
 _ABOUT_RECORDINGS = {
     "recordings": "How many files were measured together.",
     "speech_s": "Seconds of the participant's speech, or of vowel.",
@@ -87,6 +87,15 @@ def _turns_methods(cohort: Cohort) -> str:
     return " ".join(found) or "No recording was cut to turns."
 
 
+def _exclusions(cohort: Cohort) -> list[str]:
+    """It gives no reasons, since those may name people."""
+    whose = [visit.participant for visit in cohort.visits for file in visit.files if file.exclusion]
+    if not whose:
+        return []
+    every = sum(len(visit.files) for visit in cohort.visits)
+    return [f"{len(whose)} of {every} recordings, of {len(set(whose))} participant(s), were excluded by hand."]
+
+
 @dataclass(frozen=True)
 class VoiceMeasures:
     measured: MeasuredCohort
@@ -110,7 +119,7 @@ class VoiceMeasures:
         return columns | {name: Column(table[name], "", meaning) for name, meaning in _ABOUT_RECORDINGS.items()}
 
     def warnings(self) -> list[str]:
-        found, warnings = self.measured.measurements, list(self.measured.remarks)
+        found, warnings = self.measured.measurements, self.measured.remarks + _exclusions(self.measured.cohort)
         if self.measured.waiting:
             warnings.append(f"{self.measured.waiting} recording(s) could not be measured, and are left out.")
         if flagged := sum(bool(each.flags) for each in found.values()):
@@ -126,11 +135,14 @@ class VoiceMeasures:
             return []
         sentences = [
             f"Voice measures were taken for each task with Praat {praat.version()} (parselmouth "
-            f"{version('praat-parselmouth')}), with the pitch range fitted to each recording."
+            f"{version('praat-parselmouth')}), with the pitch range (0.6 to 2 times the median) and the formant "
+            "ceiling fitted to each recording. Steady hum was subtracted first. Pitch variation was the interquartile "
+            "range in semitones, divided by 1.349. A measure that a recording's faults spoil was left out."
         ]
         if tasks != {VOWEL}:
             sentences.append(
-                "Pauses were silences of 0.3 s or more within the participant's own turns, and syllables were counted "
-                "as nuclei (de Jong and Wempe, 2009)."
+                "Pauses were silences of 0.3 s or more within the participant's own turns, found with Silero VAD and "
+                "the level. Syllables were counted as peaks of intensity, after de Jong and Wempe (2009). Pitch and "
+                "voice quality were taken in the strong, voiced frames."
             )
-        return [*sentences, _turns_methods(self.measured.cohort)]
+        return [*sentences, _turns_methods(self.measured.cohort), *_exclusions(self.measured.cohort)]
