@@ -95,7 +95,7 @@ def _compare(corpus: str, group: list[Person], sounds: dict[str, list[np.ndarray
         planted, new = _with(cohort, last[person.name], last[other.name].sketch)
         is_caught = new in comparing.other_people([each for each in planted if each.visit.participant != other.name])
         sexes = "same sex" if person.sex == other.sex else "other sex"
-        tally[f"caught: other_person, {sexes}, {corpus}"].append(is_caught or new.sketch.second_voice is not None)
+        tally[f"caught: other_person, {sexes}, {corpus}"].append(is_caught)
     for person, (name, change) in itertools.product(group if corpus == "readers" else [], SETUPS.items()):
         planted, new = _with(cohort, last[person.name], _sketch(change(sounds[person.name][-1])))
         is_stranger = new in comparing.other_people(planted)

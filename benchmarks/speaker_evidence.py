@@ -96,7 +96,7 @@ def _confirmed(interviewer: list[np.ndarray], participant: list[np.ndarray], rng
 
 
 def _after_confirming(voices: list[list[np.ndarray]], rng: np.random.Generator, most: tuple[int, int]) -> Dialogue:
-    """Of the first two voices. A third of the first's clips, and another interviewer, were heard with a fourth person."""
+    """Of the first two voices. A third of the first's clips, and another interviewer, were heard with a fourth."""
     first, second, colleague, earlier = ([own[n] for n in rng.permutation(len(own))] for own in voices)
     heard = min(len(first) // 3, MOST_CONFIRMED)
     known = _confirmed(first[:heard], earlier, rng), _confirmed(colleague[:heard], earlier, rng)

@@ -56,6 +56,19 @@ def vowel(pitch_hz, jitter_percent, seconds=3.0):
     return sound.astype("float32"), 100 * np.abs(np.diff(periods)).mean() / periods.mean()
 
 
+def shaped_vowel(pitch_hz=120, formants_hz=(700, 1200, 2600, 3400, 4400), seconds=3.0, strengths=None, hiss=2e-4):
+    """A falling source through five resonances, between silences. `strengths` are those of its periods, in turn."""
+    period = round(RATE / pitch_hz)
+    pulses = np.zeros(round(seconds * RATE))
+    pulses[::period] = np.resize(1.0 if strengths is None else strengths, len(pulses[::period]))
+    sound = lfilter([1], [1, -0.9], pulses - pulses.mean())
+    for hertz in formants_hz:
+        radius = np.exp(-np.pi * (90 + hertz / 20) / RATE)
+        sound = lfilter([1], [1, -2 * radius * np.cos(2 * np.pi * hertz / RATE), radius**2], sound)
+    sound = np.pad(0.5 * sound / np.abs(sound).max(), RATE // 2)
+    return (sound + np.random.default_rng(0).normal(0, hiss, len(sound))).astype("float32")
+
+
 def wav(samples, rate=RATE, subtype="PCM_16", format="WAV"):
     file = io.BytesIO()
     soundfile.write(file, samples, rate, subtype, format=format)

@@ -112,6 +112,13 @@ def _within_turns(wave: Waveform, name: str, turns: Turns, warnings: list[str]) 
     return own
 
 
+def _is_mostly_phonation(wave: Waveform, power: np.ndarray, loud: float, speech: list[tuple[int, int]]) -> bool:
+    """The speech detector keeps little or nothing of a sustained vowel."""
+    if (spoken := sum(stop - start for start, stop in speech)) >= SHORTEST_S * RATE_HZ:
+        return False
+    return any(stop - start > max(2 * spoken, RATE_HZ) for start, stop in find_phonation(wave, power, loud))
+
+
 def detect_speech(decoded: Decoded, name: str, turns: Turns | None = None, task: str = "") -> Recording:
     """Find the speech, or for a vowel its phonation, within the participant's turns. Raises TccError if none."""
     # This loads torch, which pages that open no audio must not wait for.
@@ -134,6 +141,7 @@ def detect_speech(decoded: Decoded, name: str, turns: Turns | None = None, task:
         found = find_speech(probability, len(wave))
     speech = spans.intersect(found, allowed)
     spoken = _covered(speech, len(power)) & (power > 0)
+    is_vowel = task != VOWEL and not turns and _is_mostly_phonation(wave, power, loud, speech)
     if not spoken.any():
         if task == VOWEL:
             is_speech = not turns and find_speech(speech_probabilities(wave, gain), len(wave))
@@ -143,8 +151,10 @@ def detect_speech(decoded: Decoded, name: str, turns: Turns | None = None, task:
             raise TccError(
                 f"{name} lasts only {wave.duration_s:.2f} s, and at least {SHORTEST_S} s of speech are needed."
             )
-        hint = f" {SOUNDS_LIKE_VOWEL}" if not turns and find_phonation(wave, power, loud) else ""
+        hint = f" {SOUNDS_LIKE_VOWEL}" if is_vowel else ""
         raise TccError(f"{name} holds no speech that could be detected.{hint}")
+    if is_vowel:
+        warnings.append(SOUNDS_LIKE_VOWEL)
     level_db = decibels(power[spoken].mean())
     sampled = np.flatnonzero(spoken)[:: max(1, int(spoken.sum()) // 1000)]
     quality = Quality(

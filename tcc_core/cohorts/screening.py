@@ -1,7 +1,7 @@
 """From an importer's draft to a cohort: every file is decoded once, and what cannot be used is listed."""
 
 from tcc_core.audio import sources
-from tcc_core.audio.recording import load_recording
+from tcc_core.audio.recording import SOUNDS_LIKE_VOWEL, load_recording
 from tcc_core.cohorts import repeats, withdrawals
 from tcc_core.errors import TccError
 from tcc_core.features.cache import VisitFeatures
@@ -57,6 +57,8 @@ class Screening:
             speech_s = sum(recording.speech_s for recording in features.recordings)
             if speech_s < SHORTEST_S:
                 too_little = f"It has {speech_s:.1f} s of speech, and {SHORTEST_S} s are needed."
+                if any(SOUNDS_LIKE_VOWEL in recording.warnings for recording in features.recordings):
+                    too_little += f" {SOUNDS_LIKE_VOWEL}"
                 self._exclude(speech, speech.name, too_little if features.recordings else "It has no usable recording.")
                 return []
         if features.segments:

@@ -12,6 +12,8 @@ from tcc_core.records.visits import Visit
 from tcc_core.review.sketches import Setup, Sketch
 
 _LEAST_SPEECH_S = 4
+_MIXED = 0.85
+"""A second voice this far from the first would decide the voiceprint."""
 _CLOSEST, _FARTHEST = 0.25, 0.5
 """The distance between voiceprints from which they are two people lies between these."""
 _FEWEST_PAIRS, _MOST_SAMPLED = 6, 600
@@ -27,11 +29,15 @@ class Sketched:
     sketch: Sketch
 
     @property
+    def may_hold_two(self) -> bool:
+        is_proposed = self.file.turns is not None and not self.file.turns_in_use
+        return not self.file.needs_no_turns and (self.sketch.second_voice is not None or is_proposed)
+
+    @property
     def is_one_voice(self) -> bool:
         """Enough speech of the participant alone."""
-        is_mixed = not self.file.needs_no_turns and (
-            self.sketch.second_voice is not None or (self.file.task == INTERVIEW and not self.file.turns_in_use)
-        )
+        is_whole_interview = self.file.task == INTERVIEW and not self.file.turns_in_use
+        is_mixed = not self.file.needs_no_turns and (is_whole_interview or (self.sketch.second_voice or 0) >= _MIXED)
         return bool(self.sketch.setup) and not is_mixed and self.sketch.speech_s >= _LEAST_SPEECH_S
 
 
@@ -162,7 +168,7 @@ def other_setups(recordings: Sequence[Sketched]) -> dict[Sketched, str]:
 
     Where two setups are as common, the later one is the change. The recordings must be in the order of their visits.
     """
-    found, spoken = {}, [each for each in recordings if each.is_one_voice]
+    found, spoken = {}, [each for each in recordings if each.is_one_voice and not each.may_hold_two]
     for task in {each.file.task for each in spoken}:
         for own in _by_person([each for each in spoken if each.file.task == task]):
             are_alike = _pairwise(

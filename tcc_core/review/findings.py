@@ -168,7 +168,7 @@ def _of_one(each: Sketched) -> Iterator[Finding]:
         reasons.pop("little_speech", None)
     if file.needs_no_turns and not file.channel:
         reasons.pop("other_voices", None)
-    elif not file.needs_no_turns and (each.sketch.second_voice is not None or (file.turns and not file.turns_in_use)):
+    if each.may_hold_two:
         reasons["two_voices"] = (
             "There may be a second voice, which is measured as the participant's until it is removed."
         )

@@ -4,6 +4,7 @@ import itertools
 
 import numpy as np
 import pytest
+from hypothesis import given, strategies as st
 
 import tcc_core
 from tcc_core import spans
@@ -22,6 +23,11 @@ WOMAN, MAN = ([(9 * turn + offset, 9 * turn + offset + 4) for turn in range(4)] 
 @pytest.fixture(scope="module")
 def talk():
     return dialogue(sample()[: 16 * RATE], sample("synthetic-man")[: 16 * RATE])
+
+
+@pytest.fixture(scope="module")
+def talk_blocks(talk):
+    return speakers.describe_voices(open_recording(wav(talk), "x"))
 
 
 def seconds_of(turns, voice, within):
@@ -100,3 +106,26 @@ def test_a_doubtful_stretch_is_neither_kept_nor_taken_for_a_slow_answer(talk):
 @pytest.mark.parametrize(("words", "cause"), [(["--voices", 0], "between 1 and"), (["-o", "t.csv"], ".rttm or")])
 def test_bad_options_are_refused_before_any_work(words, cause):
     assert cause in tcc("speakers", "missing.wav", *words, status=1).err
+
+
+@given(st.lists(st.tuples(st.integers(0, 7), st.sampled_from(["voice1", "voice2"])), min_size=1, max_size=3))
+def test_a_mark_moves_nothing_else_unless_that_is_asked_for_and_said(talk_blocks, chosen):
+    marks = [Turn(4.5 * turn + 1, 4.5 * turn + 3, voice) for turn, voice in chosen]
+    proposal, elsewhere = speakers.propose(talk_blocks, 2), ~talk_blocks.within([mark[:2] for mark in marks])
+    before = speakers._speakers_of(talk_blocks, proposal)
+    after = speakers._speakers_of(talk_blocks, speakers.with_marks(talk_blocks, proposal, marks, sorts_again=False))
+    assert set(after[talk_blocks.within([marks[-1][:2]])]) == {marks[-1].speaker}
+    assert (after == before)[elsewhere & ~talk_blocks.is_quiet].all()
+    again = speakers.with_marks(talk_blocks, proposal, marks, sorts_again=True)
+    moved = (speakers._speakers_of(talk_blocks, again) != before) & elsewhere & ~talk_blocks.is_quiet
+    assert any("that you did not mark" in warning for warning in again.warnings) == (moved.sum() >= 3)
+
+
+def test_a_known_interviewer_is_named_and_an_absent_one_is_not(talk_blocks):
+    def vectors(name):
+        return speakers.describe_voices(open_recording(wav(sample(name)[16 * RATE :]), "x")).vectors
+
+    for name, voice in (("synthetic-woman", "voice1"), ("synthetic-man", "voice2")):
+        assert speakers.propose(talk_blocks, interviewers=[vectors(name)]).interviewer == voice
+    alone = speakers.describe_voices(open_recording(wav(sample()[: 16 * RATE]), "x"))
+    assert speakers.propose(alone, interviewers=[vectors("synthetic-man")]).voices == ["voice1"]

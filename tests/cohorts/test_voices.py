@@ -74,3 +74,19 @@ def test_an_interviewer_who_gives_the_label_away_is_flagged_and_a_neutral_one_is
         return next(each.confounded for each in rivals if each.name == "the interviewer's speech")
 
     assert [is_flagged(1), is_flagged(0)] == [True, False]
+
+
+def test_an_interview_is_always_split_and_confirmed_ones_guide_the_rest(tmp_path):
+    table = make_interviews(tmp_path)
+    header, *rows = table.read_text().splitlines()
+    tcc("import", write(table, "\n".join([f"{header},task", *(f"{row},interview" for row in rows)])), "--name", "c")
+    proposals.search_cohort(cohort_store.load("c"))
+    questions = {each.visit.participant: each for each in voice_review.review(cohort_store.load("c")).questions}
+    assert (len(questions), questions["solo"].is_clear) == (5, False)
+
+    editing.correct("c", [questions["P0"].answer("voice2")])
+    assert voice_review.review(cohort_store.load("c")).unguided == 4
+    proposals.search_cohort(cohort_store.load("c"))
+    found = voice_review.review(cohort_store.load("c"))
+    named = {each.visit.participant: each.proposal.interviewer for each in found.questions}
+    assert (named, found.unguided) == ({"P1": "voice2", "P2": "voice1", "P3": "voice2", "solo": None}, 0)

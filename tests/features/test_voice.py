@@ -20,7 +20,10 @@ def measured(sound, **options):
 
 def test_pauses_of_known_length_on_the_original_timeline():
     found = measured(with_pauses([0.4, 0.1, 1.0, 3.1], edges_s=4)).measures
-    assert found["pause_mean_s"] == pytest.approx(1.5 - 0.1, abs=0.05)  # the loudness window blurs each edge
+    assert found["pause_mean_s"] == pytest.approx(1.5, abs=0.04)
+    assert found["pause_sd_s"] == pytest.approx(np.std([0.4, 1.0, 3.1], ddof=1), abs=0.03)
+    assert found["pause_total_s"] == pytest.approx(4.5, abs=0.1)
+    assert found["speaking_time_s"] == pytest.approx(5 * PHRASE_S + 0.1, abs=0.2)
     speaking_s = 5 * PHRASE_S + 4.6
     assert found["pause_rate_per_min"] == pytest.approx(3 * 60 / speaking_s, rel=0.03)
     assert found["pause_fraction"] == pytest.approx(4.5 / speaking_s, abs=0.02)
@@ -64,14 +67,15 @@ def test_a_vowel_of_known_pitch_and_jitter(pitch_hz, jitter):
 
 def test_it_agrees_with_a_direct_call_of_praat():
     whole = parselmouth.Sound(SPEECH.astype(float), RATE)
-    hertz = whole.to_pitch(0.01, 130, 350).selected_array["frequency"]
-    harmonicity = whole.to_harmonicity_cc(0.01, 130).values
+    hertz = whole.to_pitch(0.01, 120, 400).selected_array["frequency"]
+    harmonicity = whole.to_harmonicity_cc(0.01, 120).values
     found = measured(SPEECH).measures
     assert found["f0_median_hz"] == pytest.approx(np.median(hertz[hertz > 0]), rel=0.02)
     assert found["f0_sd_st"] == pytest.approx(np.std(12 * np.log2(hertz[hertz > 0])), abs=0.25)
-    assert found["hnr_db"] == pytest.approx(harmonicity[harmonicity > -200].mean(), abs=0.5)
+    assert found["hnr_db"] == pytest.approx(harmonicity[harmonicity > -200].mean(), abs=1.5)  # ours omits soft frames
     assert found["jitter_percent"] is None
     known = {name: value for name, value in found.items() if value is not None}
+    known["speech_level_db"] -= 20 * np.log10(300)
     quiet = measured(SPEECH / 300).measures
     assert {name: quiet[name] for name in known} == pytest.approx(known, rel=0.002)
 

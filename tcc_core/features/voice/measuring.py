@@ -34,15 +34,13 @@ def _latency(recordings: Sequence[Recording]) -> Values:
 def analyse(recordings: Sequence[Recording], quality_s: float, progress: Progress = silent) -> Analysis:
     """The recordings are those of one task. Voice quality is analysed in about `quality_s` of them."""
     verdict, cause = trust.Verdict(), "no voiced sound was found"
-    found, own = list[Tracks](), Values()
+    speech_s = sum(recording.speech_s for recording in recordings)
     if recordings[0].task == VOWEL:
         found, own = vowel.analyse(recordings, verdict, quality_s)
     else:
         trust.judge_selection(recordings, verdict)
-        if (speech_s := sum(recording.speech_s for recording in recordings)) < SHORTEST_S:
-            cause = f"there is only {speech_s:.1f} s of speech"
-        else:
-            found, own = speech.analyse(recordings, verdict, quality_s, progress), _latency(recordings)
+        cause = cause if speech_s >= SHORTEST_S else f"there is only {speech_s:.1f} s of speech"
+        found, own = speech.analyse(recordings, verdict, quality_s, progress), _latency(recordings)
     if not found:
         is_explained = "wrong_task" in verdict.flags
         verdict.remarks.append("Nothing was measured." if is_explained else f"Nothing was measured: {cause}.")
@@ -85,7 +83,7 @@ def describe(recording: Recording, found: Measurement) -> dict[str, object]:
         "task": recording.task or None,
         "measures": found.values,
         "flags": found.flags,
-        "warnings": recording.warnings + found.warnings,
+        "warnings": list(dict.fromkeys(recording.warnings + found.warnings)),
         "speech_s": round(recording.speech_s, 3),
         **recording.selection(),
         "praat": praat.version(),

@@ -25,7 +25,9 @@ _LEAST_SHARE, _NOTABLE_SHARE = 0.2, 0.05
 """Of a mode that may be the voice's own pitch, and of a lower one that the range must keep out."""
 _JUMPS_PER_S = 0.5
 _LOWEST_FLOOR_HZ, _HIGHEST_CREAK_HZ, _HIGHEST_VOICE_HZ = 40, 80, 450
-_OCTAVE_MARGIN = 0.2
+_OCTAVE_MARGIN, _ABOVE_CREAK = 0.2, 1.3
+_DEEP, _SHALLOW = 0.2, 0.6
+"""A valley's height against the lower of the two modes beside it."""
 
 
 @dataclass(frozen=True)
@@ -49,8 +51,14 @@ def _valleys_hz(hertz: np.ndarray) -> np.ndarray:
     bins = np.maximum(np.rint(_BINS_PER_OCTAVE * np.log2(hertz / lowest_hz)), 0).astype(int)
     counts = gaussian_filter1d(np.bincount(bins, minlength=100).astype(float), 2, mode="constant")
     peaks, _ = find_peaks(counts, prominence=0.03 * counts.max())
-    valleys = [(low + counts[low:high].argmin(), min(counts[[low, high]])) for low, high in itertools.pairwise(peaks)]
-    return np.array([lowest_hz * 2 ** (at / _BINS_PER_OCTAVE) for at, peak in valleys if counts[at] < 0.2 * peak])
+    bins_hz, valleys_hz = lowest_hz * 2 ** (np.arange(len(counts)) / _BINS_PER_OCTAVE), []
+    for low, high in itertools.pairwise(peaks):
+        valley = low + counts[low:high].argmin()
+        # A low voice reaches down to its own creak, so the valley between those is shallow.
+        may_be_creak = bins_hz[low] < _HIGHEST_CREAK_HZ and bins_hz[high] > _ABOVE_CREAK * bins_hz[low]
+        if counts[valley] < (_SHALLOW if may_be_creak else _DEEP) * min(counts[low], counts[high]):
+            valleys_hz.append(bins_hz[valley])
+    return np.array(valleys_hz)
 
 
 def _slips_between(modes: np.ndarray, lower: int, upper: int) -> bool:

@@ -14,6 +14,7 @@ from tcc_core.features.voice.timing import NEARBY, Timing, find_timing
 from tcc_core.features.voice.tracks import Tracks
 from tcc_core.features.voice.trust import Verdict
 from tcc_core.features.voice.turn_times import own_turns
+from tcc_core.limits import SHORTEST_S
 from tcc_core.progress import Progress
 
 _STRONG_DB, _SOFTER_PHRASE_DB = 15, 10
@@ -64,10 +65,12 @@ def _conditions(heard: Sequence[_Heard], pitches_hz: Sequence[np.ndarray]) -> li
 
 
 def analyse(recordings: Sequence[Recording], verdict: Verdict, quality_s: float, progress: Progress) -> list[Tracks]:
-    """Adds what it finds to `verdict`. There are no tracks if there is no voice, or if it is a sustained vowel."""
+    """Adds what it finds to `verdict`. There are no tracks of too little speech, or of a sustained vowel."""
     heard = [_hear(recording) for recording in recordings]
     if any(steadiness.is_all_vowel(each.envelope) for each in heard):
         verdict.flag("wrong_task", SOUNDS_LIKE_VOWEL)
+        return []
+    if sum(recording.speech_s for recording in recordings) < SHORTEST_S:
         return []
     recordings, sounding = [each.recording for each in heard], [each.timing.sounding for each in heard]
     if not (register := pitch.fit_register(recordings, sounding, [each.is_strong for each in heard])):

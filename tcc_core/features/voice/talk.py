@@ -17,20 +17,25 @@ from tcc_core.features.voice.envelope import HOP, VOWEL_BAND, Envelope, runs
 NO_TALK = -np.inf
 _LOUD_DB = (11, 7)
 """The participant's phrases reach this close to the stressed syllables. Loud talk shows only by the second."""
-_FAINTEST_DB = 34
+_FAINTEST_DB, _RISE_DB, _SHORTEST_PAUSE = 34, 6, 25
 _SHORTEST_GAP, _ECHO, _ONSET = 60, 25, 12
 """In frames: a gap between loud phrases, and what is left out at its start and its end."""
 _SHORTEST_TALK, _LEAST_SHARE, _FEWEST_GAPS = 12, 0.1, 2
-_LEAST_DISTANCE, _ENOUGH_EVIDENCE = 0.35, 0.95
+_LEAST_DISTANCE, _ENOUGH_EVIDENCE = 0.4, 0.92
 """Between the voiceprints, and of that distance and the share of gaps with talk together."""
 _MOST_STRETCHES = 60
 
 
 def _talk_in(gap: tuple[int, int], level_db: np.ndarray, probability: np.ndarray) -> np.ndarray:
-    """Its frames that hold speech. An echo only falls, so they must have risen from the gap's quietest so far."""
-    level_db = level_db[gap[0] : gap[1]]
-    has_risen = level_db > np.minimum.accumulate(level_db) + 6
-    return gap[0] + np.flatnonzero(has_risen & (level_db > -_FAINTEST_DB) & (probability[gap[0] : gap[1]] > 0.5))
+    """Its frames that hold speech, other than the end of the participant's phrase before it.
+
+    That may trail off as far as the first pause. Its echo only falls, so talk must rise from the quietest so far.
+    """
+    level_db, probability = level_db[gap[0] : gap[1]], probability[gap[0] : gap[1]]
+    is_speech = (level_db > -_FAINTEST_DB) & (probability > 0.5)
+    pauses = [start for start, stop in runs(~is_speech) if stop - start >= _SHORTEST_PAUSE]
+    is_speech[: pauses[0] if pauses else 0] = False
+    return gap[0] + np.flatnonzero(is_speech & (level_db > np.minimum.accumulate(level_db) + _RISE_DB))
 
 
 def _voiceprint(recording: Recording, stretches: np.ndarray, level_db: float) -> np.ndarray:

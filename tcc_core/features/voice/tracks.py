@@ -20,7 +20,7 @@ _QUALITY_PIECE_S, _QUALITY_MARGIN_S = 2, 0.06
 _PITCH_HZ, _FORMANT_CEILING_HZ = (140, 180), (5000, 5500)
 """Praat's manual gives the first ceiling for men and the second for women. Between them it slides, so that a voice
 near the border does not jump from one visit to the next."""
-_IQR_OF_NORMAL = 1.349
+_IQR_OF_NORMAL, _OUTLIER_SDS, _LEAST_REACH_ST = 1.349, 3, 2
 _FEWEST_FRAMES, _FEWEST_PAUSES = 10, 3
 
 
@@ -114,17 +114,24 @@ def timing_values(parts: Sequence[Tracks]) -> Values:
     return values
 
 
+def _pitch_sd_st(hertz: np.ndarray) -> float:
+    """Without the few frames far outside, which are the tracker's errors and would outweigh all others."""
+    semitones = 12 * np.log2(hertz)
+    lower, middle, upper = np.quantile(semitones, [0.25, 0.5, 0.75])
+    reach = max(_OUTLIER_SDS * (upper - lower) / _IQR_OF_NORMAL, _LEAST_REACH_ST)
+    return float(np.std(semitones[np.abs(semitones - middle) <= reach], ddof=1))
+
+
 def voice_values(parts: Sequence[Tracks]) -> Values:
     measured = [(part, part.is_measured) for part in parts]
     hertz = np.concatenate([part.pitch_hz[frames] for part, frames in measured])
     if len(hertz) < _FEWEST_FRAMES:
         return {}
-    lower_st, upper_st = np.quantile(12 * np.log2(hertz), [0.25, 0.75])
     power = np.concatenate([part.power[frames] for part, frames in measured])
     low, high = (power[:, columns(band)].sum(dtype=float) for band in ((50, 1000), (1000, 5000)))
     values = {
         "f0_median_hz": np.median(hertz),
-        "f0_sd_st": (upper_st - lower_st) / _IQR_OF_NORMAL,
+        "f0_sd_st": _pitch_sd_st(hertz),
         "intensity_sd_db": np.std(np.concatenate([part.level_db[frames] for part, frames in measured]), ddof=1),
         "speech_level_db": decibels(np.median(power.sum(1))),
         "alpha_ratio_db": decibels(high / low) if min(low, high) > 0 else np.nan,

@@ -136,8 +136,8 @@ class VoiceMeasures:
         sentences = [
             f"Voice measures were taken for each task with Praat {praat.version()} (parselmouth "
             f"{version('praat-parselmouth')}), with the pitch range (0.6 to 2 times the median) and the formant "
-            "ceiling fitted to each recording. Steady hum was subtracted first. Pitch variation was the interquartile "
-            "range in semitones, divided by 1.349. A measure that a recording's faults spoil was left out."
+            "ceiling fitted to each recording. Steady hum was subtracted first. Pitch variation was the SD in "
+            "semitones, without frames beyond 3 robust SDs. A measure that a recording's faults spoil was left out."
         ]
         if tasks != {VOWEL}:
             sentences.append(
