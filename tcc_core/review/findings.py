@@ -45,6 +45,11 @@ class Finding:
         return KINDS.get(self.kind, self.kind.replace("_", " "))
 
     @property
+    def is_of_quality(self) -> bool:
+        """The measures that it spoils are left empty already, so it asks for no decision."""
+        return self.kind not in KINDS
+
+    @property
     def rank(self) -> float:
         return list(KINDS).index(self.kind) if self.kind in KINDS else len(KINDS) - 1.5
 
@@ -81,11 +86,13 @@ class Review:
 
     def summary(self) -> str:
         counts = self.document()
-        doubtful = len({each.file for each in self.findings if each.file})
+        doubtful = {each.file for each in self.findings if each.file and not each.is_of_quality}
+        flagged = {each.file for each in self.findings if each.is_of_quality} - doubtful
         missing = sum(each.kind == "missing" for each in self.findings)
         return (
-            f"Of {counts['recordings']:,} recording(s) of {counts['participants']:,} participant(s), {doubtful:,} are "
-            f"doubtful. {missing:,} more are missing, and {len(counts['excluded']):,} are excluded."
+            f"{counts['recordings']:,} recording(s) of {counts['participants']:,} participant(s) are in use. "
+            f"Doubtful: {len(doubtful):,}. With only a quality flag: {len(flagged):,}. Missing: {missing:,}. "
+            f"Excluded: {len(counts['excluded']):,}."
         )
 
 

@@ -33,9 +33,11 @@ class Cell:
 
     @property
     def state(self) -> str:
-        """doubtful, missing, excluded, unchecked, kept or fine."""
+        """doubtful, flagged, missing, excluded, unchecked, kept or fine."""
+        if self.doubts:
+            return "flagged" if self.doubts[0].is_of_quality else "doubtful"
         if self.findings:
-            return "doubtful" if self.doubts else "missing"
+            return "missing"
         if all(file.exclusion for file in self.files):
             return "excluded"
         return "unchecked" if not self.is_checked else "kept" if self.kept else "fine"

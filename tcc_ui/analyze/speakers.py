@@ -7,7 +7,7 @@ import streamlit as st
 
 from tcc_core.audio import speakers
 from tcc_core.progress import Progress
-from tcc_core.records.recordings import INTERVIEW, Turn, Turns
+from tcc_core.records.recordings import Turn, Turns
 from tcc_core.turns.writing import RTTM_LIMIT, to_rttm, to_textgrid
 from tcc_ui import background, frame, once, voices
 from tcc_ui.analyze.shelf import Shelf, Take
@@ -57,9 +57,7 @@ def show_voices(shelf: Shelf, take: Take) -> None:
         with st.container(border=True), frame.guarded():
             _confirmed(shelf, take, confirmed)
         return
-    part = take.selection
-    is_interview = part.task == INTERVIEW and not (part.channel or part.is_one_voice)
-    if not (take.two_voices or take.asks_for_voices or is_interview) or part.turns or not take.is_speech:
+    if not (take.two_voices or take.asks_for_voices) or take.selection.turns or not take.is_speech:
         return
     with st.container(border=True), frame.guarded():
         found = _FOUND.get(take.two_voices or "", "")

@@ -4,6 +4,7 @@ from pathlib import PurePosixPath
 
 import numpy as np
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from tcc_core.audio.recording import load_recording
 from tcc_core.audio.waveform import RATE_HZ
@@ -53,7 +54,8 @@ def _play(sound: np.ndarray | str) -> None:
         show.sound(sound)
 
 
-def _listen(cohort: Cohort, visit: Visit, file: AudioFile) -> None:
+def _listen(cohort: Cohort, visit: Visit, file: AudioFile) -> DeltaGenerator:
+    """Returns the column of the recording itself."""
     own = [(each, other) for each in cohort.visits if each.participant == visit.participant for other in each.files]
     others = sorted((pair for pair in own if pair[1] is not file), key=lambda pair: pair[1].task != file.task)
     others = others[:_MOST_OTHERS]
@@ -64,7 +66,7 @@ def _listen(cohort: Cohort, visit: Visit, file: AudioFile) -> None:
 
     inputs = cohort.root, file.model_dump_json(), tuple(other.model_dump_json() for _, other in others)
     sound, *beside = background.latest("review-sound", inputs, load)
-    left, right = st.columns(2, gap="large")
+    left, right = st.columns([3, 2], gap="large")
     with left:
         is_cut = file.stats is not None and file.stats.duration_s > _OWN_S
         st.markdown(f"**This recording**: {plain(_short_name(file))}" + (", its first 5 minutes" if is_cut else ""))
@@ -74,6 +76,7 @@ def _listen(cohort: Cohort, visit: Visit, file: AudioFile) -> None:
         for (each, other), its_sound in zip(others, beside, strict=True):
             st.caption(plain(", ".join(filter(None, [each.visit, other.task, other.exclusion and "excluded"]))))
             _play(its_sound)
+    return left
 
 
 def _decided(name: str) -> list[int]:
@@ -192,5 +195,6 @@ def show_cell(review: Review, cell: Cell) -> None:
         )
         show.notices([file.exclusion and f"Excluded, because: {file.exclusion}", *notes])
     with st.container():
-        _listen(review.cohort, visit, file)
-    _decide(review, visit, file, bool(doubts))
+        own_column = _listen(review.cohort, visit, file)
+    with own_column, frame.guarded():
+        _decide(review, visit, file, bool(doubts))

@@ -27,7 +27,8 @@ def _text(cell: Cell | None) -> str:
     if cell is None:
         return ""
     if cell.doubts:
-        return f"⚠ {cell.doubts[0].title}" + (f" +{len(cell.doubts) - 1}" if len(cell.doubts) > 1 else "")
+        more = f" +{len(cell.doubts) - 1}" if len(cell.doubts) > 1 else ""
+        return f"{'⚠' if cell.state == 'doubtful' else '✓'} {cell.doubts[0].title}{more}"
     return _WORDS[cell.state]
 
 
@@ -57,8 +58,8 @@ def _choose(grid: Grid, chooser: str) -> Cell | None:
     """The same choice as a click on the grid, for the keyboard, and to go through the doubts in turn."""
     by_gravity = sorted(grid.cells.values(), key=lambda cell: cell.findings[0].rank if cell.findings else 99)
     cells = {cell.place: cell for cell in by_gravity}
-    if st.session_state.get(chooser) not in cells:
-        st.session_state[chooser] = None
+    # Setting it anew also makes the browser show its present title.
+    st.session_state[chooser] = st.session_state.get(chooser) if st.session_state.get(chooser) in cells else None
 
     def title(place: Place) -> str:
         return f"{', '.join(filter(None, place))}: {_text(cells[place])}"

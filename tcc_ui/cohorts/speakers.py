@@ -12,6 +12,7 @@ from tcc_core.cohorts.undoing import undo
 from tcc_core.progress import Progress
 from tcc_core.records.cohorts import Cohort
 from tcc_core.records.importing import Correction
+from tcc_core.records.recordings import AudioFile, Turn
 from tcc_ui import background, cohort_jobs, frame, once, show, stored, voices
 from tcc_ui.text import plain
 
@@ -63,6 +64,14 @@ def _certainty(question: "voice_review.Question") -> str:
     return f"{count}. {voices.title(question.suggestion)} is suggested."
 
 
+def _key(cohort: Cohort, file: AudioFile) -> str:
+    return f"{cohort.name}-{file.number}-{file.sound_key}"
+
+
+def _marks(cohort: Cohort, file: AudioFile) -> list[Turn]:
+    return st.session_state.setdefault(f"marks-{_key(cohort, file)}", [])
+
+
 def _split(cohort: Cohort, question: "voice_review.Question") -> voices.Split:
     from tcc_core.audio import speakers
     from tcc_core.cohorts import proposals
@@ -84,8 +93,7 @@ def _ask(cohort: Cohort, question: "voice_review.Question") -> None:
         st.caption("The other voice is like the interviewer of recordings that are confirmed.")
     elif suggestion:
         st.caption("The suggested voice is heard least in other people's recordings, and most in this person's own.")
-    key = f"{cohort.name}-{file.number}-{file.sound_key}"
-    proposal, chosen = voices.choose(split, st.session_state.setdefault(f"marks-{key}", []), key, suggestion)
+    proposal, chosen = voices.choose(split, _marks(cohort, file), _key(cohort, file), suggestion)
     if chosen:
         _answer(cohort.name, [dataclasses.replace(question, proposal=proposal).answer(chosen)])
     if once.button("It is one person", (cohort.name, file.number), help="Keeps the whole recording."):
@@ -133,7 +141,7 @@ def show_voices(cohort: Cohort) -> None:
         f"**{len(found.questions)}** recording(s) seem to hold two voices, and wait for you. {found.confirmed} are "
         f"confirmed, {len(found.single)} seem to hold one voice, and {found.unsearched} have not been searched."
     )
-    clear = [each for each in found.questions if each.is_clear]
+    clear = [each for each in found.questions if each.is_clear and not _marks(cohort, each.file)]
     with st.container(horizontal=True):
         if found.unsearched:
             st.button(

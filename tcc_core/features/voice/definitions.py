@@ -61,39 +61,6 @@ MEASURES = {
             "The share of the person's own turns that is pauses.",
             "speech",
         ),
-        Measure(
-            "response_latency_s",
-            "Delay in answering",
-            "s",
-            2,
-            "The median time from another speaker's turn to the person's.",
-            "speech",
-        ),
-        Measure("f0_median_hz", "Pitch", "Hz", 0, "How high the voice is: the median fundamental frequency."),
-        Measure(
-            "f0_sd_st", "Pitch variation", "semitones", 2, "How much the pitch moves. A monotone voice has little."
-        ),
-        Measure(
-            "intensity_sd_db", "Loudness variation", "dB", 1, "How much the loudness moves while the voice sounds."
-        ),
-        Measure(
-            "cpps_db", "Voice clarity, CPPS", "dB", 1, "Smoothed cepstral peak prominence. A breathy voice has less."
-        ),
-        Measure("hnr_db", "Harmonics to noise", "dB", 1, "Tone against noise in the voice. A hoarse voice has less."),
-        Measure(
-            "alpha_ratio_db",
-            "Brightness, alpha ratio",
-            "dB",
-            1,
-            "Energy above 1 kHz against that below. A soft voice has less.",
-        ),
-        Measure("f1_hz", "First formant", "Hz", 0, "A resonance that rises as the jaw opens."),
-        Measure("f2_hz", "Second formant", "Hz", 0, "A resonance that rises as the tongue moves forward."),
-        Measure("jitter_percent", "Jitter", "%", 2, "How much one vibration's length differs from the next.", "vowel"),
-        Measure(
-            "shimmer_percent", "Shimmer", "%", 2, "How much one vibration's strength differs from the next.", "vowel"
-        ),
-        Measure("phonation_s", "Phonation time", "s", 1, "The longest time for which the vowel was held.", "vowel"),
         Measure("pause_sd_s", "Pause variability", "s", 2, "The standard deviation of the pauses' lengths.", "speech"),
         Measure(
             "pause_total_s",
@@ -114,6 +81,21 @@ MEASURES = {
             is_total=True,
         ),
         Measure(
+            "response_latency_s",
+            "Delay in answering",
+            "s",
+            2,
+            "The median time from another speaker's turn to the person's.",
+            "speech",
+        ),
+        Measure("f0_median_hz", "Pitch", "Hz", 0, "How high the voice is: the median fundamental frequency."),
+        Measure(
+            "f0_sd_st", "Pitch variation", "semitones", 2, "How much the pitch moves. A monotone voice has little."
+        ),
+        Measure(
+            "intensity_sd_db", "Loudness variation", "dB", 1, "How much the loudness moves while the voice sounds."
+        ),
+        Measure(
             "speech_level_db",
             "Level (depends on gain)",
             "dBFS",
@@ -121,6 +103,24 @@ MEASURES = {
             "How loud the voice is in the file. Compare it only where the microphone, its distance and its gain are "
             "the same.",
         ),
+        Measure(
+            "cpps_db", "Voice clarity, CPPS", "dB", 1, "Smoothed cepstral peak prominence. A breathy voice has less."
+        ),
+        Measure("hnr_db", "Harmonics to noise", "dB", 1, "Tone against noise in the voice. A hoarse voice has less."),
+        Measure(
+            "alpha_ratio_db",
+            "Brightness, alpha ratio",
+            "dB",
+            1,
+            "Energy above 1 kHz against that below. A soft voice has less.",
+        ),
+        Measure("f1_hz", "First formant", "Hz", 0, "A resonance that rises as the jaw opens."),
+        Measure("f2_hz", "Second formant", "Hz", 0, "A resonance that rises as the tongue moves forward."),
+        Measure("jitter_percent", "Jitter", "%", 2, "How much one vibration's length differs from the next.", "vowel"),
+        Measure(
+            "shimmer_percent", "Shimmer", "%", 2, "How much one vibration's strength differs from the next.", "vowel"
+        ),
+        Measure("phonation_s", "Phonation time", "s", 1, "The longest time for which the vowel was held.", "vowel"),
     ]
 }
 FLAGS = {
