@@ -25,8 +25,9 @@ with frame.page("TCC Workbench"):
 
     st.subheader("What is known", anchor=False)
     st.markdown(
-        "**The voice measures** (rate, pauses, pitch and voice quality) are made with Praat and were checked on sounds "
-        "whose values we know, but none has a normal range or says anything of one person."
+        "**The voice measures** (rate, pauses, pitch and voice quality) were checked on sounds whose values we know, "
+        "and are left empty where a recording's faults spoil them. But none has a normal range or says "
+        "anything of one person."
     )
     with frame.guarded():
         people, site = (stored.metrics(f"acted-tcc-kernel-{test}")["ua"] for test in ("speaker", "site"))

@@ -24,7 +24,8 @@ from tcc_core.records.recordings import VOWEL, AudioFile
 from tcc_core.records.visits import Visit
 from tcc_core.review import comparing
 from tcc_core.review.comparing import Sketched
-from tcc_core.review.sketches import Sketch, sketch_of
+from tcc_core.review.sketches import Sketch
+from tcc_core.review.sketching import sketch_of
 from tests import disturbances as d
 from tests.speech import RATE, dialogue, vowel, wav
 

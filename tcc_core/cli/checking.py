@@ -21,6 +21,7 @@ def check(
 ) -> None:
     """Look for missing recordings, another person's voice, a wrong task, retakes and poor sound. It shows no scores."""
     from tcc_core.review.decisions import Decision, check_cohort
+    from tcc_core.review.findings import short_name
     from tcc_core.storage import cohort_store
 
     stored = cohort_store.load(cohort)
@@ -32,7 +33,7 @@ def check(
     if as_json:
         terminal.emit(review.document())
         return
-    if rows := [(f.participant, f.visit, f.task, f.file or "", f.kind, f.text) for f in review.findings]:
+    if rows := [(f.participant, f.visit, f.task, short_name(f.file or ""), f.kind, f.text) for f in review.findings]:
         terminal.table(["Participant", "Visit", "Task", "File", "Kind", "What was found"], rows)
     terminal.say(review.summary())
     if any(each.file for each in review.findings):

@@ -76,9 +76,10 @@ def cohort_line(cohort: "Cohort") -> str:
             f"{cohort.name}: {summary['all_participants']} participants, {summary['all_visits']} visits, "
             f"none yet with {'a recording and a label' if cohort.labels else 'a recording'}."
         )
+    by_hand = sum(bool(file.exclusion) for visit in cohort.visits for file in visit.files)
     return (
         f"{cohort.name}: {summary['participants']} participants, {summary['visits']} visits{positives}, "
-        f"{summary['files']} files, {len(cohort.excluded)} exclusions."
+        f"{summary['files']} files, {len(cohort.excluded) + by_hand} exclusions."
     )
 
 

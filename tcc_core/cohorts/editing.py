@@ -21,7 +21,10 @@ def _check_move(cohort: Cohort, visit: Visit, correction: Correction) -> None:
         check_spellings(cohort.but(visits=others), [*others, visit.at(place)])
     there = next((each for each in others if each.id == place), None)
     if there and correction.file in [file.name for file in there.files]:
-        raise TccError(f"The cohort's {there.name} has {correction.file} already.")
+        raise TccError(
+            f"The cohort's {there.name} has {correction.file} already. If two people share it and are mixed up, "
+            "correct their channels or turns in the source, and add that again."
+        )
     if there and correction.file is None:
         has_other_class = None not in (visit.label, there.label) and visit.label != there.label
         if has_other_class or any(there.scores.get(name, total) != total for name, total in visit.scores.items()):
@@ -74,7 +77,10 @@ def screened(cohort: Cohort) -> Cohort:
     screening = Screening(cohort)
     visits = [screening.visit(visit) for visit in cohort.visits]
     if screening.excluded:
-        raise TccError(f"Nothing was changed: {screening.excluded[0].reason}")
+        item, reason = screening.excluded[0].item, screening.excluded[0].reason
+        raise TccError(
+            f"Nothing was changed: {reason}" if item in reason else f"Nothing was changed, because of {item}: {reason}"
+        )
     return cohort.but(visits=visits)
 
 

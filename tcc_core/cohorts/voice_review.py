@@ -8,13 +8,14 @@ import numpy as np
 from tcc_core.audio import speakers
 from tcc_core.audio.speakers import Proposal
 from tcc_core.cohorts import proposals
+from tcc_core.limits import SHORTEST_S
 from tcc_core.records.cohorts import Cohort
 from tcc_core.records.importing import Correction
 from tcc_core.records.recordings import AudioFile
 from tcc_core.records.visits import Visit
 
 _NEAREST_PEOPLE = 2
-_CLEAR_LEAD = 0.2
+_CLEAR_LEAD, _LEAST_SHARE = 0.2, 0.05
 Heard = Mapping[str, Sequence[Proposal]]
 """Every searched recording, by its participant."""
 
@@ -28,8 +29,14 @@ class Question:
     """The voice that the cohort points to as the participant, if it clearly points to one."""
 
     @property
+    def is_balanced(self) -> bool:
+        """A forced split of one voice leaves a scrap, which is like nobody else in the cohort."""
+        seconds = [self.proposal.seconds_of(voice) for voice in self.proposal.voices]
+        return min(seconds) >= max(SHORTEST_S, _LEAST_SHARE * sum(seconds))
+
+    @property
     def is_clear(self) -> bool:
-        return self.suggestion is not None and self.proposal.distance >= speakers.DISTINCT
+        return self.suggestion is not None and self.is_balanced and self.proposal.distance >= speakers.DISTINCT
 
     def answer(self, participant: str | None) -> Correction:
         """With None, the recording has one voice after all."""
@@ -80,6 +87,8 @@ class Voices:
     def participant_in(self, participant: str, proposal: Proposal) -> str | None:
         if proposal.interviewer:
             return other_than_interviewer(proposal)
+        if min(map(proposal.seconds_of, proposal.voices)) < SHORTEST_S:
+            return None
         merits = {voice: self._merit(self._people[participant], proposal, voice) for voice in proposal.voices}
         best, second, *_ = sorted(merits, key=merits.__getitem__, reverse=True)
         return best if merits[best] - merits[second] >= _CLEAR_LEAD else None

@@ -3,16 +3,18 @@
 import re
 from collections.abc import Collection
 from pathlib import PurePosixPath
+from typing import Any
 
 from tcc_core import workspace
 from tcc_core.audio.folders import AUDIO_SUFFIXES
 from tcc_core.cohorts import forgetting, history, identity
 from tcc_core.cohorts.forgetting import Traces
 from tcc_core.names import id_key, look_alike
-from tcc_core.records.cohorts import Cohort, Exclusion, Withdrawn
+from tcc_core.records.cohorts import Cohort, Entry, Exclusion, Withdrawn
 from tcc_core.records.recordings import AudioFile
 from tcc_core.records.visits import Visit
 
+_ERASED_REASON = "The reason named somebody who was erased."
 ERASED = Exclusion(item="an erased participant", reason="This person was erased from the cohort.")
 
 
@@ -119,6 +121,27 @@ class Scrubber:
             return True
         return self.names_them(exclusion.reason if is_file else f"{exclusion.item}: {exclusion.reason}")
 
+    def _reason(self, value: Any) -> Any:
+        """One that was typed, several by their kinds, or none."""
+        if isinstance(value, dict):
+            return {kind: self._reason(text) for kind, text in value.items()}
+        return _ERASED_REASON if value and self.names_them(value) else value
+
+    def _entry(self, entry: Entry) -> Entry:
+        if not entry.file or entry.field not in ("exclusion", "review"):
+            return entry
+        reasons = {"old": self._reason(entry.old), "new": self._reason(entry.new)}
+        return entry.but(**reasons, reversal=entry.reversal and entry.reversal.but(**reasons))
+
+    def without_reasons(self, cohort: Cohort) -> Cohort:
+        """Why somebody else's recording was excluded, kept or moved may name them. The decision stays."""
+
+        def of_file(file: AudioFile) -> AudioFile:
+            return file.but(exclusion=self._reason(file.exclusion), review=self._reason(file.review))
+
+        visits = [visit.with_files(list(map(of_file, visit.files))) for visit in cohort.visits]
+        return cohort.but(visits=visits, history=list(map(self._entry, cohort.history)))
+
     def scrubbed(self, cohort: Cohort) -> Cohort:
         if not cohort.withdrawn:
             return cohort
@@ -140,7 +163,8 @@ def withdraw(cohort: Cohort, participant: str) -> Cohort:
     if traces.visits or not is_barred(cohort, participant):  # otherwise an interrupted erasure is being finished
         note = f"One participant was erased on {workspace.now()[:10]}."
         kept = kept.but(withdrawn=kept.withdrawn + _entries(cohort, participant, traces), notes=[*kept.notes, note])
-    return Scrubber(kept, traces.file_names, traces.visit_names).scrubbed(kept)
+    scrubber = Scrubber(kept, traces.file_names, traces.visit_names)
+    return scrubber.without_reasons(scrubber.scrubbed(kept))
 
 
 def has_erased_audio(cohort: Cohort, visit: Visit) -> bool:

@@ -56,7 +56,7 @@ class Worker:
         from tcc_core.cohorts.proposals import search_cohort
         from tcc_core.features.voice.cohorts import measure_waiting
         from tcc_core.inference.scorer import ValidationOptions
-        from tcc_core.review.sketches import sketch_cohort
+        from tcc_core.review.sketching import sketch_cohort
         from tcc_core.training import reproduce
         from tcc_core.training.scheduling import ExecutionOptions
 

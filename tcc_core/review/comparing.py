@@ -30,7 +30,8 @@ class Sketched:
 
     @property
     def may_hold_two(self) -> bool:
-        is_proposed = self.file.turns is not None and not self.file.turns_in_use
+        # An interview has proposed turns whatever it holds.
+        is_proposed = self.file.turns is not None and not self.file.turns_in_use and self.file.task != INTERVIEW
         return not self.file.needs_no_turns and (self.sketch.second_voice is not None or is_proposed)
 
     @property

@@ -1,19 +1,20 @@
 """Keeping, reassigning or excluding a recording. Each is a correction, with its reason in the cohort's history."""
 
 from dataclasses import dataclass
-from pathlib import PurePosixPath
 
 from tcc_core import names
 from tcc_core.cohorts.editing import correct
 from tcc_core.cohorts.lookup import find_task, typed_visit
 from tcc_core.cohorts.tasks import task_name
+from tcc_core.cohorts.visit_order import visit_names
 from tcc_core.errors import TccError
 from tcc_core.progress import Progress, silent
 from tcc_core.records.cohorts import Cohort
 from tcc_core.records.importing import Correction
 from tcc_core.records.recordings import AudioFile
 from tcc_core.records.visits import Visit
-from tcc_core.review.findings import Review, review_cohort
+from tcc_core.review.findings import Review, review_cohort, short_name
+from tcc_core.study.table_parts import occasion
 
 REASSIGNED = "reassigned"
 """Under this, a recording's `review` keeps why it was moved."""
@@ -34,9 +35,7 @@ def keeping(review: Review, visit: Visit, file: AudioFile, reason: str | None) -
     reason = _reason(reason)
     if file.exclusion:
         return _about(visit, file, exclusion="", review=file.review | {"taken back": reason})
-    kinds = [
-        each.kind for each in review.findings if (each.participant, each.visit, each.file) == (*visit.id, file.name)
-    ]
+    kinds = [each.kind for each in review.findings if each.sound == (*visit.id, file.name)]
     if not kinds:
         raise TccError(f"Nothing was changed, since there is no open doubt about {file.name}.")
     return _about(visit, file, review=file.review | dict.fromkeys(kinds, reason))
@@ -48,17 +47,32 @@ def excluding(visit: Visit, file: AudioFile, reason: str | None) -> Correction:
     return _about(visit, file, exclusion=_reason(reason))
 
 
+def possible_visits(cohort: Cohort, participant: str) -> tuple[list[str], list[str]]:
+    """Their own, and the study's named ones that they lack. Somebody else's date is no visit of theirs."""
+    own = [visit.visit for visit in cohort.visits if visit.participant == participant]
+    named = {occasion(visit) for visit in cohort.visits}
+    return own, [name for name in visit_names(cohort) if name in named and name not in own]
+
+
+def _visit_of(cohort: Cohort, participant: str, typed: str | None, present: str) -> str:
+    """A visit that they lack has no scores, so it is made only when it is named."""
+    own, lacking = possible_visits(cohort, participant)
+    name = present if typed is None else typed_visit(own + lacking, typed)
+    if name not in own and (typed is None or name not in lacking):
+        raise TccError(f"Participant {participant} has no visit “{name}”. Name one: {', '.join(own)}", "--visit NAME")
+    return name
+
+
 def reassigning(
     cohort: Cohort, visit: Visit, file: AudioFile, to: tuple[str | None, str | None, str | None], reason: str | None
 ) -> Correction:
-    """`to` is the participant, visit and task, or None for one that stays. The cohort must have the first two."""
+    """`to` is the participant, visit and task, or None for one that stays. An excluded recording stays excluded."""
     participant, name, task = to
     by_key = {names.id_key(each): each for each in cohort.participants}
     if participant is not None and names.id_key(participant) not in by_key:
         raise TccError(f"Cohort {cohort.name} has no participant “{participant}”.")
     participant = visit.participant if participant is None else by_key[names.id_key(participant)]
-    known = [each.visit for each in cohort.visits]
-    name = visit.visit if name is None else names.resolve(typed_visit(known, name), list(dict.fromkeys(known)), "visit")
+    name = _visit_of(cohort, participant, name, visit.visit)
     task = file.task if task is None else find_task(task, cohort.tasks) or task_name(task)
     if (participant, name, task) == (*visit.id, file.task):
         raise TccError("Nothing was changed: name another participant, visit or task", "--participant, --visit, --task")
@@ -68,7 +82,6 @@ def reassigning(
         new_participant=None if participant == visit.participant else participant,
         new_visit=None if name == visit.visit else name,
         task=None if task == file.task else task,
-        exclusion="" if file.exclusion else None,
         review={REASSIGNED: _reason(reason)},
     )
 
@@ -78,12 +91,19 @@ def find_recording(cohort: Cohort, typed: str) -> tuple[Visit, AudioFile]:
     every = [(visit, file) for visit in cohort.visits for file in visit.files]
     name = typed.replace("\\", "/")
     found = [each for each in every if each[1].name == name]
-    found = found or [each for each in every if PurePosixPath(each[1].name).name == name]
+    found = found or [each for each in every if short_name(each[1].name) == name]
+    if (
+        any(said.is_refused and name in (said.name, short_name(said.name)) for said in cohort.source_files)
+        and not found
+    ):
+        raise TccError(f"{typed} was never imported, so it reaches no analysis. Correct the source to take it in.")
     if not found:
         raise TccError(f"Cohort {cohort.name} has no recording “{typed}”. Name it as the findings do.")
     if len(found) > 1:
         choices = " or ".join(f"{file.name} ({visit.name})" for visit, file in found[:2])
-        raise TccError(f"“{typed}” could be {choices}. Give its whole name, or decide on the Cohorts page.")
+        is_shared = len({file.name for _, file in found}) == 1
+        advice = "Decide on the Cohorts page." if is_shared else "Give its whole name."
+        raise TccError(f"“{typed}” could be {choices}. {advice}")
     return found[0]
 
 

@@ -3,20 +3,21 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict, dataclass
+from pathlib import PurePosixPath
 from typing import Any
 
 from tcc_core.audio import sources
 from tcc_core.audio.recording import SOUNDS_LIKE_SPEECH, SOUNDS_LIKE_VOWEL
 from tcc_core.cohorts.visit_order import visit_names
 from tcc_core.features.overwritten import overwritten_files
-from tcc_core.features.voice.trust import LITTLE_SPEECH_S
+from tcc_core.features.voice.definitions import LITTLE_SPEECH_S
 from tcc_core.progress import Progress, silent
 from tcc_core.records.cohorts import Cohort
 from tcc_core.records.recordings import VOWEL, AudioFile
 from tcc_core.records.visits import Visit
 from tcc_core.review import comparing
 from tcc_core.review.comparing import Sketched
-from tcc_core.review.sketches import cached_sketch, sketch_cohort
+from tcc_core.review.sketches import cached_sketch
 from tcc_core.study.table_parts import occasion
 
 KINDS = {
@@ -53,8 +54,18 @@ class Finding:
     def rank(self) -> float:
         return list(KINDS).index(self.kind) if self.kind in KINDS else len(KINDS) - 1.5
 
+    @property
+    def sound(self) -> tuple[str, str, str | None]:
+        """Two people may share one file, each with a channel or with turns."""
+        return self.participant, self.visit, self.file
+
     def document(self) -> dict[str, Any]:
         return asdict(self) | {"task": self.task or None}
+
+
+def short_name(name: str) -> str:
+    """Without its folder, which may be named after an arm or a class."""
+    return PurePosixPath(name).name
 
 
 def _about(visit: Visit, file: AudioFile, kind: str, text: str) -> Finding:
@@ -86,8 +97,8 @@ class Review:
 
     def summary(self) -> str:
         counts = self.document()
-        doubtful = {each.file for each in self.findings if each.file and not each.is_of_quality}
-        flagged = {each.file for each in self.findings if each.is_of_quality} - doubtful
+        doubtful = {each.sound for each in self.findings if each.file and not each.is_of_quality}
+        flagged = {each.sound for each in self.findings if each.is_of_quality} - doubtful
         missing = sum(each.kind == "missing" for each in self.findings)
         return (
             f"{counts['recordings']:,} recording(s) of {counts['participants']:,} participant(s) are in use. "
@@ -115,6 +126,7 @@ def _refused(cohort: Cohort) -> Iterator[Finding]:
             listed = next((each.reason for each in cohort.excluded if each.item.startswith(said.name)), None)
             fault = said.fault or listed or f"{said.name} could not be used."
             kind = "wrong_task" if fault.endswith((SOUNDS_LIKE_SPEECH, SOUNDS_LIKE_VOWEL)) else "unreadable"
+            fault = fault.replace(said.name, short_name(said.name))
             text = f"It was not imported. {fault} Correct the source, and add it to the cohort again."
             yield Finding(*visit.id, str(said.selection.get("task") or ""), said.name, kind, text)
 
@@ -144,12 +156,15 @@ def _unreadable(cohort: Cohort) -> dict[str, str]:
     return moved | dict.fromkeys(overwritten_files(cohort), overwritten)
 
 
-def _extra_files(cohort: Cohort) -> Iterator[Finding]:
-    """A task's files at one visit are measured as one. Where most visits have one file, a second may be a retake."""
+def _extra_files(cohort: Cohort, strangers: set[int]) -> Iterator[Finding]:
+    """A task's files at one visit are measured as one. Where most visits have one file, a second may be a retake.
+
+    Beside somebody else's recording it is none: `strangers` has the numbers of those.
+    """
     parts = [(visit, task, visit.of_task(task).files) for visit in cohort.visits for task in visit.tasks]
     single, every = Counter(task for _, task, files in parts if len(files) == 1), Counter(task for _, task, _ in parts)
     for visit, task, files in parts:
-        if len(files) > 1 and 2 * single[task] >= every[task]:
+        if len(files) > 1 and 2 * single[task] >= every[task] and strangers.isdisjoint(file.number for file in files):
             text = (
                 f"This visit has {len(files)} recordings of the task, where most have one. They are measured as one: "
                 "if this shorter one is a false start, exclude it."
@@ -182,11 +197,12 @@ def _of_one(each: Sketched) -> Iterator[Finding]:
     yield from (_about(visit, file, kind, text) for kind, text in reasons.items())
 
 
-def _doubts(recordings: Sequence[Sketched]) -> Iterator[Finding]:
+def _doubts(cohort: Cohort, recordings: Sequence[Sketched]) -> Iterator[Finding]:
     strangers = comparing.other_people(recordings)
     setups = comparing.other_setups([each for each in recordings if each not in strangers])
     for kind, found in (("other_person", strangers), ("other_setup", setups)):
         yield from (_about(each.visit, each.file, kind, text) for each, text in found.items())
+    yield from _extra_files(cohort, {each.file.number for each in strangers})
     yield from _restarts(recordings)
     for each in recordings:
         yield from _of_one(each)
@@ -195,7 +211,7 @@ def _doubts(recordings: Sequence[Sketched]) -> Iterator[Finding]:
 def stored_review(cohort: Cohort, faults: Sequence[str] = ()) -> Review:
     """From what the cache has. `faults` are the reasons why some files could not be opened."""
     unreadable, recordings, unchecked = _unreadable(cohort), [], set()
-    found = [*_refused(cohort), *_missing(cohort), *_extra_files(cohort)]
+    found = [*_refused(cohort), *_missing(cohort)]
     for visit in cohort.visits:
         for file in visit.files_in_use:
             if file.name in unreadable:
@@ -203,13 +219,15 @@ def stored_review(cohort: Cohort, faults: Sequence[str] = ()) -> Review:
             elif sketch := cached_sketch(file):
                 recordings.append(Sketched(visit, file, sketch))
             elif fault := next((fault for fault in faults if file.name in fault), None):
-                found.append(_about(visit, file, "unreadable", fault))
+                found.append(_about(visit, file, "unreadable", fault.replace(file.name, short_name(file.name))))
             else:
                 unchecked.add(file.name)
-    reasons = {(*visit.id, file.name): file.review for visit in cohort.visits for file in visit.files}
+    reasons: dict[object, dict[str, str]] = {
+        (*visit.id, file.name): file.review for visit in cohort.visits for file in visit.files
+    }
     open_findings, kept = [], []
-    for each in sorted([*found, *_doubts(recordings)], key=lambda each: (each.rank, each.participant)):
-        if reason := reasons.get((each.participant, each.visit, each.file or ""), {}).get(each.kind):
+    for each in sorted([*found, *_doubts(cohort, recordings)], key=lambda each: (each.rank, each.participant)):
+        if reason := reasons.get(each.sound, {}).get(each.kind):
             kept.append((each, reason))
         else:
             open_findings.append(each)
@@ -217,4 +235,6 @@ def stored_review(cohort: Cohort, faults: Sequence[str] = ()) -> Review:
 
 
 def review_cohort(cohort: Cohort, progress: Progress = silent) -> Review:
+    from tcc_core.review.sketching import sketch_cohort  # it loads torch
+
     return stored_review(cohort, sketch_cohort(cohort, progress))

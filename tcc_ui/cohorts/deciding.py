@@ -1,16 +1,14 @@
 """Hearing a recording beside the same person's others, and keeping, reassigning or excluding it."""
 
-from pathlib import PurePosixPath
-
 import numpy as np
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
+from tcc_core.audio import sources
 from tcc_core.audio.recording import load_recording
 from tcc_core.audio.waveform import RATE_HZ
 from tcc_core.cohorts.editing import correct
 from tcc_core.cohorts.undoing import undo, undoable
-from tcc_core.cohorts.visit_order import visit_names
 from tcc_core.errors import TccError
 from tcc_core.progress import Progress
 from tcc_core.records.cohorts import Cohort
@@ -18,9 +16,8 @@ from tcc_core.records.importing import Correction
 from tcc_core.records.recordings import TASKS, AudioFile
 from tcc_core.records.visits import Visit
 from tcc_core.review import decisions
-from tcc_core.review.findings import Review
+from tcc_core.review.findings import Review, short_name
 from tcc_core.review.grid import Cell
-from tcc_core.review.sketches import sketch_cohort
 from tcc_ui import background, frame, once, show
 from tcc_ui.text import plain
 
@@ -28,9 +25,8 @@ _OWN_S, _OTHER_S, _MOST_OTHERS = 300, 30, 4
 _WORK = "deciding"
 
 
-def _short_name(file: AudioFile) -> str:
-    """A folder may be named after an arm or a class."""
-    return PurePosixPath(file.name).name
+def _without_folder(text: str, file: AudioFile) -> str:
+    return text.replace(file.name, short_name(file.name))
 
 
 def _sound(cohort: Cohort, file: AudioFile, most_s: int, is_whole: bool) -> np.ndarray | str:
@@ -38,7 +34,7 @@ def _sound(cohort: Cohort, file: AudioFile, most_s: int, is_whole: bool) -> np.n
     try:
         recording = load_recording(cohort, file)
     except TccError as error:
-        return str(error)
+        return _without_folder(str(error), file) if sources.location(cohort, file).exists() else "Its file has moved."
     left, parts = most_s * RATE_HZ, []
     for start, stop in [(0, len(recording.wave))] if is_whole else recording.speech:
         if left > 0:
@@ -69,7 +65,7 @@ def _listen(cohort: Cohort, visit: Visit, file: AudioFile) -> DeltaGenerator:
     left, right = st.columns([3, 2], gap="large")
     with left:
         is_cut = file.stats is not None and file.stats.duration_s > _OWN_S
-        st.markdown(f"**This recording**: {plain(_short_name(file))}" + (", its first 5 minutes" if is_cut else ""))
+        st.markdown(f"**This recording**: {plain(short_name(file.name))}" + (", its first 5 minutes" if is_cut else ""))
         _play(sound)
     with right:
         st.markdown("**This person's others**" if others else "This person has no other recording.")
@@ -84,14 +80,24 @@ def _decided(name: str) -> list[int]:
     return st.session_state.setdefault(f"review-decisions-{name}", [])
 
 
-def _store(name: str, correction: Correction, message: str) -> None:
+def _check_again(cohort: Cohort, name: str | None, progress: Progress) -> None:
+    """A recording that has a new task, or is back in use, may never have been checked as such."""
+    from tcc_core.review.sketching import sketch_cohort  # it loads torch
+
+    sketch_cohort(cohort, progress, only=name)
+
+
+def _store(name: str, file: AudioFile, correction: Correction, message: str) -> None:
     history = _decided(name)
 
     def store(progress: Progress) -> str:
         progress(0, "Saving the decision")
-        cohort = correct(name, [correction])
+        try:
+            cohort = correct(name, [correction])
+        except TccError as error:
+            raise TccError(_without_folder(error.sentence, file)) from None
         history.append(cohort.history[-1].change)
-        sketch_cohort(cohort, progress, only=correction.file)
+        _check_again(cohort, file.name, progress)
         return message
 
     st.session_state[_WORK] = background.Work(store).start()
@@ -102,7 +108,7 @@ def _undo(name: str, change: int) -> None:
     def work(progress: Progress) -> str:
         cohort = undo(name, change)
         for file in {entry.file for entry in cohort.history if entry.change == change and entry.file}:
-            sketch_cohort(cohort, progress, only=file)
+            _check_again(cohort, file, progress)
         return "Your last decision was taken back."
 
     st.session_state[_WORK] = background.Work(work).start()
@@ -111,8 +117,12 @@ def _undo(name: str, change: int) -> None:
 def offer_undo(cohort: Cohort) -> None:
     possible = undoable(cohort)
     if changes := [change for change in _decided(cohort.name) if change in possible]:
-        action = frame.callback(_undo, cohort.name, changes[-1])
-        once.button("Undo my last decision", (cohort.name, changes[-1]), icon=":material/undo:", on_click=action)
+        once.button(
+            "Undo my last decision",
+            (cohort.name, changes[-1]),
+            icon=":material/undo:",
+            on_click=frame.callback(_undo, cohort.name, changes[-1]),
+        )
 
 
 def finish_the_last() -> None:
@@ -127,22 +137,24 @@ def finish_the_last() -> None:
                 st.success(plain(work.value), icon=":material/check:")
 
 
-def _destination(cohort: Cohort, visit: Visit, file: AudioFile, key: str) -> tuple[str, str, str]:
-    people, visits, tasks = (
-        cohort.participants,
-        visit_names(cohort),
-        list(dict.fromkeys([file.task, *cohort.tasks, *TASKS])),
-    )
+def _destination(cohort: Cohort, visit: Visit, file: AudioFile, key: str) -> tuple[str, str | None, str]:
+    people, tasks = cohort.participants, list(dict.fromkeys([file.task, *cohort.tasks, *TASKS]))
     with st.container(horizontal=True):
-        return (
-            st.selectbox("It is of participant", people, people.index(visit.participant), key=f"to-whom-{key}"),
-            st.selectbox("At visit", visits, visits.index(visit.visit), key=f"to-visit-{key}"),
-            st.selectbox("Its task", tasks, format_func=lambda task: task or "None", key=f"to-task-{key}"),
+        participant = st.selectbox("It is of participant", people, people.index(visit.participant), key=f"whom-{key}")
+        own, lacking = decisions.possible_visits(cohort, participant)
+        name = st.selectbox(
+            "At visit",
+            own + lacking,
+            own.index(visit.visit) if visit.visit in own else None,
+            lambda name: name if name in own else f"{name} (new, without scores)",
+            key=f"to-visit-{key}-{participant}",
         )
+        task = st.selectbox("Its task", tasks, format_func=lambda task: task or "None", key=f"to-task-{key}")
+    return participant, name, task
 
 
 def _decide(review: Review, visit: Visit, file: AudioFile, is_doubtful: bool) -> None:
-    cohort, name = review.cohort, _short_name(file)
+    cohort, name = review.cohort, short_name(file.name)
     key = once.key("decision", (cohort.name, visit.id, file.model_dump_json())).removeprefix("once-")
     choices = ["Take it back in", "Reassign it"] if file.exclusion else ["Keep it", "Reassign it", "Exclude it"]
     choice = st.segmented_control(
@@ -156,11 +168,12 @@ def _decide(review: Review, visit: Visit, file: AudioFile, is_doubtful: bool) ->
         return
     if to:
         correction = decisions.reassigning(cohort, visit, file, to, reason)
-        _store(cohort.name, correction, f"{name} is now of {', '.join(filter(None, to))}.")
+        stays = " It stays excluded." if file.exclusion else ""
+        _store(cohort.name, file, correction, f"{name} is now of {', '.join(filter(None, to))}.{stays}")
     elif choice == "Exclude it":
-        _store(cohort.name, decisions.excluding(visit, file, reason), f"{name} is left out of every analysis.")
+        _store(cohort.name, file, decisions.excluding(visit, file, reason), f"{name} is left out of every analysis.")
     else:
-        _store(cohort.name, decisions.keeping(review, visit, file, reason), f"{name} is kept.")
+        _store(cohort.name, file, decisions.keeping(review, visit, file, reason), f"{name} is kept.")
 
 
 def _choose_file(cell: Cell) -> AudioFile:
@@ -171,7 +184,7 @@ def _choose_file(cell: Cell) -> AudioFile:
     chosen = st.selectbox(
         f"This visit has {len(files)} recordings of the task",
         files,
-        format_func=lambda name: _short_name(files[name]) + (" ⚠" if name in doubted else ""),
+        format_func=lambda name: short_name(name) + (" ⚠" if name in doubted else ""),
         key=f"reviewed-file-{cell.place}",
     )
     return files[chosen]

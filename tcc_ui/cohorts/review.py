@@ -7,7 +7,7 @@ from tcc_core.audio import sources
 from tcc_core.features.overwritten import overwritten_files
 from tcc_core.records.cohorts import Cohort
 from tcc_core.reporting.exports import to_csv
-from tcc_core.review.findings import Review, stored_review
+from tcc_core.review.findings import Review, short_name, stored_review
 from tcc_core.review.grid import Cell, Grid, grid_of
 from tcc_ui import cohort_jobs, frame, once, show, stored
 from tcc_ui.cohorts import deciding
@@ -32,9 +32,16 @@ def _text(cell: Cell | None) -> str:
     return _WORDS[cell.state]
 
 
+def _new_grid(chooser: str) -> None:
+    """A grid keeps its outlined cell, which would then not be the recording that is shown."""
+    st.session_state[f"{chooser}-grids"] = st.session_state.get(f"{chooser}-grids", 0) + 1
+
+
 def _draw(grid: Grid, chooser: str) -> None:
+    key = f"{chooser}-grid-{st.session_state.get(f'{chooser}-grids', 0)}"
+
     def choose_clicked() -> None:
-        for row, column in st.session_state[f"{chooser}-grid"].selection.cells:
+        for row, column in st.session_state[key].selection.cells:
             if column in names and (cell := rows[row][names.index(column)]):
                 st.session_state[chooser] = cell.place
 
@@ -48,7 +55,7 @@ def _draw(grid: Grid, chooser: str) -> None:
         table.style.apply(lambda _: pd.DataFrame(styles, table.index, names), axis=None),
         column_config={name: ", ".join(filter(None, column)) for name, column in zip(names, grid.columns, strict=True)},
         height=38 + 35 * min(len(rows), _MOST_ROWS),
-        key=f"{chooser}-grid",
+        key=key,
         on_select=frame.callback(choose_clicked),
         selection_mode="single-cell",
     )
@@ -65,7 +72,13 @@ def _choose(grid: Grid, chooser: str) -> Cell | None:
         return f"{', '.join(filter(None, place))}: {_text(cells[place])}"
 
     place = st.selectbox(
-        "Recording, the most doubtful first", cells, None, title, key=chooser, placeholder="Or click it in the grid"
+        "Recording, the most doubtful first",
+        cells,
+        None,
+        title,
+        key=chooser,
+        placeholder="Or click it in the grid",
+        on_change=frame.callback(_new_grid, chooser),
     )
     return cells.get(place) if place else None
 
@@ -76,8 +89,13 @@ def _offer_check(review: Review) -> None:
         f"**{len(review.unchecked):,}** recording(s) have yet to be checked. That takes about a second for each, is "
         "done once, and goes on if you leave this page."
     )
-    start = frame.callback(cohort_jobs.start, "check", name)
-    once.button("Check the recordings", name, type="primary", icon=":material/fact_check:", on_click=start)
+    once.button(
+        "Check the recordings",
+        name,
+        type="primary",
+        icon=":material/fact_check:",
+        on_click=frame.callback(cohort_jobs.start, "check", name),
+    )
 
 
 def show_review(cohort: Cohort) -> None:
@@ -111,7 +129,7 @@ def show_review(cohort: Cohort) -> None:
     with st.container(horizontal=True, vertical_alignment="bottom"):
         cell = _choose(grid, chooser)
         deciding.offer_undo(cohort)
-        findings = pd.DataFrame([each.document() for each in review.findings])
+        findings = pd.DataFrame([each.document() | {"file": short_name(each.file or "")} for each in review.findings])
         if review.findings:
             download("Findings (CSV)", lambda: to_csv(findings), f"{cohort.name}-findings.csv")
     if cell:

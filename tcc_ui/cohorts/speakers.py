@@ -58,6 +58,8 @@ def _certainty(question: "voice_review.Question") -> str:
         return "It seems to hold one voice."
     if question.proposal.distance < speakers.DISTINCT:
         return "The voices are alike: it may be one person."
+    if not question.is_balanced:
+        return "One of the voices says very little: it may be one person."
     count = "Two voices" if question.proposal.distance >= speakers.SURELY_DISTINCT else "There may be two voices"
     if question.suggestion is None:
         return f"{count}. The cohort gives no hint which is the participant."
@@ -138,8 +140,9 @@ def show_voices(cohort: Cohort) -> None:
     )
     cohort_jobs.show_problems(job)
     st.markdown(
-        f"**{len(found.questions)}** recording(s) seem to hold two voices, and wait for you. {found.confirmed} are "
-        f"confirmed, {len(found.single)} seem to hold one voice, and {found.unsearched} have not been searched."
+        f"**{len(found.questions)}** recording(s) seem to hold two voices or are interviews, and wait for you. "
+        f"{found.confirmed} are confirmed, {len(found.single)} seem to hold one voice, and {found.unsearched} have "
+        "not been searched."
     )
     clear = [each for each in found.questions if each.is_clear and not _marks(cohort, each.file)]
     with st.container(horizontal=True):

@@ -11,7 +11,7 @@ from tcc_core.features.voice import measuring
 from tcc_core.reporting import tables
 from tcc_core.review import findings, grid
 from tcc_core.storage import cohort_store, run_store
-from tests.review.planted import EXPECTED, make_trial, reading
+from tests.review.planted import EXPECTED, VISITS, make_trial, reading
 from tests.speech import RATE, shaped_vowel, voice, write
 from tests.tools import tcc
 
@@ -136,8 +136,35 @@ def test_of_two_visits_both_are_doubted_unless_the_sex_tells_which(tmp_path):
         assert sorted(visit for _, visit, _, kind in found(name=name) if kind == "other_person") == doubted
 
 
-def test_erasing_a_person_takes_their_voiceprints_along(trial, home):
+def test_erasing_a_person_takes_their_voiceprints_and_the_reasons_that_name_them_along(trial, home):
     before = len(list(home.glob("cache/*.sketch.*"))), len(list(home.glob("cache/*.blocks.*")))
+    tcc("check", "c", "--keep", STRANGER, "--reason", "Not W2")
+    tcc("check", "c", "--exclude", STRANGER, "--reason", "It is W2 after all")
     tcc("remove", "c", "--participant", "W2", "--yes")
     after = len(list(home.glob("cache/*.sketch.*"))), len(list(home.glob("cache/*.blocks.*")))
+    assert [
+        path.name
+        for path in home.rglob("*")
+        if path.is_file() and b"W2" in path.read_bytes()[: 10**6] and path.suffix == ".json"
+    ] == []
+    assert tcc_core.check("c").excluded.file.tolist() == [STRANGER]
     assert (before, after) == ((29, 15), (23, 12))
+
+
+def test_a_swap_between_dated_visits_is_put_right_without_making_a_visit_or_showing_a_folder(tmp_path):
+    rows = ["path,participant,date,phq9"]
+    for person, other, month in (("W1", "M1", 1), ("M1", "W1", 2)):
+        for day, visit in enumerate(VISITS, 1):
+            sound = reading(other if visit == "week8" else person, visit)
+            write(tmp_path / f"zolamine/{person}-{day}.wav", sound)
+            rows.append(f"zolamine/{person}-{day}.wav,{person},2025-0{month}-2{day},{day}")
+    tcc("import", write(tmp_path / "t.csv", "\n".join(rows)), "--name", "c")
+    assert "zolamine" not in tcc("check", "c").out
+    words = "check", "c", "--reassign", "W1-3.wav", "--participant", "M1", "--reason", "Swapped"
+    assert "has no visit “2025-01-23”" in tcc(*words, status=1).err
+    assert "has no visit" in tcc(*words, "--visit", "2025-01-23", status=1).err
+    assert "retake" not in {kind for *_, kind in found(*words[2:], "--visit", "2025-02-23")}
+    tcc("check", "c", "--exclude", "M1-3.wav", "--reason", "For now")
+    review = tcc_core.check("c", reassign="M1-3.wav", participant="W1", visit="2025-01-23", reason="Swapped")
+    assert (review.excluded.participant.tolist(), len(cohort_store.load("c").visits)) == (["W1"], 6)
+    assert found("--keep", "M1-3.wav", "--reason", "Settled") == set()

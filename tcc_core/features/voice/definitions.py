@@ -9,6 +9,7 @@ from tcc_core.records.base import Record
 from tcc_core.records.recordings import VOWEL
 
 Values = dict[str, float]
+LITTLE_SPEECH_S = 10
 
 
 @dataclass(frozen=True)

@@ -11,7 +11,6 @@ from tcc_core.audio.segments import Segment
 from tcc_core.errors import TccError
 from tcc_core.features.cache import Entry, Rows, VisitFeatures
 from tcc_core.features.extractor import Extractor
-from tcc_core.features.voice import measuring, revision_1
 from tcc_core.features.voice.definitions import MEASURES, Measurement
 from tcc_core.records.cohorts import Cohort
 from tcc_core.records.models import ExtractorRef
@@ -25,7 +24,13 @@ _MODEL_INPUTS = (
 )
 """The same in every revision. Latency needs turns, and totals and the level would teach a model the task's length and
 the recorder's gain."""
-_MEASURING = {1: revision_1.measure, 2: measuring.measure}
+
+
+def _measure(recordings: Sequence[Recording], revision: int) -> Measurement:
+    # These load torch, which pages that only read the cache must not wait for.
+    from tcc_core.features.voice import measuring, revision_1
+
+    return revision_1.measure(recordings) if revision == 1 else measuring.measure(recordings)
 
 
 class _Measured(Entry):
@@ -47,7 +52,7 @@ class Measures(Extractor):
         return np.tile(values.to_numpy(np.float32), (count, 1))
 
     def of_segments(self, recordings: Sequence[Recording], cut: Sequence[Segment]) -> Rows:
-        return self._rows([_MEASURING[self.revision](recordings)], len(cut))
+        return self._rows([_measure(recordings, self.revision)], len(cut))
 
     def of_visit(self, visit: VisitFeatures) -> Rows:
         parts = [visit.visit.of_task(task) for task in visit.visit.tasks]
@@ -92,4 +97,4 @@ def keep(
 
 def measurement(cohort: Cohort, part: Visit, revision: int = Measures.latest_revision) -> Measurement:
     """Of a visit with the files of one task."""
-    return keep(cohort, part, lambda: _MEASURING[revision](VisitFeatures(cohort, part).recordings), revision)
+    return keep(cohort, part, lambda: _measure(VisitFeatures(cohort, part).recordings, revision), revision)

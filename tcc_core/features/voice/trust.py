@@ -7,12 +7,12 @@ from typing import NamedTuple
 
 from tcc_core.audio.recording import Recording
 from tcc_core.features.voice.conditions import Conditions
-from tcc_core.features.voice.definitions import FLAGS, MEASURES
+from tcc_core.features.voice.definitions import FLAGS, LITTLE_SPEECH_S, MEASURES
 from tcc_core.features.voice.pitch import Register
 from tcc_core.features.voice.talk import NO_TALK
 from tcc_core.records.recordings import INTERVIEW, Quality
 
-LITTLE_SPEECH_S, _LITTLE_VOWEL_S = 10, 1
+_LITTLE_VOWEL_S = 1
 _CLIPPED_VOWEL = 0.03
 """Every period of a steady vowel comes close to its peak, so far more samples lie there than in speech."""
 _AUDIBLE_HUM_DB = -30
