@@ -9,7 +9,7 @@ from tcc_core import spans
 from tcc_core.audio import sources
 from tcc_core.audio.decode import Decoded, decode
 from tcc_core.audio.quality import bandwidth_hz, decibels
-from tcc_core.audio.vowels import find_phonation
+from tcc_core.audio.vowels import find_phonation, loud_power
 from tcc_core.audio.waveform import FRAME, RATE_HZ, Waveform
 from tcc_core.errors import TccError
 from tcc_core.limits import SHORTEST_S
@@ -130,8 +130,7 @@ def detect_speech(decoded: Decoded, name: str, turns: Turns | None = None, task:
     allowed_power = power[_covered(allowed, len(power))]
     if not allowed_power.any():
         raise TccError(f"{name} is silent.")
-    # The loud frames, not the mean, set the level: added silence must not change it.
-    loud = float(np.quantile(allowed_power[allowed_power > allowed_power.max() * 1e-5], 0.95))
+    loud = loud_power(allowed_power)
     gain = 0.15 / loud**0.5
     if task == VOWEL:
         found = find_phonation(wave, power, loud)

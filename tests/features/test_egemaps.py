@@ -5,7 +5,8 @@ import pytest
 
 import tcc_core
 from tcc_core.features.voice import egemaps, measuring
-from tests.speech import RATE, make_clinic, voice, write
+from tcc_core.opening import open_recording
+from tests.speech import RATE, make_clinic, shaped_vowel, voice, wav, write
 from tests.tools import tcc
 
 PITCH = "F0semitoneFrom27.5Hz_sma3nz_amean"
@@ -33,6 +34,13 @@ def test_the_export_has_opensmiles_values_of_the_participants_turns_alone(tmp_pa
             assert row[f"egemaps_{name}"] == pytest.approx(direct[name], rel=0.04)
     tcc("export", "c", "-o", tmp_path / "t.csv")
     assert "egemaps" not in (tmp_path / "t.csv").read_text()
+
+
+def test_of_a_vowel_it_takes_the_one_that_was_measured():
+    pytest.importorskip("opensmile")
+    sound = np.r_[voice(0, 4), shaped_vowel(110, seconds=4), shaped_vowel(150)]
+    values = egemaps.of_recordings([open_recording(wav(sound), "It", task="vowel")])
+    assert 27.5 * 2 ** (values[egemaps.columns().index(f"egemaps_{PITCH}")] / 12) == pytest.approx(110, abs=2)
 
 
 def test_a_study_takes_one_feature_or_all_as_a_family_of_their_own(cohort):

@@ -8,11 +8,14 @@ import functools
 import numpy as np
 import pytest
 from hypothesis import given, settings, strategies as st
+from scipy.ndimage import gaussian_filter1d
+from scipy.signal import istft, stft
 
 from tcc_core.audio.decode import decode
 from tcc_core.audio.recording import detect_speech
 from tcc_core.features.voice import measuring, pitch, praat
 from tcc_core.features.voice.definitions import FLAGS, MEASURES
+from tcc_core.records.recordings import Turn, Turns
 from tests import disturbances as d
 from tests.speech import PHRASE, RATE, dialogue, sample, wav, with_pauses
 
@@ -97,3 +100,36 @@ def test_the_pitch_is_the_voices_own_however_much_of_it_is_halved(median_hz, sd_
     register = pitch.register_of(np.where(is_halved, hertz / 2, hertz))
     assert register.median_hz == pytest.approx(median_hz, rel=0.02)
     assert register.range_hz[0] > median_hz * 0.58
+
+
+@pytest.mark.parametrize("hide", [lambda sound: np.pad(sound + 0.001, 5 * RATE), lambda sound: d.gated(sound, 10)])
+def test_silence_that_was_put_in_does_not_hide_the_noise(hide):
+    found = measure(hide(d.noise(SPEECH, 14)))
+    assert (found.values["cpps_db"], "noisy" in found.flags) == (None, True)
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        lambda: np.r_[np.random.default_rng(0).normal(0, 0.1, 2 * RATE), SPEECH],
+        lambda: SPEECH * np.where(np.arange(len(SPEECH)) < 12.5 * RATE, 1, 0.25),
+    ],
+    ids=["a noise before it", "the gain turned down"],
+)
+def test_what_is_not_the_voices_doing_moves_nothing(change):
+    found, expected = measure(change()).values, clean().values
+    for name, margin in {"intensity_sd_db": 0.3, "pause_mean_s": 0.09, "speech_rate_syl_s": 0.15}.items():
+        assert found[name] == pytest.approx(expected[name], abs=margin)
+
+
+def test_an_interviewers_clipping_empties_nothing_of_the_participants():
+    sound = np.r_[d.clipped(OTHER[: 5 * RATE], 20), SPEECH / 3]
+    turns = Turns(turns=[Turn(0, 5, "doctor"), Turn(5, len(sound) / RATE, "patient")], participant="patient")
+    assert measuring.measure([detect_speech(decode(wav(sound), "It"), "It", turns)]).flags == []
+
+
+def test_a_whisper_has_no_pitch():
+    spectra = stft(SPEECH, nperseg=128)[2]
+    hiss = stft(np.random.default_rng(0).normal(size=len(SPEECH)), nperseg=128)[2]
+    found = measure(istft(gaussian_filter1d(np.abs(spectra), 3, axis=1) * hiss, nperseg=128)[1])
+    assert (found.values["f0_median_hz"], found.values["cpps_db"], bool(found.warnings)) == (None, None, True)

@@ -135,3 +135,27 @@ def test_speech_is_not_measured_as_a_vowel_nor_a_vowel_as_speech():
     assert (set(found.values()), flags) == ({None}, ["wrong_task"])
     with pytest.raises(tcc_core.TccError, match="may be a sustained vowel"):
         measured(tones({1: 0.3, 2: 0.1}), task="reading")
+
+
+@pytest.mark.parametrize("spoil", [lambda sound: d.hum(sound, 12), lambda sound: d.noise(sound, 14)])
+def test_a_loud_room_around_the_vowel_is_not_phonation(spoil):
+    found, flags = measured(spoil(np.pad(shaped_vowel(seconds=6), 3 * RATE)))
+    assert (found["phonation_s"], bool({"hum", "noisy"} & set(flags))) == (pytest.approx(6, abs=0.15), True)
+
+
+def test_digital_silence_does_not_hide_the_noise():
+    found, flags = measured(np.pad(d.noise(shaped_vowel(), 22) + 0.001, RATE))
+    assert (found["hnr_db"], "noisy" in flags) == (None, True)
+
+
+@pytest.mark.parametrize(("hertz", "seconds", "size"), [(440, 2, 0.3), (1000, 0.6, 0.9)])
+def test_a_recorders_beep_is_not_the_vowel(hertz, seconds, size):
+    beep = size * np.sin(2 * np.pi * hertz * np.arange(round(seconds * RATE)) / RATE)
+    found, _ = measured(np.r_[beep, shaped_vowel(seconds=5) / 5])
+    assert (found["f0_median_hz"], found["phonation_s"]) == pytest.approx((120.3, 5), abs=0.2)
+
+
+def test_a_long_vowel_that_trails_off_is_neither_hum_nor_noise():
+    sound = shaped_vowel(seconds=20, hiss=0) * np.logspace(0, -0.75, 21 * RATE)
+    found, flags = measured(sound + np.random.default_rng(0).normal(0, 5e-5, len(sound)))
+    assert (found["phonation_s"], {"hum", "noisy"} & set(flags)) == (pytest.approx(20, abs=0.2), set())

@@ -6,6 +6,7 @@ import numpy as np
 from scipy.ndimage import maximum_filter1d, uniform_filter1d
 
 from tcc_core.audio.recording import STANDARD_POWER, Recording
+from tcc_core.audio.waveform import RATE_HZ
 from tcc_core.features.voice.envelope import (
     EDGES_HZ,
     HOP,
@@ -13,6 +14,7 @@ from tcc_core.features.voice.envelope import (
     Band,
     Envelope,
     columns,
+    covered,
     decibels,
     runs,
 )
@@ -21,6 +23,7 @@ from tcc_core.records.recordings import Quality
 _AWAY, _FEWEST_QUIET = 15, 20
 """In frames: how far from any sound the background is read, and how many that takes."""
 _CLEAR_DB = 40
+_UNDER_SPEECH, _SURELY_NOISE_DB = 0.1, 8
 _FALL, _FEWEST_STRONG, _FEWEST_SOUNDING = 5, 300, 800
 _HOLE_DB, _BESIDE_HOLE_DB = 55, 15
 _SHORTEST_HOLE, _LONGEST_HOLE = 3, 60
@@ -56,6 +59,22 @@ def background(envelope: Envelope, is_sounding: np.ndarray) -> np.ndarray:
     """The frames that are away from the participant's sound, and from other speakers' turns."""
     is_others = ~envelope.is_own & (envelope.speech_probability > 0.3)
     return ~maximum_filter1d(is_sounding | is_others, 2 * _AWAY + 1)
+
+
+def _between(is_sounding: np.ndarray) -> np.ndarray:
+    """A cue or a cough before the first word says nothing of the pauses."""
+    return np.maximum.accumulate(is_sounding) & np.maximum.accumulate(is_sounding[::-1])[::-1]
+
+
+def _own_quality(recording: Recording) -> Quality:
+    """Clipping is counted over the whole file, where it may be all the interviewer's."""
+    if not (recording.own_turns and recording.quality.clipped):
+        return recording.quality
+    peaks = np.concatenate([np.abs(frames).max(1) for frames in recording.wave.frames(HOP)])
+    is_own = covered([(start / RATE_HZ, stop / RATE_HZ) for start, stop in recording.speech], len(peaks))
+    is_at_peak = peaks > 0.8 * peaks.max()
+    ratio = is_at_peak[is_own].mean() / is_at_peak.mean()
+    return recording.quality.but(clipped=recording.quality.clipped * min(float(ratio), 1))
 
 
 def _mean_snr_db(voice: np.ndarray, noise: np.ndarray, band: Band) -> float:
@@ -101,24 +120,29 @@ def conditions_of(
     talk_db: float,
 ) -> Conditions:
     """`is_strong` marks the frames that the voice is measured in, of which there must be some."""
-    is_quiet = background(envelope, is_sounding) & envelope.power.any(1)
-    has_pauses = np.count_nonzero(is_quiet) >= _FEWEST_QUIET
-    voice = np.median(envelope.power[is_strong], axis=0)
-    total = envelope.power.sum(1)
-    if has_pauses:
-        noise, noise_total = np.median(envelope.power[is_quiet], axis=0), np.median(total[is_quiet])
+    voice, total = np.median(envelope.power[is_strong], axis=0), envelope.power.sum(1)
+    top_hz = 3400 if recording.quality.is_narrow else 5000
+    is_quiet = background(envelope, is_sounding) & envelope.is_heard
+    is_pause = is_quiet & _between(is_sounding) & envelope.is_own
+    has_pauses = np.count_nonzero(is_pause) >= _FEWEST_QUIET
+    is_quiet = is_pause if has_pauses else is_quiet
+    # A noise gate, or an editor, empties the pauses and leaves the noise under the speech.
+    under_speech = np.quantile(envelope.power[is_sounding], _UNDER_SPEECH, axis=0)
+    if np.count_nonzero(is_quiet) >= _FEWEST_QUIET:
+        noise = np.median(envelope.power[is_quiet], axis=0)
     else:
         noise = np.quantile(envelope.power[envelope.is_own], 0.01, axis=0)
-        noise_total = noise.sum()
+    if _mean_snr_db(voice, under_speech, (2000, top_hz)) < _SURELY_NOISE_DB:
+        noise = np.maximum(noise, under_speech)
     level_db = envelope.level_db(SPEECH_BAND)
     holes = count_holes(recording, envelope.is_own)
     return Conditions(
-        quality=recording.quality,
+        quality=_own_quality(recording),
         hum_db=hum_db,
         talk_db=talk_db,
-        snr_db=float(decibels(np.median(total[is_strong])) - decibels(noise_total)),
-        band_snr_db=_mean_snr_db(voice, noise, (150, 3400 if recording.quality.is_narrow else 5000)),
-        high_snr_db=_mean_snr_db(voice, noise, (2000, 3400 if recording.quality.is_narrow else 5000)),
+        snr_db=float(decibels(np.median(total[is_strong])) - decibels(noise.sum())),
+        band_snr_db=_mean_snr_db(voice, noise, (150, top_hz)),
+        high_snr_db=_mean_snr_db(voice, noise, (2000, top_hz)),
         bustle_db=float(np.quantile(level_db[is_quiet], 0.8)) - envelope.loud_db(level_db) if has_pauses else np.nan,
         fall_db=_fall_db(envelope, is_strong, noise),
         headroom_db=_headroom_db(envelope, is_sounding),

@@ -93,9 +93,7 @@ MEASURES = {
         Measure(
             "f0_sd_st", "Pitch variation", "semitones", 2, "How much the pitch moves. A monotone voice has little."
         ),
-        Measure(
-            "intensity_sd_db", "Loudness variation", "dB", 1, "How much the loudness moves while the voice sounds."
-        ),
+        Measure("intensity_sd_db", "Loudness variation", "dB", 1, "How much the loudness moves within a phrase."),
         Measure(
             "speech_level_db",
             "Level (depends on gain)",
@@ -136,6 +134,7 @@ FLAGS = {
     "automatic_gain": "The level seems to have been evened out, as by automatic gain.",
     "dropouts": "The sound drops out, as on a poor call.",
     "two_pitches": "The pitch has two modes, from creak or from a second voice.",
+    "whispered": "Little of the speech is voiced, as in a whisper.",
     "wrong_task": "Speech is filed as a vowel, or a vowel as speech.",
     "several_vowels": "There are several vowels. The first was measured, and the longest timed.",
     "faded": "The vowel fades while it is still held, as under a call's noise suppression.",

@@ -14,6 +14,7 @@ from tcc_core.audio.waveform import RATE_HZ
 from tcc_core.errors import TccError
 from tcc_core.features.cache import Entry, VisitFeatures
 from tcc_core.records.cohorts import Cohort
+from tcc_core.records.recordings import VOWEL
 from tcc_core.records.visits import Visit
 from tcc_core.storage.tensorfile import Arrays
 
@@ -63,7 +64,12 @@ def _own_sound(recording: Recording) -> list[np.ndarray]:
 
 def of_recordings(recordings: list[Recording]) -> np.ndarray:
     """In the order of `columns`. They are NaN for a sound that is too short."""
-    sound = np.concatenate([part for recording in recordings for part in _own_sound(recording)])
+    from tcc_core.features.voice import vowel  # it loads much of SciPy, which a page need not wait for
+
+    if recordings[0].task == VOWEL:
+        sound = np.concatenate(vowel.measured_sound(recordings))
+    else:
+        sound = np.concatenate([part for recording in recordings for part in _own_sound(recording)])
     with warnings.catch_warnings(action="ignore"):
         return _smile()(np.clip(sound, -1, _HIGHEST_SAMPLE, out=sound), RATE_HZ).ravel()
 

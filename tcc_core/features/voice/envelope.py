@@ -6,9 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 from scipy.fft import rfft
-from scipy.ndimage import uniform_filter1d
+from scipy.ndimage import minimum_filter1d, uniform_filter1d
 
-from tcc_core.audio.recording import Recording
+from tcc_core.audio.recording import STANDARD_POWER, Recording
 from tcc_core.audio.waveform import FRAME, RATE_HZ
 from tcc_core.features.voice.praat import STEP_S
 
@@ -23,6 +23,7 @@ _WINDOW = np.hanning(512).astype(np.float32)
 _FIRST_BINS = np.ceil(np.array(EDGES_HZ[:-1]) * len(_WINDOW) / RATE_HZ).astype(int)
 _FRAMES_AT_ONCE = 2000
 _QUIETEST = 0.15
+_DIGITAL_SILENCE = 1e-9 * STANDARD_POWER
 
 
 def columns(band: Band) -> slice:
@@ -58,6 +59,10 @@ def read(recording: Recording, span: Span) -> np.ndarray:
     return recording.read(round(span[0] / STEP_S) * HOP, round(span[1] / STEP_S) * HOP)
 
 
+def _is_heard(power: np.ndarray) -> np.ndarray:
+    return minimum_filter1d(power.sum(1), 7) > _DIGITAL_SILENCE
+
+
 @dataclass(frozen=True)
 class Envelope:
     power: np.ndarray
@@ -70,6 +75,11 @@ class Envelope:
 
     def __len__(self) -> int:
         return len(self.power)
+
+    @property
+    def is_heard(self) -> np.ndarray:
+        """The frames that are not digital silence, which says nothing of the room."""
+        return _is_heard(self.power)
 
     def level_db(self, band: Band) -> np.ndarray:
         """Over 30 ms, less the background, so that steady noise does not move a level that stands above it."""
@@ -97,7 +107,8 @@ def envelope_of(recording: Recording) -> Envelope:
     turns = recording.own_turns or [(0, len(recording.wave))]
     is_own = covered([(start / RATE_HZ, stop / RATE_HZ) for start, stop in turns], len(power))
 
-    total = uniform_filter1d(power[:, columns(SPEECH_BAND)].sum(1), 3)
+    is_heard = _is_heard(power) | ~_is_heard(power).any()
+    total = uniform_filter1d(power[:, columns(SPEECH_BAND)].sum(1), 3)[is_heard]
     # Where somebody hardly pauses, the quietest frames would otherwise be soft speech.
-    share = np.clip(np.mean(probability < 0.5) * 0.6, 0.02, _QUIETEST)
-    return Envelope(power, power[total <= np.quantile(total, share)].mean(0), probability, is_own)
+    share = np.clip(np.mean(probability[is_heard] < 0.5) * 0.6, 0.02, _QUIETEST)
+    return Envelope(power, power[is_heard][total <= np.quantile(total, share)].mean(0), probability, is_own)

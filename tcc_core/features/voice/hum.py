@@ -12,6 +12,7 @@ from scipy.signal import find_peaks
 
 from tcc_core.audio.recording import STANDARD_POWER, Recording
 from tcc_core.audio.waveform import RATE_HZ, Waveform
+from tcc_core.records.recordings import VOWEL
 
 _WINDOW, _FINE = 4096, 16384
 """Samples in a quiet stretch, and the size of its padded spectrum, which has a bin for about every hertz."""
@@ -27,7 +28,11 @@ def _quiet_windows(recording: Recording) -> np.ndarray:
     hop = _WINDOW // 4
     power = np.concatenate([np.einsum("ij,ij->i", frames, frames) / hop for frames in recording.wave.frames(hop)])
     power = np.convolve(power, np.ones(4) / 4, "valid") / 10 ** (recording.quality.level_db / 10)
-    quiet = np.flatnonzero((power > 1e-9) & (power < 10 ** (-_QUIET_DB / 10)))
+    is_quiet = (power > 1e-9) & (power < 10 ** (-_QUIET_DB / 10))
+    if recording.task == VOWEL:  # its own soft end is steady tones too
+        for start, stop in recording.speech:
+            is_quiet[max((start - _WINDOW) // hop, 0) : (stop + RATE_HZ // 2) // hop] = False
+    quiet = np.flatnonzero(is_quiet)
     return hop * quiet[np.argsort(power[quiet])[: min(max(len(power) // 6, 3), _MOST_WINDOWS)]]
 
 

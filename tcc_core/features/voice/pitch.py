@@ -24,7 +24,7 @@ _BINS_PER_OCTAVE = 24
 _LEAST_SHARE, _NOTABLE_SHARE = 0.2, 0.05
 """Of a mode that may be the voice's own pitch, and of a lower one that the range must keep out."""
 _JUMPS_PER_S = 0.5
-_LOWEST_FLOOR_HZ, _HIGHEST_CREAK_HZ, _HIGHEST_VOICE_HZ = 40, 80, 450
+_LOWEST_FLOOR_HZ, _HIGHEST_CREAK_HZ, HIGHEST_VOICE_HZ = 40, 80, 450
 _OCTAVE_MARGIN, _ABOVE_CREAK = 0.2, 1.3
 _DEEP, _SHALLOW = 0.2, 0.6
 """A valley's height against the lower of the two modes beside it."""
@@ -83,7 +83,7 @@ def register_of(hertz: np.ndarray) -> Register | None:
         is_creak = medians_hz[lower] < _HIGHEST_CREAK_HZ and shares[lower] < shares[upper]
         is_one_voice = is_creak or _slips_between(modes, lower, upper)
         is_halved = is_one_voice and abs(np.log2(medians_hz[upper] / medians_hz[lower]) - 1) < _OCTAVE_MARGIN
-        is_upper = (is_halved or shares[upper] > shares[lower]) and medians_hz[upper] < _HIGHEST_VOICE_HZ
+        is_upper = (is_halved or shares[upper] > shares[lower]) and medians_hz[upper] < HIGHEST_VOICE_HZ
         own, rival_hz = (upper, medians_hz[lower]) if is_upper else (lower, medians_hz[upper])
     median_hz = medians_hz[own]
     floor_hz = max(_FLOOR_FACTOR * median_hz, _LOWEST_FLOOR_HZ)

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.ndimage import maximum_filter1d
+from scipy.ndimage import maximum_filter1d, uniform_filter1d
 
 from tcc_core.audio.recording import SOUNDS_LIKE_VOWEL, Recording
 from tcc_core.features.voice import hum, pitch, steadiness, talk, tracks, trust
@@ -19,6 +19,8 @@ from tcc_core.progress import Progress
 
 _STRONG_DB, _SOFTER_PHRASE_DB = 15, 10
 _STRONG_BESIDE_TALK_DB = 12
+_TREND = 301
+"""In frames."""
 
 
 @dataclass(frozen=True)
@@ -53,6 +55,11 @@ def _hear(recording: Recording) -> _Heard:
     return _Heard(recording, envelope, hum_db, talk_db, timing, level_db, is_sounding, is_strong)
 
 
+def _trend_db(level_db: np.ndarray, is_voiced: np.ndarray) -> np.ndarray:
+    share = uniform_filter1d(is_voiced.astype(float), _TREND)
+    return uniform_filter1d(np.where(is_voiced, level_db, 0).astype(float), _TREND) / np.maximum(share, 1 / _TREND)
+
+
 def _conditions(heard: Sequence[_Heard], pitches_hz: Sequence[np.ndarray]) -> list[tuple[Conditions, float]]:
     return [
         (
@@ -81,11 +88,14 @@ def analyse(recordings: Sequence[Recording], verdict: Verdict, quality_s: float,
     ]
     trust.judge_conditions(_conditions(heard, pitches_hz), verdict)
     trust.judge_register(register, verdict)
+    voiced, strong = sum(map(np.count_nonzero, pitches_hz)), sum(np.count_nonzero(each.is_strong) for each in heard)
+    trust.judge_voicing(voiced / strong, register, verdict)
     qualities = tracks.analyse_quality(recordings, sounding, pitches_hz, register, quality_s)
     return [
         Tracks(
             pitch_hz=hertz,
             level_db=each.level_db,
+            trend_db=_trend_db(each.level_db, hertz > 0),
             power=tracks.full_scale_power(each.recording, each.envelope),
             timing=each.timing,
             quality=quality,

@@ -32,6 +32,8 @@ class Tracks:
     """It is 0 outside the frames that the voice is measured in: the participant's strong, voiced ones."""
     level_db: np.ndarray
     """Of the vowels' band, at the standard level."""
+    trend_db: np.ndarray
+    """What of that is slow, and so may be the head's or the recorder's doing."""
     power: np.ndarray
     """(frames, bands), less the background, against full scale."""
     timing: Timing
@@ -132,7 +134,9 @@ def voice_values(parts: Sequence[Tracks]) -> Values:
     values = {
         "f0_median_hz": np.median(hertz),
         "f0_sd_st": _pitch_sd_st(hertz),
-        "intensity_sd_db": np.std(np.concatenate([part.level_db[frames] for part, frames in measured]), ddof=1),
+        "intensity_sd_db": np.std(
+            np.concatenate([(part.level_db - part.trend_db)[frames] for part, frames in measured]), ddof=1
+        ),
         "speech_level_db": decibels(np.median(power.sum(1))),
         "alpha_ratio_db": decibels(high / low) if min(low, high) > 0 else np.nan,
     }

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from tcc_core.audio.recording import Recording
 from tcc_core.features.voice.conditions import Conditions
 from tcc_core.features.voice.definitions import FLAGS, LITTLE_SPEECH_S, MEASURES
-from tcc_core.features.voice.pitch import Register
+from tcc_core.features.voice.pitch import HIGHEST_VOICE_HZ, Register
 from tcc_core.features.voice.talk import NO_TALK
 from tcc_core.records.recordings import INTERVIEW, Quality
 
@@ -150,6 +150,13 @@ def judge_register(register: Register, verdict: Verdict) -> None:
         low_hz, high_hz = sorted([register.median_hz, register.rival_hz])
         reason = f"The pitch lies around both {low_hz:.0f} and {high_hz:.0f} Hz, so there may be a second voice."
         verdict.flag("two_pitches", reason, (*_PITCH, *_CLARITY, *_FORMANTS))
+
+
+def judge_voicing(share: float, register: Register, verdict: Verdict) -> None:
+    """`share` is of the strong frames. In a whisper, Praat takes the mouth's resonances for a very high pitch."""
+    if share < 0.4 or register.median_hz > HIGHEST_VOICE_HZ:
+        emptied = (*_RATES, *_PITCH, *_LOUDNESS, *_CLARITY, *_SPECTRUM)
+        verdict.flag("whispered", "Little of the speech is voiced, as in a whisper.", emptied)
 
 
 class VowelConditions(NamedTuple):

@@ -58,6 +58,12 @@ def _vowels(recordings: Sequence[Recording]) -> list[_Held]:
     return [each for each in steady if each.length_s >= min(_FULL_S, longest_s / 2)]
 
 
+def measured_sound(recordings: Sequence[Recording]) -> list[np.ndarray]:
+    """The one vowel that `analyse` measures, whole and at the file's own level. Speech has none."""
+    first = _vowels(recordings)[:1]
+    return [envelope.read(each.recording, each.span) / each.recording.gain for each in first]
+
+
 def _faded_s(vowel: _Held, register: Register) -> float:
     """For how long the same pitch goes on after the vowel, too softly to count as part of it."""
     later = [start / RATE_HZ for start, _ in vowel.recording.speech if start / RATE_HZ >= vowel.span[1]]
@@ -76,7 +82,7 @@ def _faded_s(vowel: _Held, register: Register) -> float:
 def _snr_db(vowel: _Held, heard: Envelope) -> float:
     """From the silence around the vowel. Without any, noise cannot be told from a hoarse voice, and it is NaN."""
     total = heard.power.sum(1)
-    is_quiet = conditions.background(heard, heard.speech_probability > 0.5) & (total > 0)
+    is_quiet = conditions.background(heard, heard.speech_probability > 0.5) & heard.is_heard
     if np.count_nonzero(is_quiet) < _FEWEST_QUIET:
         return np.nan
     voice_db = decibels(np.median(total[covered([vowel.middle], len(heard))]))
@@ -89,6 +95,7 @@ def _tracks(vowel: _Held, heard: Envelope, register: Register, quality_s: float)
     return Tracks(
         pitch_hz=pitch_hz,
         level_db=decibels(heard.power[:, columns(VOWEL_BAND)].sum(1)),
+        trend_db=np.zeros(len(heard)),
         power=heard.power / vowel.recording.gain**2,
         timing=Timing([vowel.span], [], np.zeros(0)),
         quality=quality,
