@@ -21,7 +21,7 @@ _FAINTEST_DB, _RISE_DB, _SHORTEST_PAUSE = 34, 6, 25
 _SHORTEST_GAP, _ECHO, _ONSET = 60, 25, 12
 """In frames: a gap between loud phrases, and what is left out at its start and its end."""
 _SHORTEST_TALK, _LEAST_SHARE, _FEWEST_GAPS = 12, 0.1, 2
-_LEAST_DISTANCE, _ENOUGH_EVIDENCE = 0.4, 0.92
+_LEAST_DISTANCE, _ENOUGH_EVIDENCE = 0.35, 0.95
 """Between the voiceprints, and of that distance and the share of gaps with talk together."""
 _MOST_STRETCHES = 60
 

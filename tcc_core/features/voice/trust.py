@@ -102,7 +102,7 @@ _SPEECH_RULES = [
     _Rule("noisy", lambda found: found.band_snr_db < 11, ("cpps_db",)),
     _Rule("noisy", lambda found: found.snr_db < 24, (*_CLARITY, *_PAUSE_SUMS, "intensity_sd_db")),
     _Rule("noisy", lambda found: found.high_snr_db < 6, _FORMANTS),
-    _Rule("noisy", lambda found: _bustle_db(found) > -26, (*_PAUSES, "intensity_sd_db", "articulation_rate_syl_s")),
+    _Rule("noisy", lambda found: _bustle_db(found) > -25, (*_PAUSES, "intensity_sd_db", "articulation_rate_syl_s")),
     _Rule("noisy", lambda found: found.snr_db < 15, (*_PAUSES, "intensity_sd_db", *_SPECTRUM)),
     _Rule("noisy", lambda found: found.snr_db < 10 or _bustle_db(found) > -20, _RATES),
     _Rule("background_talk", lambda found: found.talk_db > NO_TALK, (*_PAUSES, *_CLARITY, "intensity_sd_db")),
