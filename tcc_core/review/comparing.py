@@ -99,12 +99,12 @@ class _Voices:
         by_pitch = np.abs(pitch_st[:, None] - pitch_st) < _OTHER_PITCH_ST
         return np.where(is_narrow[:, None] == is_narrow, 1 - voiceprints @ voiceprints.T < self._limit, by_pitch)
 
-    def rival(self, each: Sketched) -> tuple[str, float] | None:
-        """The other participant whom it sounds like, and the distance."""
+    def rival(self, each: Sketched) -> str | None:
+        """The other participant whom it sounds like."""
         distances = 1 - self._voiceprints @ np.array(each.sketch.voiceprint, np.float32)
         distances[self._people == each.visit.participant] = np.inf
         nearest = distances.argmin()
-        return (str(self._people[nearest]), float(distances[nearest])) if distances[nearest] < _CLOSEST else None
+        return str(self._people[nearest]) if distances[nearest] < _CLOSEST else None
 
 
 def _strangers(own: Sequence[Sketched], voices: _Voices) -> Iterator[tuple[Sketched, str]]:
@@ -118,7 +118,7 @@ def _strangers(own: Sequence[Sketched], voices: _Voices) -> Iterator[tuple[Sketc
         if is_tied:
             text += " Either could be the wrong one."
         if rival := voices.rival(each):
-            text += f" It is most like participant {rival[0]}."
+            text += f" It is most like participant {rival}."
         yield each, text
     if len(own) == 1 and _does_not_fit_sex(own[0]):
         unusual = "low for a woman" if own[0].visit.info["sex"] == "f" else "high for a man"

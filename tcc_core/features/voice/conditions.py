@@ -77,6 +77,13 @@ def _own_quality(recording: Recording) -> Quality:
     return recording.quality.but(clipped=recording.quality.clipped * min(float(ratio), 1))
 
 
+def _noise(envelope: Envelope, is_quiet: np.ndarray) -> np.ndarray:
+    """In each band. Without quiet frames, it is the least that the band ever holds."""
+    if np.count_nonzero(is_quiet) >= _FEWEST_QUIET:
+        return np.median(envelope.power[is_quiet], axis=0)
+    return np.quantile(envelope.power[envelope.is_own], 0.01, axis=0)
+
+
 def _mean_snr_db(voice: np.ndarray, noise: np.ndarray, band: Band) -> float:
     ratios_db = np.clip(decibels(voice) - decibels(noise), 0, _CLEAR_DB)
     return float(np.average(ratios_db[columns(band)], weights=np.diff(EDGES_HZ)[columns(band)]))
@@ -125,13 +132,9 @@ def conditions_of(
     is_quiet = background(envelope, is_sounding) & envelope.is_heard
     is_pause = is_quiet & _between(is_sounding) & envelope.is_own
     has_pauses = np.count_nonzero(is_pause) >= _FEWEST_QUIET
-    is_quiet = is_pause if has_pauses else is_quiet
+    noise = _noise(envelope, is_pause if has_pauses else is_quiet)
     # A noise gate, or an editor, empties the pauses and leaves the noise under the speech.
     under_speech = np.quantile(envelope.power[is_sounding], _UNDER_SPEECH, axis=0)
-    if np.count_nonzero(is_quiet) >= _FEWEST_QUIET:
-        noise = np.median(envelope.power[is_quiet], axis=0)
-    else:
-        noise = np.quantile(envelope.power[envelope.is_own], 0.01, axis=0)
     if _mean_snr_db(voice, under_speech, (2000, top_hz)) < _SURELY_NOISE_DB:
         noise = np.maximum(noise, under_speech)
     level_db = envelope.level_db(SPEECH_BAND)
@@ -143,7 +146,7 @@ def conditions_of(
         snr_db=float(decibels(np.median(total[is_strong])) - decibels(noise.sum())),
         band_snr_db=_mean_snr_db(voice, noise, (150, top_hz)),
         high_snr_db=_mean_snr_db(voice, noise, (2000, top_hz)),
-        bustle_db=float(np.quantile(level_db[is_quiet], 0.8)) - envelope.loud_db(level_db) if has_pauses else np.nan,
+        bustle_db=float(np.quantile(level_db[is_pause], 0.8)) - envelope.loud_db(level_db) if has_pauses else np.nan,
         fall_db=_fall_db(envelope, is_strong, noise),
         headroom_db=_headroom_db(envelope, is_sounding),
         holes_per_min=60 * holes / recording.speech_s if holes >= _FEWEST_HOLES else 0,
