@@ -62,12 +62,15 @@ def sentences(actors: list[Person]) -> None:
     for clips in visits.values():
         sound = np.concatenate([np.pad(clip, (0, round(_PAUSE_S * RATE))) for clip in clips])
         sound += np.random.default_rng(0).normal(0, sound.std() / 300, len(sound))
-        (tracks,), _, _ = measuring.analyse([open_recording(wav(sound, subtype="FLOAT"), "It")], 0)
+        (tracks,), verdict, _ = measuring.analyse([open_recording(wav(sound, subtype="FLOAT"), "It")], 0)
+        if "pause_mean_s" in verdict.untrusted:
+            continue
         pause_s = np.mean([end - start for start, end in tracks.pauses if end - start > 0.8])
         rows.append((len(tracks.timing.syllables_s), _SYLLABLES * len(clips), sum(map(len, clips)) / RATE, pause_s))
     counted, true, spoken_s, pauses_s = np.array(rows).T
     print(
-        f"Syllables in {len(rows)} sets of sentences: {counted.sum() / true.sum():.0%} counted, "
+        f"Of {len(visits)} sets of sentences, {len(visits) - len(rows)} lose their pauses to a flag. In the others, "
+        f"{counted.sum() / true.sum():.0%} of the syllables are counted, "
         f"r = {np.corrcoef(counted / spoken_s, true / spoken_s)[0, 1]:.2f} for the rate. "
         f"Pauses of {_PAUSE_S} s: median {np.median(pauses_s):.2f} s, at most {pauses_s.max():.2f} s"
     )

@@ -14,6 +14,7 @@ def _corrected_file(file: AudioFile, correction: Correction) -> AudioFile:
     changes: dict[str, object] = {}
     if correction.task is not None:
         changes["task"] = correction.task
+        changes["turns"] = file.turns_in_use  # what was proposed may have rested on the old task
     if correction.exclusion is not None:
         changes["exclusion"] = correction.exclusion or None
     if correction.review is not None:

@@ -98,10 +98,10 @@ def search(blocks: Blocks, task: str, known: Sequence[np.ndarray] = ()) -> Propo
 def _store_proposed_turns(name: str) -> None:
     with door.opened(name, "propose turns") as opened:
         cohort = opened.cohort
-        waiting = {file.name for _, file in undecided(cohort)}
+        waiting = {file.number for _, file in undecided(cohort)}  # two people may share a file, and so its name
 
         def with_proposal(file: AudioFile) -> AudioFile:
-            turns = proposed_turns(cached_proposal(file)) if file.name in waiting else file.turns
+            turns = proposed_turns(cached_proposal(file)) if file.number in waiting else file.turns
             return file.but(turns=turns)
 
         visits = [visit.with_files([with_proposal(file) for file in visit.files]) for visit in cohort.visits]

@@ -37,13 +37,13 @@ def keeping(review: Review, visit: Visit, file: AudioFile, reason: str | None) -
         return _about(visit, file, exclusion="", review=file.review | {"taken back": reason})
     kinds = [each.kind for each in review.findings if each.sound == (*visit.id, file.name)]
     if not kinds:
-        raise TccError(f"Nothing was changed, since there is no open doubt about {file.name}.")
+        raise TccError(f"Nothing was changed, since there is no open doubt about {short_name(file.name)}.")
     return _about(visit, file, review=file.review | dict.fromkeys(kinds, reason))
 
 
 def excluding(visit: Visit, file: AudioFile, reason: str | None) -> Correction:
     if file.exclusion == _reason(reason):
-        raise TccError(f"Nothing was changed, since {file.name} is excluded already.")
+        raise TccError(f"Nothing was changed, since {short_name(file.name)} is excluded already.")
     return _about(visit, file, exclusion=_reason(reason))
 
 

@@ -17,7 +17,7 @@ from tcc_core.records.recordings import VOWEL, AudioFile
 from tcc_core.records.visits import Visit
 from tcc_core.review import comparing
 from tcc_core.review.comparing import Sketched
-from tcc_core.review.sketches import cached_sketch
+from tcc_core.review.sketches import cached_sketch, fault_prefix
 from tcc_core.study.table_parts import occasion
 
 KINDS = {
@@ -208,6 +208,13 @@ def _doubts(cohort: Cohort, recordings: Sequence[Sketched]) -> Iterator[Finding]
         yield from _of_one(each)
 
 
+def _last_fault(visit: Visit, file: AudioFile, faults: Sequence[str]) -> list[Finding]:
+    """It may have passed, as when a drive was away, so the recording can still be checked again."""
+    own = [fault.removeprefix(fault_prefix(file)) for fault in faults if fault.startswith(fault_prefix(file))]
+    texts = (fault.replace(file.name, short_name(file.name)) for fault in own)
+    return [_about(visit, file, "unreadable", f"At the last check: {text}") for text in texts]
+
+
 def stored_review(cohort: Cohort, faults: Sequence[str] = ()) -> Review:
     """From what the cache has. `faults` are the reasons why some files could not be opened."""
     unreadable, recordings, unchecked = _unreadable(cohort), [], set()
@@ -218,10 +225,9 @@ def stored_review(cohort: Cohort, faults: Sequence[str] = ()) -> Review:
                 found.append(_about(visit, file, "unreadable", unreadable[file.name]))
             elif sketch := cached_sketch(file):
                 recordings.append(Sketched(visit, file, sketch))
-            elif fault := next((fault for fault in faults if file.name in fault), None):
-                found.append(_about(visit, file, "unreadable", fault.replace(file.name, short_name(file.name))))
             else:
                 unchecked.add(file.name)
+                found += _last_fault(visit, file, faults)
     reasons: dict[object, dict[str, str]] = {
         (*visit.id, file.name): file.review for visit in cohort.visits for file in visit.files
     }

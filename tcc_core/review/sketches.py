@@ -48,3 +48,8 @@ def cached_sketch(file: AudioFile) -> Sketch | None:
     with contextlib.suppress(TccError, FileNotFoundError):
         return parse(Sketch, workspace.read(sketch_path(file)), "A cache entry")
     return None
+
+
+def fault_prefix(file: AudioFile) -> str:
+    """What the reason why a recording could not be sketched begins with."""
+    return f"Recording {file.number}: "

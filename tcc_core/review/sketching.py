@@ -3,7 +3,7 @@
 import numpy as np
 
 from tcc_core import workspace
-from tcc_core.audio import speakers
+from tcc_core.audio import sources, speakers
 from tcc_core.audio.recording import Recording, load_recording
 from tcc_core.audio.voice_clusters import unit
 from tcc_core.audio.voiceprints import Blocks
@@ -16,7 +16,7 @@ from tcc_core.progress import Progress, silent
 from tcc_core.records.cohorts import Cohort
 from tcc_core.records.recordings import VOWEL
 from tcc_core.review import retakes
-from tcc_core.review.sketches import Setup, Sketch, cached_sketch, sketch_path
+from tcc_core.review.sketches import Setup, Sketch, cached_sketch, fault_prefix, sketch_path
 from tcc_core.storage import erasures
 
 _VOWEL_QUALITY_S = 3
@@ -64,7 +64,7 @@ def sketch_of(recording: Recording, blocks: Blocks | None) -> Sketch:
 def sketch_cohort(cohort: Cohort, progress: Progress = silent, only: str | None = None) -> list[str]:
     """Sketches the recordings in use that have none, or the one named. Returns why some cannot be opened."""
     files = [file for visit in cohort.visits for file in visit.files_in_use if only in (None, file.name)]
-    changed, warnings = overwritten_files(cohort), []
+    changed, warnings = overwritten_files(cohort) | {file.name for file in sources.missing(cohort)}, []
     waiting = [file for file in files if file.name not in changed and not cached_sketch(file)]
     for done, file in enumerate(waiting):
         progress(done / len(waiting), f"Checking recording {done + 1} of {len(waiting)}")
@@ -76,5 +76,5 @@ def sketch_cohort(cohort: Cohort, progress: Progress = silent, only: str | None 
             raise
         except TccError as error:
             erasures.check(cohort)
-            warnings.append(str(error))
+            warnings.append(f"{fault_prefix(file)}{error}")
     return warnings

@@ -9,9 +9,10 @@ import tcc_core
 from tcc_core.cohorts import editing, proposals, undoing, voice_review
 from tcc_core.features.interviewer import interviewer_table
 from tcc_core.features.voice import measuring
+from tcc_core.records.importing import Correction
 from tcc_core.reporting.run_views import view_of
 from tcc_core.storage import cohort_store
-from tests.speech import make_interviews, write
+from tests.speech import RATE, dialogue, make_interviews, sample, write
 from tests.tools import made_run, tcc
 
 
@@ -90,3 +91,18 @@ def test_an_interview_is_always_split_and_confirmed_ones_guide_the_rest(tmp_path
     found = voice_review.review(cohort_store.load("c"))
     named = {each.visit.participant: each.proposal.interviewer for each in found.questions}
     assert (named, found.unguided) == ({"P1": "voice2", "P2": "voice1", "P3": "voice2", "solo": None}, 0)
+
+
+def test_searching_again_keeps_what_was_confirmed_of_a_shared_file(tmp_path):
+    woman, man = sample()[: 8 * RATE], sample("synthetic-man")[: 8 * RATE]
+    write(tmp_path / "both.wav", np.stack([dialogue(woman, man), dialogue(man[::-1].copy(), woman)], axis=1))
+    rows = "path,participant,channel,task,phq9\nboth.wav,C,1,interview,4\nboth.wav,D,2,interview,12\n"
+    tcc("import", write(tmp_path / "t.csv", rows), "--name", "c")
+    proposals.search_cohort(cohort_store.load("c"))
+    (first,) = (each for each in voice_review.review(cohort_store.load("c")).questions if each.visit.participant == "C")
+    editing.correct("c", [first.answer("voice2")])
+    proposals.search_cohort(cohort_store.load("c"))
+    assert cohort_store.load("c").visits[0].files[0].turns.origin == "confirmed"
+
+    editing.correct("c", [Correction(participant="D", visit="1", file="both.wav", task="reading")])
+    assert cohort_store.load("c").visits[1].files[0].turns is None

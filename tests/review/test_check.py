@@ -125,6 +125,9 @@ def test_what_the_import_refused_or_the_disk_lost_is_found(tmp_path):
         ("A", "wrong_task"),
         ("B", "unreadable"),
     }
+    write(tmp_path / "s/B_reading.wav", voice(1, 5))
+    back = findings.stored_review(cohort_store.load("c"))
+    assert (back.unchecked, [each for each in back.findings if each.participant == "B"]) == ({"B_reading.wav"}, [])
 
 
 def test_of_two_visits_both_are_doubted_unless_the_sex_tells_which(tmp_path):
