@@ -81,7 +81,8 @@ def test_the_model_of_measures_finds_the_planted_cues_and_hears_no_vowel(example
     assert run.info.cohort.files == 67
     assert set(run.visits.key) == {visit.of_task("reading").key for visit in cohort_store.load("example").visits}
     readings = tables.coefficients(run).set_index("Measure").iloc[:, 0]
-    assert readings["Pause length"] == "More of it moves the score towards “PHQ-9 ≥ 10”."
+    assert readings["Time in pauses"] == "More of it moves the score towards “PHQ-9 ≥ 10”."
+    assert set(readings[["Speech rate", "Pitch variation"]]) == {"More of it moves the score towards “PHQ-9 < 10”."}
 
 
 def test_other_exported_tables_hold_numbers_and_say_where_they_are_from(example):
