@@ -11,6 +11,7 @@ from tcc_core.evaluation.effects import Effect
 from tcc_core.study.outcomes import Outcome
 
 DISCOVERY_RATE = 0.05
+_MOST_NAMED = 12
 NO_MEASURES = "There are no voice measures, and no column was chosen as a measure."
 T = TypeVar("T")
 
@@ -65,7 +66,12 @@ def for_each(outcomes: Iterable[Outcome], analyse: Callable[[Outcome], T]) -> tu
             reasons.setdefault(str(reason), []).append(outcome.title)
     if not results and len(reasons) < 2:
         return results, list(reasons) or [NO_MEASURES]
-    return results, [f"Left out: {'; '.join(titles)}. {reason}" for reason, titles in reasons.items()]
+    return results, [f"Left out: {_listed(titles)}. {reason}" for reason, titles in reasons.items()]
+
+
+def _listed(titles: list[str]) -> str:
+    rest = f"; and {len(titles) - _MOST_NAMED} more" if len(titles) > _MOST_NAMED else ""
+    return "; ".join(titles[:_MOST_NAMED]) + rest
 
 
 def corrected(effects: Mapping[Outcome, Effect], left_out: list[str]) -> Findings:
