@@ -119,6 +119,13 @@ def test_two_voices_are_found_chosen_marked_and_given_back(page, url):
     expect(page.get_by_text("Two voices were found.")).to_be_visible()
     unfold(page, "Correct it")
     press(page, "This is Voice 2")
+    assert [line.split()[7] for line in download(page, "RTTM").decode().splitlines()[:3]] == [
+        "voice2",
+        "voice1",
+        "voice2",
+    ]
+    page.get_by_text("Also sort the rest again").click()
+    expect(settle(page).get_by_text("that you did not mark")).to_be_visible()
     first_turn = download(page, "RTTM").decode().splitlines()[0].split()
     assert (float(first_turn[3]) < 1, first_turn[7]) == (True, "voice2")
     press(page, "Voice 1 is the participant")
