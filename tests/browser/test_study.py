@@ -34,7 +34,7 @@ def test_five_people_are_measured_and_get_explanations_and_no_figure(page, url, 
 def test_each_question_and_the_report(page, url):
     simulated.keep(simulated.measured(30))
     visit(page, url, "Study?cohort=made")
-    expect(page.get_by_text("Between people (30 people), none of 14 measures")).to_be_visible()
+    expect(page.get_by_text("Between people (30 people), none of 18 measures")).to_be_visible()
     page.locator(".js-plotly-plot .point").nth(3).click(force=True)
     expect(page.get_by_role("combobox", name="Look at")).to_have_value("Pause length")
     add_choice(settle(page), "Adjust for", "age")
