@@ -48,6 +48,10 @@ class Recording:
     def speech_s(self) -> float:
         return sum(stop - start for start, stop in self.speech) / RATE_HZ
 
+    @property
+    def speech_spans_s(self) -> list[tuple[float, float]]:
+        return [(start / RATE_HZ, stop / RATE_HZ) for start, stop in self.speech]
+
     def selection(self) -> dict[str, Any]:
         """What every result says of the part that was heard."""
         return {

@@ -37,7 +37,7 @@ def outline(recording: Recording) -> Outline:
         name="sound",
         hoverinfo="skip",
     )
-    return Outline(wave, [(start / RATE_HZ, stop / RATE_HZ) for start, stop in recording.speech])
+    return Outline(wave, recording.speech_spans_s)
 
 
 def _bar(name: str, stretches: Spans, colour: str, y: object = -1.2, width: int = 7) -> go.Scatter:

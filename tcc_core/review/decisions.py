@@ -42,9 +42,10 @@ def keeping(review: Review, visit: Visit, file: AudioFile, reason: str | None) -
 
 
 def excluding(visit: Visit, file: AudioFile, reason: str | None) -> Correction:
-    if file.exclusion == _reason(reason):
+    reason = _reason(reason)
+    if file.exclusion == reason:
         raise TccError(f"Nothing was changed, since {short_name(file.name)} is excluded already.")
-    return _about(visit, file, exclusion=_reason(reason))
+    return _about(visit, file, exclusion=reason)
 
 
 def possible_visits(cohort: Cohort, participant: str) -> tuple[list[str], list[str]]:

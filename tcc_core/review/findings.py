@@ -68,6 +68,10 @@ def short_name(name: str) -> str:
     return PurePosixPath(name).name
 
 
+def without_folder(text: str, name: str) -> str:
+    return text.replace(name, short_name(name))
+
+
 def _about(visit: Visit, file: AudioFile, kind: str, text: str) -> Finding:
     return Finding(*visit.id, file.task, file.name, kind, text)
 
@@ -126,7 +130,7 @@ def _refused(cohort: Cohort) -> Iterator[Finding]:
             listed = next((each.reason for each in cohort.excluded if each.item.startswith(said.name)), None)
             fault = said.fault or listed or f"{said.name} could not be used."
             kind = "wrong_task" if fault.endswith((SOUNDS_LIKE_SPEECH, SOUNDS_LIKE_VOWEL)) else "unreadable"
-            fault = fault.replace(said.name, short_name(said.name))
+            fault = without_folder(fault, said.name)
             text = f"It was not imported. {fault} Correct the source, and add it to the cohort again."
             yield Finding(*visit.id, str(said.selection.get("task") or ""), said.name, kind, text)
 
@@ -211,7 +215,7 @@ def _doubts(cohort: Cohort, recordings: Sequence[Sketched]) -> Iterator[Finding]
 def _last_fault(visit: Visit, file: AudioFile, faults: Sequence[str]) -> list[Finding]:
     """It may have passed, as when a drive was away, so the recording can still be checked again."""
     own = [fault.removeprefix(fault_prefix(file)) for fault in faults if fault.startswith(fault_prefix(file))]
-    texts = (fault.replace(file.name, short_name(file.name)) for fault in own)
+    texts = (without_folder(fault, file.name) for fault in own)
     return [_about(visit, file, "unreadable", f"At the last check: {text}") for text in texts]
 
 

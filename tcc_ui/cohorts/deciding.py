@@ -16,7 +16,7 @@ from tcc_core.records.importing import Correction
 from tcc_core.records.recordings import TASKS, AudioFile
 from tcc_core.records.visits import Visit
 from tcc_core.review import decisions
-from tcc_core.review.findings import Review, short_name
+from tcc_core.review.findings import Review, short_name, without_folder
 from tcc_core.review.grid import Cell
 from tcc_ui import background, frame, once, show
 from tcc_ui.text import plain
@@ -25,16 +25,14 @@ _OWN_S, _OTHER_S, _MOST_OTHERS = 300, 30, 4
 _WORK = "deciding"
 
 
-def _without_folder(text: str, file: AudioFile) -> str:
-    return text.replace(file.name, short_name(file.name))
-
-
 def _sound(cohort: Cohort, file: AudioFile, most_s: int, is_whole: bool) -> np.ndarray | str:
     """From its start, or only the participant's speech. A sentence says why there is none."""
     try:
         recording = load_recording(cohort, file)
     except TccError as error:
-        return _without_folder(str(error), file) if sources.location(cohort, file).exists() else "Its file has moved."
+        return (
+            without_folder(str(error), file.name) if sources.location(cohort, file).exists() else "Its file has moved."
+        )
     left, parts = most_s * RATE_HZ, []
     for start, stop in [(0, len(recording.wave))] if is_whole else recording.speech:
         if left > 0:
@@ -95,7 +93,7 @@ def _store(name: str, file: AudioFile, correction: Correction, message: str) -> 
         try:
             cohort = correct(name, [correction])
         except TccError as error:
-            raise TccError(_without_folder(error.sentence, file)) from None
+            raise TccError(without_folder(error.sentence, file.name)) from None
         history.append(cohort.history[-1].change)
         _check_again(cohort, file.name, progress)
         return message

@@ -6,7 +6,6 @@ import numpy as np
 from scipy.ndimage import maximum_filter1d, uniform_filter1d
 
 from tcc_core.audio.recording import STANDARD_POWER, Recording
-from tcc_core.audio.waveform import RATE_HZ
 from tcc_core.features.voice.envelope import (
     EDGES_HZ,
     HOP,
@@ -71,7 +70,7 @@ def _own_quality(recording: Recording) -> Quality:
     if not (recording.own_turns and recording.quality.clipped):
         return recording.quality
     peaks = np.concatenate([np.abs(frames).max(1) for frames in recording.wave.frames(HOP)])
-    is_own = covered([(start / RATE_HZ, stop / RATE_HZ) for start, stop in recording.speech], len(peaks))
+    is_own = covered(recording.speech_spans_s, len(peaks))
     is_at_peak = peaks > 0.8 * peaks.max()
     ratio = is_at_peak[is_own].mean() / is_at_peak.mean()
     return recording.quality.but(clipped=recording.quality.clipped * min(float(ratio), 1))

@@ -9,7 +9,6 @@ from scipy.ndimage import gaussian_filter1d
 from scipy.signal import find_peaks
 
 from tcc_core.audio.recording import Recording
-from tcc_core.audio.waveform import RATE_HZ
 from tcc_core.features.voice import envelope, praat, workers
 from tcc_core.features.voice.envelope import HOP, Span
 from tcc_core.features.voice.pieces import pieces, sample
@@ -126,7 +125,6 @@ def track(
 
 def pitch_of(samples: np.ndarray, recording: Recording) -> np.ndarray:
     """Of some of the recording's speech, in Hz for every 10 ms, and 0 where the voice does not sound."""
-    speech = [(start / RATE_HZ, stop / RATE_HZ) for start, stop in recording.speech]
-    register = fit_register([recording], [speech], [np.ones(len(recording.wave) // HOP + 1, bool)])
+    register = fit_register([recording], [recording.speech_spans_s], [np.ones(len(recording.wave) // HOP + 1, bool)])
     (hertz,) = workers.run_each(praat.pitch, [(samples, register.range_hz if register else praat.WIDE_RANGE_HZ)])
     return hertz

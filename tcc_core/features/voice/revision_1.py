@@ -12,7 +12,6 @@ from scipy.signal import find_peaks
 
 from tcc_core import spans
 from tcc_core.audio.recording import Recording
-from tcc_core.audio.waveform import RATE_HZ
 from tcc_core.features.voice import envelope, praat, workers
 from tcc_core.features.voice.definitions import Measurement, tidy
 from tcc_core.features.voice.envelope import HOP, Span, read
@@ -32,12 +31,8 @@ class _Tracks:
     syllables: int
 
 
-def _speech(recording: Recording) -> list[Span]:
-    return [(start / RATE_HZ, stop / RATE_HZ) for start, stop in recording.speech]
-
-
 def _pitch_range(recordings: Sequence[Recording]) -> PitchRange | None:
-    sampled = sample([_speech(recording) for recording in recordings], 10, 60)
+    sampled = sample([recording.speech_spans_s for recording in recordings], 10, 60)
     calls = ((read(recordings[number], piece), praat.WIDE_RANGE_HZ) for number, piece in sampled)
     hertz = np.concatenate([np.zeros(0), *workers.run_each(praat.pitch, calls)])
     if np.count_nonzero(hertz) < 20:
@@ -70,7 +65,7 @@ def _silence_db(pitch_hz: np.ndarray, intensity_db: np.ndarray) -> float:
 
 
 def _track(recording: Recording, pitch_range: PitchRange) -> _Tracks:
-    contours, parts = np.zeros((2, len(recording.wave) // HOP + 2)), pieces(_speech(recording), 10)
+    contours, parts = np.zeros((2, len(recording.wave) // HOP + 2)), pieces(recording.speech_spans_s, 10)
     found = workers.run_each(praat.contours_of_revision_1, ((read(recording, part), pitch_range) for part in parts))
     for part, own in zip(parts, found, strict=True):
         first = round(part[0] / STEP_S)

@@ -45,7 +45,7 @@ class _Held:
 
 def _stretches(recording: Recording) -> list[_Held]:
     heard = envelope.envelope_of(recording)
-    return [_Held(recording, heard, (start / RATE_HZ, stop / RATE_HZ)) for start, stop in recording.speech]
+    return [_Held(recording, heard, span) for span in recording.speech_spans_s]
 
 
 def _vowels(recordings: Sequence[Recording]) -> list[_Held]:
