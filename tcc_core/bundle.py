@@ -25,7 +25,16 @@ from tcc_core.training.prepared import prepare
 from tcc_core.training.scheduling import ExecutionOptions
 
 DEMONSTRATIONS = {"acted": "acted", "voices": "control"}
-CHECKPOINTS = {("acted", model, "speaker") for model in ("tcc-kernel", "tcc-softmax", "tcc-whisper", "encoder-linear")}
+CHECKPOINTS = {
+    "acted-tcc-kernel-taught-speaker-3-seeds",
+    "acted-tcc-softmax-taught-speaker-3-seeds",
+    "acted-tcc-kernel-speaker",
+    "acted-tcc-softmax-speaker",
+    "acted-tcc-whisper-speaker",
+    "acted-encoder-linear-speaker",
+}
+"""The runs whose model is also saved."""
+TAUGHT = Settings(pretrained=True, teacher=True, seeds=3)
 STAGES = {
     "attention": ("acted", [Settings(model=model) for model in ("tcc-kernel", "tcc-softmax")]),
     "whisper": ("acted", [Settings(model=model) for model in ("tcc-whisper", "whisper-logistic", "mfcc-logistic")]),
@@ -44,26 +53,40 @@ STAGES = {
             Settings(model="encoder-linear", protocol="site", adapt_to_site=True),
         ],
     ),
+    "pretrained": ("acted", [Settings(pretrained=True, protocol=name, seeds=3) for name in ("speaker", "site")]),
+    "taught": ("acted", [TAUGHT, TAUGHT.but(protocol="site")]),
+    "taught-softmax": ("acted", [TAUGHT.but(model="tcc-softmax", protocol=name) for name in ("speaker", "site")]),
+    "taught-control": ("voices", [Settings(pretrained=True), TAUGHT.but(seeds=1)]),
 }
 # TCC's validation UA leaves chance only after about 150 steps, so a smaller budget would compare untrained models.
 REPRODUCTION = Settings(folds=1, max_steps=300)
 NAMES = [*STAGES, "reproduction"]
 
 
-def _store(experiment: Experiment) -> Run:
-    run = experiment.run()
-    info, words = run.info, [run.info.cohort.name]
-    if info.reproduction:
+def _model_name(settings: Settings) -> str:
+    if settings.teacher:
+        return f"{settings.model}-taught"
+    return f"{settings.model}-pretrained" if settings.pretrained else settings.model
+
+
+def _run_name(experiment: Experiment) -> str:
+    settings, words = experiment.settings, [experiment.prepared.cohort.name]
+    if experiment.reproduction:
         words.append("reproduction")
-    words.append(info.settings.model)
-    if info.settings.heads != USUAL_HEADS:
-        words.append(f"{info.settings.heads}h")
-    words.append(info.protocol)
-    if info.settings.seeds > 1:
-        words.append(f"{info.settings.seeds}-seeds")
-    if info.settings.adapts:
+    words.append(_model_name(settings))
+    if settings.heads != USUAL_HEADS:
+        words.append(f"{settings.heads}h")
+    words.append(settings.protocol)
+    if settings.seeds > 1:
+        words.append(f"{settings.seeds}-seeds")
+    if settings.adapts:
         words.append("adapted")
-    name = "-".join(words)
+    return "-".join(words)
+
+
+def _store(experiment: Experiment) -> Run:
+    run, name = experiment.run(), _run_name(experiment)
+    info = run.info
     run = dataclasses.replace(run, info=info.but(id=name, demonstration=DEMONSTRATIONS[info.cohort.name]))
     shutil.rmtree(run_store.BUNDLED / name, ignore_errors=True)
     run_store.save(run, run_store.BUNDLED)
@@ -73,12 +96,13 @@ def _store(experiment: Experiment) -> Run:
 def _bundle(cohort: Cohort, settings: Settings, execution: ExecutionOptions) -> None:
     prepared = prepare(cohort, settings, execution.progress)
     experiment = Experiment(prepared, settings)
-    is_saved = (cohort.name, settings.model, settings.protocol) in CHECKPOINTS and settings.seeds == 1
+    is_saved = _run_name(experiment) in CHECKPOINTS
     scheduling.finish(prepared, experiment.fits() + (experiment.final().fits() if is_saved else []), execution)
     run = _store(experiment)
     if is_saved:
-        encoded = make_checkpoint(settings.model, experiment.final(), run.info).encode()
-        (workspace.BUNDLED_CHECKPOINTS / f"{settings.model}{checkpoint_store.SUFFIX}").write_bytes(encoded)
+        name = _model_name(settings)
+        encoded = make_checkpoint(name, experiment.final(), run.info).encode()
+        (workspace.BUNDLED_CHECKPOINTS / f"{name}{checkpoint_store.SUFFIX}").write_bytes(encoded)
 
 
 def _reproduction(cohort: Cohort, execution: ExecutionOptions) -> None:

@@ -28,6 +28,8 @@ def train(
     save: str | None = None,
     early_stopping: bool = True,
     augment: bool = True,
+    pretrained: bool = True,
+    teacher: bool = False,
     sampling: str = "windows",
     balance_speakers: bool = False,
     task: str | None = None,
@@ -48,6 +50,8 @@ def train(
         as the "paper" did, on other segments of the same people.
     seed, seeds: the first seed, and with how many the whole test is repeated.
     max_steps, early_stopping, augment: a network's steps for each fit (by default 400 to 3,000), and its training.
+    pretrained: TCC begins at the bundled starting weights. False trains it from nothing, as the paper does.
+    teacher: TCC also learns from an `encoder`, which the saved model then does not need.
     save: also train a model to keep under this name, for `score` and `validate`.
     sampling, balance_speakers: "turns" and True choose the data as the paper did. task: use only this speech task.
     target: a scale whose total to estimate. classes_from, cutoff: or else a scale to make the two classes from.
@@ -61,7 +65,7 @@ def train(
     from tcc_core.training.scheduling import ExecutionOptions
 
     settings = Settings(
-        model=model or usual_model(encoder, features),
+        model=model or usual_model(encoder, features, teacher),
         heads=heads,
         protocol=protocol,
         folds=folds,
@@ -70,6 +74,8 @@ def train(
         max_steps=max_steps,
         early_stopping=early_stopping,
         augment=augment,
+        pretrained=pretrained,
+        teacher=teacher,
         sampling=sampling,
         balance_speakers=balance_speakers,
         task=task,

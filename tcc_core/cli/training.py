@@ -43,6 +43,12 @@ def train(
     ] = None,
     early_stopping: Annotated[bool, Option(help="Stop once validation no longer improves.")] = True,
     augment: Annotated[bool, Option(help="Vary the training segments.")] = True,
+    pretrained: Annotated[
+        bool, Option(help="Begin TCC at the bundled starting weights, or else from nothing, as the paper does.")
+    ] = True,
+    teacher: Annotated[
+        bool, Option(help="Have an encoder teach TCC. The saved model scores without the encoder.")
+    ] = False,
     sampling: Sampling = "windows",
     balance_speakers: Balance = False,
     task: Task = None,
@@ -67,7 +73,7 @@ def train(
     from tcc_core.training.scheduling import ExecutionOptions
 
     settings = Settings(
-        model=model or usual_model(encoder, features),
+        model=model or usual_model(encoder, features, teacher),
         heads=heads,
         protocol=protocol,
         folds=folds,
@@ -76,6 +82,8 @@ def train(
         max_steps=max_steps,
         early_stopping=early_stopping,
         augment=augment,
+        pretrained=pretrained,
+        teacher=teacher,
         sampling=sampling,
         balance_speakers=balance_speakers,
         task=task,

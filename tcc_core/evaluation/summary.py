@@ -69,6 +69,8 @@ def run_summary(run: Run) -> dict[str, object]:
         "segment": _overall(run, "segment"),
         "visit": _overall(run, "visit") | _correlations(run),
         "encoder": settings.encoder,
+        "pretrained": settings.pretrained,
+        "teacher": settings.teacher,
         "adapted_to_site": settings.adapts,
         "seeds": [{"seed": one.info.settings.seed, **_as_json(one, one.by_visit)} for one in run.each_seed],
         "seed_sd": _seed_spread(run),

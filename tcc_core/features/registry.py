@@ -7,13 +7,14 @@ from tcc_core.features.encoder import Embedding
 from tcc_core.features.extractor import Extractor
 from tcc_core.features.mfcc import Mfcc
 from tcc_core.features.own_table import OwnTable
+from tcc_core.features.speeds import OtherSpeeds
 from tcc_core.features.voice.extractor import Measures
 from tcc_core.progress import Progress, silent
 from tcc_core.records.models import ExtractorRef
 from tcc_core.records.settings import Settings
 
 Extractors = Mapping[str, Extractor]
-_KINDS: dict[str, type[Extractor]] = {kind.name: kind for kind in (Mfcc, Embedding, Measures, OwnTable)}
+_KINDS: dict[str, type[Extractor]] = {kind.name: kind for kind in (Mfcc, Embedding, OtherSpeeds, Measures, OwnTable)}
 
 
 def for_training(names: Iterable[str], settings: Settings, progress: Progress = silent) -> Extractors:

@@ -36,6 +36,8 @@ class ModelSpec:
     estimates_totals: bool = True
     learns_from_everyone: bool = False
     """It has nothing for validation people to choose, so it is fitted again with them included."""
+    can_be_taught: bool = False
+    """It has starting weights, and can learn from a teacher."""
 
     @property
     def has_heads(self) -> bool:
@@ -44,6 +46,10 @@ class ModelSpec:
     @property
     def has_steps(self) -> bool:
         return self.step_s is not None
+
+    @property
+    def has_starting_weights(self) -> bool:
+        return self.can_be_taught or any(MODELS[part].can_be_taught for part in self.parts)
 
     @property
     def needs_encoder(self) -> bool:
@@ -74,6 +80,7 @@ _SPECS = [
         {"attention": "kernel"},
         step_s=0.3,
         head_s=0,
+        can_be_taught=True,
     ),
     ModelSpec(
         "tcc-softmax",
@@ -82,6 +89,7 @@ _SPECS = [
         {"attention": "softmax"},
         step_s=0.3,
         head_s=0.015,
+        can_be_taught=True,
     ),
     ModelSpec(
         "tcc-whisper",
@@ -167,11 +175,20 @@ def spec_of(name: str) -> ModelSpec:
     return MODELS[name]
 
 
-def usual_model(encoder: object, features: object) -> str:
+def training_inputs(settings: "Settings") -> tuple[str, ...]:
+    """The extractors that training needs: the model's own, and its teacher's."""
+    return spec_of(settings.model).inputs + (("embedding", "speeds") if settings.teacher else ())
+
+
+def needs_encoder(settings: "Settings") -> bool:
+    return "embedding" in training_inputs(settings)
+
+
+def usual_model(encoder: object, features: object, teacher: bool) -> str:
     """For a request that names no model."""
     if features:
         return "table-linear"
-    return "encoder-linear" if encoder else "tcc-kernel"
+    return "encoder-linear" if encoder and not teacher else "tcc-kernel"
 
 
 def build(settings: "Settings", extractors: Mapping[str, "ExtractorRef"]) -> "Model":

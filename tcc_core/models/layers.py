@@ -53,3 +53,7 @@ class ConvBlock(nn.Module):
             return self.dropout(F.max_pool2d(self.norm(x.relu_()), self.pool))
         # ReLU and a batch norm of positive scale keep values in order, so pooling may go first.
         return self.norm(max_pool(x, self.pool).relu_())
+
+    def pooled_first(self, x: Tensor) -> Tensor:
+        """Quicker to train, and without dropout. It scores as `forward` does while the norm's scale is positive."""
+        return self.norm(F.max_pool2d(self.conv(x), self.pool).relu_())

@@ -9,7 +9,10 @@ from tcc_core.models.base import Inputs, Network
 from tcc_core.models.layers import ConvBlock, Dropout
 
 LAYERS, HIDDEN, TIME_POOL = 4, 512, 4
-_CNN_VALUES = 64 * (FRAMES // 32) * (COEFFICIENTS // 32)
+_CNN_CHANNELS, _CNN_MOMENTS = 64, (FRAMES // 32) * (COEFFICIENTS // 32)
+_CNN_VALUES = _CNN_CHANNELS * _CNN_MOMENTS
+MEAN_VALUES = 2 * _CNN_CHANNELS + COEFFICIENTS
+"""Of the three streams, once each is averaged over time."""
 
 
 class TransformerLayer(nn.Module):
@@ -55,17 +58,40 @@ class TCC(Network):
     def _steps(x: Tensor) -> Tensor:
         return x.unflatten(1, (-1, TIME_POOL)).amax(2)
 
+    @staticmethod
+    def _image(x: Tensor) -> Tensor:
+        """One channel, laid out channels-last."""
+        return x.unsqueeze(-1).permute(0, 3, 1, 2)
+
+    def transformed(self, x: Tensor) -> Tensor:
+        """(batch, 40): the transformer's stream, from scaled MFCCs of any length."""
+        x = self._steps(x)
+        for layer in self.layers:
+            x = layer(x)
+        return x.mean(1)
+
+    def mean_convolved(self, x: Tensor) -> Tensor:
+        """(batch, 128): the CNN streams averaged over time, from scaled MFCCs of any length."""
+        image = self._image(x)
+        for block in self.cnn:
+            assert isinstance(block, ConvBlock)
+            image = block.pooled_first(image)
+        return image.mean((2, 3))
+
+    def tie_fusion(self, weight: Tensor, bias: Tensor) -> None:
+        """Make the last layer a linear model of `mean_convolved` and `transformed`, side by side."""
+        of_cnns, of_transformer = weight[:-COEFFICIENTS], weight[-COEFFICIENTS:]
+        self.fusion.weight.data[0], self.fusion.bias.data[0] = 0, 0
+        self.fusion.weight.data[1] = torch.cat([of_cnns.repeat_interleave(_CNN_MOMENTS) / _CNN_MOMENTS, of_transformer])
+        self.fusion.bias.data[1] = bias
+
     def streams(self, inputs: Inputs) -> dict[str, Tensor]:
         x = self.scaled(inputs)
         outputs = []
         if self.cnns:
-            image = x.unsqueeze(-1).permute(0, 3, 1, 2)  # one channel, laid out channels-last
-            outputs += self.cnn(image).flatten(1).chunk(self.cnns, dim=1)
+            outputs += self.cnn(self._image(x)).flatten(1).chunk(self.cnns, dim=1)
         if self.layers:
-            x = self._steps(x)
-            for layer in self.layers:
-                x = layer(x)
-            outputs.append(x.mean(1))
+            outputs.append(self.transformed(x))
         # A softmax over two classes depends only on the difference of its inputs, a sum over streams.
         weights = (self.fusion.weight[1] - self.fusion.weight[0]).split(list(self.widths.values()))
         bias = (self.fusion.bias[1] - self.fusion.bias[0]) / len(outputs)

@@ -50,6 +50,8 @@ class Card(Document):
             "name": path.stem,
             "model": self.settings.model,
             "heads": self.settings.heads,
+            "pretrained": self.settings.pretrained,
+            "teacher": self.settings.teacher,
             "cohort": self.cohort.name,
             "participants": self.cohort.participants,
             "positive_label": self.cohort.labels.positive,

@@ -78,6 +78,15 @@ def card(old: Values) -> Values:
     return _model_parts(old)
 
 
+def run_of_format_2(old: Values) -> Values:
+    """TCC always learned from nothing then. The command that repeats the run must now say so."""
+    settings = old["settings"]
+    is_tcc = settings.get("model", "tcc-kernel") in ("tcc-kernel", "tcc-softmax", "tcc-whisper")
+    if is_tcc and settings.get("heads", 4) == 4 and old["command"].startswith("tcc train "):
+        return old | {"command": f"{old['command']} --no-pretrained"}
+    return old
+
+
 def _with_valid_date(visit: Values) -> Values:
     """Format 3 checks dates. Text that is none is kept among the user's own columns."""
     try:

@@ -88,6 +88,10 @@ class RunInfo(Document):
     def from_format_1(cls, values: Values) -> Values:
         return migrations.run(values)
 
+    @classmethod
+    def from_format_2(cls, values: Values) -> Values:
+        return migrations.run_of_format_2(values)
+
     @property
     def notice(self) -> str | None:
         """What a demonstration does not show. It is displayed wherever its results are."""
@@ -125,6 +129,10 @@ class RunInfo(Document):
         model, heads = self.settings.model, self.settings.heads
         if self.outside and self.checkpoint:
             return self.checkpoint
+        if self.settings.teacher:
+            model = f"taught {model}" if self.settings.pretrained else f"{model}, taught from nothing"
+        elif self.settings.pretrained:
+            model = f"pretrained {model}"
         if heads == USUAL_HEADS:
             return model
         return f"{model} (1 head)" if heads == 1 else f"{model} ({heads} heads)"

@@ -25,6 +25,10 @@ class Settings(Record):
     """None grows with the cohort."""
     early_stopping: bool = True
     augment: bool = True
+    pretrained: bool = False
+    """TCC begins at the bundled starting weights. Users get that unless they decline; runs from before it lack it."""
+    teacher: bool = False
+    """TCC also learns what an encoder hears in the training speech."""
     sampling: str = "windows"
     balance_speakers: bool = False
     task: str | None = None

@@ -96,9 +96,12 @@ def _of_own_model(info: RunInfo, target: TargetWords) -> dict[str, str]:
         introduction = f"The model was {settings.model}: {spec.description}{heads}."
         inputs = {name: ref for name, ref in info.extractors.items() if name in spec.inputs}
         model = spec.model_class().words(settings, target)
+    teacher = []
+    if settings.teacher and (encoder := info.extractors.get("embedding")):
+        teacher = [f"The teacher's encoder was {encoder.source or encoder.identity}."]
     return {
         "Features": " ".join(registry.methods(inputs, settings)),
-        "Model": " ".join([introduction, *model.training, target.weighting]),
+        "Model": " ".join([introduction, *model.training, *teacher, target.weighting]),
         "Design": _design(info, target, model, is_refitted=bool(spec and spec.learns_from_everyone)),
     }
 

@@ -11,7 +11,7 @@ from tcc_core import workspace
 from tcc_core.cohorts.lookup import resolved
 from tcc_core.errors import TccError
 from tcc_core.features.interviewer import interviewer_keys, interviewer_table
-from tcc_core.models.catalog import spec_of
+from tcc_core.models.catalog import spec_of, training_inputs
 from tcc_core.records.cohorts import Cohort
 from tcc_core.records.runs import Fold, Run, RunInfo
 from tcc_core.records.settings import Settings
@@ -87,7 +87,7 @@ class Experiment:
             shared |= set(person[plan.trained_visits()]) & set(person[data.visit[split.test]])
             if split.validates_on_dev:
                 dev = self._scores(split.validation, fit.validation, number)
-        spec = spec_of(self.settings.model)
+        inputs = {"mfcc", *training_inputs(self.settings)}
         info = RunInfo(
             id=self.id,
             settings=self.settings,
@@ -96,7 +96,7 @@ class Experiment:
             shared_participants=len(shared),
             command=options.command(self.prepared.cohort.name, self.settings),
             versions=versions(self.prepared),
-            extractors={name: ref for name, ref in data.extractors.items() if name in ("mfcc", *spec.inputs)},
+            extractors={name: ref for name, ref in data.extractors.items() if name in inputs},
             reproduction=self.reproduction,
             demonstration="invented" if self.prepared.cohort.invented else None,
             warnings=self.prepared.caveats,
@@ -139,6 +139,7 @@ def train(
         raise TccError("A model of your own columns cannot be saved, since a new recording would lack them.")
     prepared = prepare(cohort, settings, execution.progress)
     experiment = Experiment(prepared, settings)
+    prepared.warnings.extend(options.without_starting_weights(settings))
     if save is not None and not may_rename:
         checkpoint_store.place_for(save, experiment.id)
     final = experiment.final().fits() if save else []

@@ -21,7 +21,7 @@ _SAMPLE = 512
 def _summarise(plan: FoldPlan, sample: np.ndarray) -> TrainingSummary:
     from sklearn.covariance import LedoitWolf
 
-    values = plan.prepared.data.examples(sample).summarise(moments)
+    values = plan.prepared.data.only(["mfcc"]).examples(sample).summarise(moments)
     scale = values.std(0) + 1e-3
     precision = LedoitWolf().fit(values / scale).precision_ / np.outer(scale, scale)
     visits = plan.prepared.visits
@@ -43,8 +43,7 @@ def _mean_over_visits(model: Model, data: Dataset, sample: np.ndarray) -> float:
     return float(data.visit_means(sample, data.predict(model, sample))[1].mean())
 
 
-def _typical_reference(model: Model, plan: FoldPlan, sample: np.ndarray) -> float | None:
-    data = plan.prepared.data
+def _typical_reference(model: Model, plan: FoldPlan, data: Dataset, sample: np.ndarray) -> float | None:
     if reference := plan.prepared.reference:
         own = reference.data
         return _mean_over_visits(model, own, own.thinned(np.arange(len(own.visit)), _SAMPLE))
@@ -59,7 +58,9 @@ def _farthest_visit(summary: TrainingSummary, data: Dataset, segments: np.ndarra
 
 
 def make_checkpoint(name: str, plan: FoldPlan, run: RunInfo) -> Checkpoint:
-    data = plan.prepared.data
+    """It keeps nothing of a teacher, so scoring needs only the model's own inputs."""
+    inputs = {"mfcc", *catalog.spec_of(plan.settings.model).inputs}
+    data = plan.prepared.data.only(inputs)
     fit, calibration = plan.result()
     model = catalog.build(plan.settings, data.extractors).eval()
     model.restore(fit.weights)
@@ -67,7 +68,7 @@ def make_checkpoint(name: str, plan: FoldPlan, run: RunInfo) -> Checkpoint:
     summary = _summarise(plan, sample)
     card = Card(
         settings=plan.settings,
-        extractors=run.extractors,
+        extractors={name: ref for name, ref in run.extractors.items() if name in inputs},
         calibration=calibration,
         cohort=run.cohort,
         run=run.id,
@@ -75,7 +76,7 @@ def make_checkpoint(name: str, plan: FoldPlan, run: RunInfo) -> Checkpoint:
         demonstration=run.demonstration,
         typical_streams=_typical_streams(model, data, sample),
         typical_output=_mean_over_visits(model, data, sample),
-        typical_reference=_typical_reference(model, plan, sample),
+        typical_reference=_typical_reference(model, plan, data, sample),
         unfamiliar_distance=UNFAMILIAR_MARGIN
         * _farthest_visit(summary, data, data.thinned(plan.split.validation, _SAMPLE)),
     )

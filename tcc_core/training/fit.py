@@ -20,6 +20,7 @@ from tcc_core.records.settings import Settings
 from tcc_core.training.batches import Batches
 from tcc_core.training.dataset import Dataset
 from tcc_core.training.splits import Split
+from tcc_core.training.tutoring import Tutor
 
 CHECKS, PATIENCE, AVERAGING = 12, 5, 0.95
 WARM_UP_STEPS = 200
@@ -90,11 +91,10 @@ class Trainer:
 
 
 def _train_network(
-    model: Network, data: Dataset, split: Split, settings: Settings, device: str, on_step: OnStep
+    model: Network, trainer: Trainer | Tutor, data: Dataset, split: Split, settings: Settings, on_step: OnStep
 ) -> Learning:
     """Leaves `model` with the weights that did best on the validation segments."""
     assert settings.max_steps
-    trainer = Trainer(model, data, split.train, settings, device)
     checked = data.thinned(split.validation, 256)
     truth, weight = data.truth_of(checked), data.weights(checked)
     every = math.ceil(settings.max_steps / CHECKS)
@@ -125,6 +125,7 @@ def _train_network(
         if settings.early_stopping and len(curve) - 1 - best >= PATIENCE:
             break
     model.restore(kept)
+    model.to(trainer.device)
     return Learning(
         curve=curve,
         best_step=curve[best].step,
@@ -139,14 +140,19 @@ def fit(data: Dataset, split: Split, settings: Settings, device: str = "auto", o
     with _ONE_AT_A_TIME, hardware.exclusive(hardware.pick_device(device)):
         torch.manual_seed(settings.seed)
         spec = catalog.spec_of(settings.model)
-        data = data.only(spec.inputs)
+        for_tutor, data = data, data.only(spec.inputs)
         model = catalog.build(settings, data.extractors)
         if isinstance(model, Classical):
             model.fit(data.examples(split.train), data.examples(split.validation), data.target)
             learning = Learning(coefficients=model.coefficients)
         else:
             assert isinstance(model, Network)
-            learning = _train_network(model, data, split, settings, device, on_step or (lambda step, curve: None))
+            trainer = (
+                Tutor(for_tutor, split.train, settings, device)
+                if settings.pretrained or settings.teacher
+                else Trainer(model, data, split.train, settings, device)
+            )
+            learning = _train_network(model, trainer, data, split, settings, on_step or (lambda step, curve: None))
         validation = data.predict(model.eval(), split.validation)
         if spec.learns_from_everyone:
             assert isinstance(model, Classical)

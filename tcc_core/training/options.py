@@ -6,7 +6,7 @@ from pathlib import Path
 
 from tcc_core.errors import TccError
 from tcc_core.features.encoder_files import is_hub_name
-from tcc_core.models.catalog import HEADS, MODELS, ModelSpec, spec_of
+from tcc_core.models.catalog import HEADS, MODELS, ModelSpec, needs_encoder, spec_of
 from tcc_core.records.settings import BATCH_SIZE, PROTOCOLS, SAMPLINGS, USUAL_HEADS, Settings
 
 MOST_SEEDS = 20
@@ -19,8 +19,15 @@ def _check_inputs(settings: Settings) -> None:
     def those_that(has_it: Callable[[ModelSpec], bool]) -> str:
         return ", ".join(name for name, other in MODELS.items() if has_it(other))
 
-    if settings.encoder and not spec.needs_encoder:
-        raise TccError(f"{spec.name} uses no encoder. These do: {those_that(lambda other: other.needs_encoder)}.")
+    if settings.teacher and not spec.can_be_taught:
+        raise TccError(
+            f"{spec.name} cannot have a teacher. These can: {those_that(lambda other: other.can_be_taught)}."
+        )
+    if settings.encoder and not needs_encoder(settings):
+        unless = " unless it has a teacher (--teacher)" if spec.can_be_taught else ""
+        raise TccError(
+            f"{spec.name} uses no encoder{unless}. These do: {those_that(lambda other: other.needs_encoder)}."
+        )
     if settings.features and not spec.needs_table:
         raise TccError(f"{spec.name} cannot learn from a table. Choose {those_that(lambda other: other.needs_table)}.")
     if spec.needs_table and not settings.features:
@@ -60,15 +67,33 @@ def _without_path(encoder: str | None) -> str | None:
     return encoder if encoder is None or is_hub_name(encoder) else Path(encoder).resolve().name
 
 
+def has_starting_weights(settings: Settings) -> bool:
+    return spec_of(settings.model).has_starting_weights and settings.heads == USUAL_HEADS
+
+
+def without_starting_weights(settings: Settings) -> list[str]:
+    """A warning, where they were asked for and only the number of heads rules them out."""
+    if settings.pretrained and spec_of(settings.model).has_starting_weights and not has_starting_weights(settings):
+        return [
+            f"The starting weights are for {USUAL_HEADS} heads, so with {settings.heads} TCC learns from nothing. "
+            f"To compare numbers of heads, train the one with {USUAL_HEADS} from nothing too."
+        ]
+    return []
+
+
 def settle(settings: Settings, segments: int) -> Settings:
     """With the step budget filled in, paths cut to names, and what this model or protocol ignores set to its default.
 
-    The budget is about ten passes over the cohort, from 400 steps to the paper's 3,000.
+    The budget is about ten passes over the cohort, from 400 steps to the paper's 3,000. A teacher has more to teach
+    than the labels have, and gets twice that.
     """
     spec = spec_of(settings.model)
     budget = min(max(round(_PASSES * segments / BATCH_SIZE, -2), _FEWEST_STEPS), _MOST_STEPS)
+    if settings.teacher:
+        budget *= 2
     return settings.but(
-        encoder=_without_path(settings.encoder) if spec.needs_encoder else None,
+        encoder=_without_path(settings.encoder) if needs_encoder(settings) else None,
+        pretrained=settings.pretrained and has_starting_weights(settings),
         features=settings.features and Path(settings.features).name,
         adapt_to_site=settings.adapts and spec.can_adapt,
         reference=settings.reference if spec.can_adapt else None,
@@ -96,11 +121,15 @@ def command(cohort: str, settings: Settings) -> str:
         words += ["--folds", str(settings.folds)]
     words += ["--seed", str(settings.seed)]
     unusual = settings.model_dump(exclude_defaults=True, exclude={"model", "protocol", "folds", "seed"})
+    # The command begins at the starting weights unless it is told not to.
+    if not unusual.pop("pretrained", False) and has_starting_weights(settings):
+        unusual["pretrained"] = False
     return shlex.join(words + flags(unusual))
 
 
 def paper_experiments(base: Settings) -> list[Settings]:
     """Each configuration in the paper, and mfcc-logistic, once per protocol. All get the whole step budget."""
+    base = base.but(pretrained=False, teacher=False)
     models = [(spec.name, USUAL_HEADS) for spec in MODELS.values() if spec.in_reproduction]
     models += [("tcc-softmax", heads) for heads in HEADS if heads != USUAL_HEADS]
     return [

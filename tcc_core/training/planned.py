@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from tcc_core import workspace
-from tcc_core.models.catalog import spec_of
+from tcc_core.models.catalog import spec_of, training_inputs
 from tcc_core.records.base import Document
 from tcc_core.records.runs import Learning
 from tcc_core.records.settings import USUAL_HEADS, Settings
@@ -15,7 +15,7 @@ from tcc_core.training.prepared import PreparedCohort
 from tcc_core.training.splits import Split
 
 REVISION = 2
-"""Raise it with any change to training, so that fits kept by earlier code are not reused."""
+"""Raise it with any change to training or to the starting weights, so that fits kept by earlier code are not reused."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,7 +26,7 @@ class PlannedFit:
 
     @classmethod
     def of(cls, prepared: PreparedCohort, settings: Settings, split: Split) -> "PlannedFit":
-        data, inputs = prepared.data, spec_of(settings.model).inputs
+        data, inputs = prepared.data, training_inputs(settings)
         key = workspace.digest(
             REVISION,
             prepared.facts.fingerprint,

@@ -20,7 +20,7 @@ from tcc_core.features.cache import Rows, VisitFeatures
 from tcc_core.features.mfcc import HOP
 from tcc_core.features.own_table import OwnTable
 from tcc_core.features.registry import Extractors
-from tcc_core.models.catalog import spec_of
+from tcc_core.models.catalog import spec_of, training_inputs
 from tcc_core.progress import Progress, silent
 from tcc_core.records.cohorts import Cohort
 from tcc_core.records.models import CohortFacts
@@ -160,7 +160,8 @@ def prepare(cohort: Cohort, settings: Settings, progress: Progress = silent) -> 
     target, spec = choose_target(cohort, settings), spec_of(settings.model)
     visits = usable_visits(cohort, settings, target)
     progress(0, "Loading")
-    extractors = dict(registry.for_training(set(spec.inputs) - {OwnTable.name}, settings, progress))
+    names = [name for name in training_inputs(settings) if name != OwnTable.name]
+    extractors = dict(registry.for_training(names, settings, progress))
     warnings: list[str] = []
     described = cohort
     if spec.needs_table:

@@ -6,13 +6,13 @@ from tcc_core.errors import TccError
 from tcc_core.features import encoder_files
 from tcc_core.importers.formats import TABLE_SUFFIXES
 from tcc_core.jobs import queue
-from tcc_core.models.catalog import MODELS
+from tcc_core.models.catalog import MODELS, needs_encoder
 from tcc_core.records.cohorts import Cohort
 from tcc_core.records.jobs import Order
 from tcc_core.records.settings import PROTOCOLS, Settings
 from tcc_core.storage import checkpoint_store, job_store
-from tcc_core.training.options import paper_experiments
-from tcc_ui import browsing, choices, example, fetching, once, stored
+from tcc_core.training.options import paper_experiments, without_starting_weights
+from tcc_ui import browsing, choices, example, fetching, once, show, stored
 from tcc_ui.train import judging, settings as controls
 
 _PAIR = "TCC twice: softmax against kernel"
@@ -52,7 +52,15 @@ def _name_to_save_as(stem: str, is_pair: bool) -> str:
 def _own_inputs(cohort: Cohort, settings: Settings) -> Settings:
     """What only some models need."""
     spec = MODELS[settings.model]
-    if spec.needs_encoder:
+    if spec.can_be_taught:
+        teacher = st.checkbox(
+            "Let a larger speech model teach it",
+            key="teacher",
+            help="A pretrained encoder, such as Whisper's, learns your labels first and then teaches TCC, on the "
+            "training people alone. It takes longer. The saved model scores as quickly as ever, without the encoder.",
+        )
+        settings = settings.but(teacher=teacher)
+    if needs_encoder(settings):
         encoder = st.text_input(
             "Encoder",
             key="encoder",
@@ -95,8 +103,9 @@ def _training(cohort: Cohort) -> Order | None:
         checkpoint_store.place_for(saved_as)
         if saved_as.casefold() in _promised_names():
             raise TccError(f"A job below will save a model named {saved_as}: choose another name.")
+    show.warnings(without_starting_weights(settings))
     controls.forecast(cohort, [own for own, _ in order.trainings()], bool(name))
-    return order if not spec.needs_encoder or fetching.has_encoder(settings.encoder) else None
+    return order if not needs_encoder(settings) or fetching.has_encoder(settings.encoder) else None
 
 
 def _reproduction(cohort: Cohort) -> Order | None:

@@ -61,7 +61,12 @@ def more(settings: Settings, folds: int, is_reproduction: bool = False) -> Setti
                 disabled=not MODELS[settings.model].has_heads,
                 help="How many attention maps each layer has. The paper uses 4.",
             )
-            settings = settings.but(seeds=seeds, heads=heads)
+            pretrained = MODELS[settings.model].has_starting_weights and not st.checkbox(
+                "Train TCC from nothing, as the paper did",
+                key="from-nothing",
+                help="Otherwise it begins with what it learned from 76 unlabelled readers, which helps small cohorts.",
+            )
+            settings = settings.but(seeds=seeds, heads=heads, pretrained=pretrained)
         turns = st.checkbox("Use only turns of 3 to 12 s, as the paper did")
         balance = not settings.target and st.checkbox("Choose equally many people from each class, as the paper did")
     return settings.but(

@@ -5,7 +5,6 @@ import json
 import numpy as np
 import pandas as pd
 import pytest
-import torch
 from scipy.special import expit, logit
 
 from tcc_core import TccError, score
@@ -21,22 +20,9 @@ from tcc_core.storage import cohort_store, run_store
 from tcc_core.training import experiment, folds, options, scheduling
 from tcc_core.training.export import make_checkpoint
 from tcc_core.training.prepared import prepare
+from tests.encoders import tiny_whisper
 from tests.speech import SAMPLES, voice, wav
 from tests.tools import PHQ_9, made_run, tcc
-
-
-def tiny_whisper(folder, seed):
-    from transformers import WhisperConfig, WhisperFeatureExtractor, WhisperModel
-
-    torch.manual_seed(seed)
-    sizes = {
-        f"{part}_{name}": n
-        for part in ("encoder", "decoder")
-        for name, n in (("layers", 1), ("attention_heads", 2), ("ffn_dim", 16))
-    }
-    WhisperModel(WhisperConfig(d_model=16, **sizes)).save_pretrained(folder)
-    WhisperFeatureExtractor().save_pretrained(folder)
-    return folder
 
 
 @pytest.fixture(scope="session")
