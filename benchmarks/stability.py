@@ -47,4 +47,4 @@ def main(paths: list[str], names: list[str]) -> None:
 
 
 if __name__ == "__main__":
-    main(sys.argv[1:], [checkpoint_store.DEFAULT, "tcc-softmax"])
+    main(sys.argv[1:], [checkpoint_store.DEFAULT, "tcc-softmax-taught"])

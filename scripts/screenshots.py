@@ -23,7 +23,7 @@ def main() -> None:
         def top_of(text: str) -> float:
             return page.get_by_text(text).first.bounding_box()["y"] - 20
 
-        driving.choose(driving.visit(page, url, "Analyze"), "Beside it (optional)", "tcc-softmax")
+        driving.choose(driving.visit(page, url, "Analyze"), "Beside it (optional)", "tcc-softmax-taught")
         driving.tab(page, "Sample")
         driving.press(page, "Synthetic man slow")
         shoot("analyze", top := top_of("gives this segment"), top_of("To see what moved the score") - top)

@@ -13,6 +13,7 @@ from tcc_core.evaluation.naming import pair_names
 from tcc_core.evaluation.seeds import bootstrap_run, tested_people
 from tcc_core.evaluation.targets import target_of
 from tcc_core.records.runs import Run
+from tcc_core.records.settings import Settings
 
 
 @dataclass(frozen=True)
@@ -54,6 +55,13 @@ def _share_people(first: Run, second: Run) -> bool:
     # A run of format 1 names only the speech that it kept, which changes with the turns.
     columns = "participant", "visit", "label", "sex", "site"
     return _rows(first.visits, *columns) == _rows(second.visits, *columns)
+
+
+def _differ_in_two_ways(first: Settings, second: Settings) -> bool:
+    """Whether two networks differ both in their design and in how they learned."""
+    are_networks = first.max_steps is not None and second.max_steps is not None
+    same_design = (first.model, first.heads) == (second.model, second.heads)
+    return are_networks and not same_design and (first.pretrained, first.teacher) != (second.pretrained, second.teacher)
 
 
 def _verdict(judged_by: MetricSet, found: Estimate, titles: tuple[str, str], level: str) -> str:
@@ -106,6 +114,11 @@ def compare_runs(first: Run, second: Run, level: str = "visit") -> Comparison:
         cautions.append("A run that is tested on people it was trained on looks better than it is.")
     if first.info.settings.adapts != second.info.settings.adapts:
         cautions.append("Only one of the runs was adapted to its sites, which lets it see the tested recordings.")
+    if _differ_in_two_ways(first.info.settings, second.info.settings):
+        cautions.append(
+            "The networks also differ in their starting weights or their teacher, so a difference need not come from "
+            "their design. To compare designs, train both in the same way."
+        )
     if level == "segment" and (first.info.outside or second.info.outside):
         cautions.append("A model from outside has one score for each visit, so compare them per visit.")
     same_folds = paired and _rows(a, *unit, "fold") == _rows(b, *unit, "fold")

@@ -16,6 +16,8 @@ from tcc_core.models.checkpoint import Checkpoint
 from tcc_core.progress import Progress, silent
 
 LITTLE_SPEECH_S = 18
+UNFAMILIAR_MARGIN = 1.2
+"""Beyond this remoteness, calls were right less often. `benchmarks.familiarity` chose it."""
 _RESULTS = {"classes": Result, "totals": TotalResult}
 
 
@@ -65,7 +67,7 @@ def score_recording(recording: Recording, checkpoint: Checkpoint, progress: Prog
         )
     if recording.speech_s < LITTLE_SPEECH_S:
         warnings.append(f"There is little speech ({recording.speech_s:.0f} s): half a minute gives a steadier score.")
-    if np.median(distances) > card.unfamiliar_distance:
+    if checkpoint.remoteness(distances) > UNFAMILIAR_MARGIN:
         warnings.insert(
             0, f"This recording is unlike those that {checkpoint.name} was trained on, so its score means little."
         )

@@ -8,8 +8,9 @@ from tcc_core import hardware, workspace
 from tcc_core.audio.segments import SEGMENT_S
 from tcc_core.cohorts.lookup import resolved
 from tcc_core.evaluation.targets import choose_target
+from tcc_core.features import speeds
 from tcc_core.limits import SHORTEST_S
-from tcc_core.models.catalog import MODELS, spec_of
+from tcc_core.models.catalog import MODELS, spec_of, step_cost_s
 from tcc_core.records.cohorts import Cohort
 from tcc_core.records.settings import Settings
 from tcc_core.records.visits import Visit
@@ -28,7 +29,7 @@ def _pace() -> float:
     for info in reversed(workspace.open_each(latest, run_store.read_info)[0]):
         curve = info.folds[0].learning.curve
         if curve and curve[-1].step >= 50 and info.settings.model in MODELS:
-            return curve[-1].seconds / curve[-1].step / spec_of(info.settings.model).step_cost_s(info.settings.heads)
+            return curve[-1].seconds / curve[-1].step / step_cost_s(info.settings)
     return 1.25 if hardware.has_bfloat16(hardware.pick_device()) else _WITHOUT_BFLOAT16
 
 
@@ -50,8 +51,10 @@ def duration_s(cohort: Cohort, every: list[Settings], extra_fits: int = 0) -> fl
     }
     for settings in (options.settle(each, segments) for each in every):
         spec = spec_of(settings.model)
-        fit_s = spec.step_cost_s(settings.heads) * (settings.max_steps or 1) + _SCORING_S_PER_SEGMENT * segments
+        fit_s = step_cost_s(settings) * (settings.max_steps or 1) + _SCORING_S_PER_SEGMENT * segments
         total += (folds[settings.protocol] * settings.seeds + extra_fits) * fit_s
         if spec.inputs != ("mfcc",) and not spec.needs_table:
             total += _EXTRACTING_S_PER_SEGMENT * segments
+    if any(settings.teacher for settings in every):
+        total += _EXTRACTING_S_PER_SEGMENT * (segments + sum(len(speeds.sources(count)) for count in counts))
     return _START_S + total * _pace()

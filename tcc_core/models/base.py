@@ -10,6 +10,7 @@ from torch import Tensor, nn
 
 from tcc_core import hardware
 from tcc_core.features.mfcc import COEFFICIENTS
+from tcc_core.models import recipe
 from tcc_core.models.wording import ModelWords, TargetWords
 from tcc_core.records.settings import BATCH_SIZE, Settings
 
@@ -93,9 +94,14 @@ class Network(Model):
     @classmethod
     def words(cls, settings: Settings, target: TargetWords) -> ModelWords:
         steps = f"up to {settings.max_steps}" if settings.early_stopping else settings.max_steps
+        beginning, adam = [], f"rate {cls.learning_rate:g}, batches of {BATCH_SIZE}"
+        if settings.is_tutored:
+            beginning = recipe.sentences(settings, target)
+            adam = f"rate {recipe.learning_rate(settings):g}, batches of {recipe.STRETCHES} half segments"
         training = [
-            f"The network was trained with Adam (rate {cls.learning_rate:g}, batches of {BATCH_SIZE}) for {steps} "
-            f"steps, {'with' if settings.augment else 'without'} augmentation, on MFCCs less each segment's own mean.",
+            *beginning,
+            f"The network was trained with Adam ({adam}) for {steps} steps, "
+            f"{'with' if settings.augment else 'without'} augmentation, on MFCCs less each segment's own mean.",
             "The moving average of the weights was kept at the step, after a warm-up, with the best validation "
             f"{target.error}.",
         ]

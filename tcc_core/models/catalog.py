@@ -14,6 +14,8 @@ if TYPE_CHECKING:
 
 HEADS = (1, 2, 4, 8, 16)
 _FIT_IN_ONE_CALL_S = 3.0
+_TUTORED_SHARE = 0.15
+"""Of a step's cost. A tutored step hears an eighth of the speech, and adds a room to it."""
 
 
 @dataclass(frozen=True)
@@ -66,10 +68,6 @@ class ModelSpec:
 
     def model_class(self) -> type["Model"]:
         return pkgutil.resolve_name(f"{__package__}.{self.builder}")
-
-    def step_cost_s(self, heads: int) -> float:
-        """For a model without steps, its whole fit. It guides the waiting and decides nothing."""
-        return _FIT_IN_ONE_CALL_S if self.step_s is None else self.step_s + (self.head_s or 0) * heads
 
 
 _SPECS = [
@@ -182,6 +180,14 @@ def training_inputs(settings: "Settings") -> tuple[str, ...]:
 
 def needs_encoder(settings: "Settings") -> bool:
     return "embedding" in training_inputs(settings)
+
+
+def step_cost_s(settings: "Settings") -> float:
+    """For a model without steps, its whole fit. It guides the waiting and decides nothing."""
+    spec = spec_of(settings.model)
+    if spec.step_s is None:
+        return _FIT_IN_ONE_CALL_S
+    return (spec.step_s + (spec.head_s or 0) * settings.heads) * (_TUTORED_SHARE if settings.is_tutored else 1)
 
 
 def usual_model(encoder: object, features: object, teacher: bool) -> str:

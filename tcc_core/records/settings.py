@@ -47,6 +47,11 @@ class Settings(Record):
     """COLUMN=VALUE: the visits on which each site is centred, in place of all its visits."""
 
     @property
+    def is_tutored(self) -> bool:
+        """Whether it trains by `models.recipe`, and not as the paper does."""
+        return self.pretrained or self.teacher
+
+    @property
     def adapts(self) -> bool:
         return self.adapt_to_site or self.reference is not None
 

@@ -9,13 +9,14 @@ from tcc_core.errors import TccError
 from tcc_core.records.cards import Card
 from tcc_core.storage import tensorfile
 
-DEFAULT = "tcc-kernel"
+DEFAULT = "tcc-kernel-taught"
 SUFFIX = ".safetensors"
 
 
 def paths() -> list[Path]:
-    """The bundled ones first, and TCC first among those."""
-    bundled = sorted(workspace.BUNDLED_CHECKPOINTS.glob(f"*{SUFFIX}"), key=lambda path: ("tcc" not in path.stem, path))
+    """The bundled ones first: the taught pair, the other TCCs, and the rest."""
+    bundled = sorted(workspace.BUNDLED_CHECKPOINTS.glob(f"*{SUFFIX}"))
+    bundled.sort(key=lambda path: ("taught" not in path.stem, "tcc" not in path.stem))
     return bundled + sorted(workspace.folder("checkpoints").glob(f"*{SUFFIX}"))
 
 

@@ -149,7 +149,7 @@ def fit(data: Dataset, split: Split, settings: Settings, device: str = "auto", o
             assert isinstance(model, Network)
             trainer = (
                 Tutor(for_tutor, split.train, settings, device)
-                if settings.pretrained or settings.teacher
+                if settings.is_tutored
                 else Trainer(model, data, split.train, settings, device)
             )
             learning = _train_network(model, trainer, data, split, settings, on_step or (lambda step, curve: None))

@@ -20,9 +20,8 @@ def _check_inputs(settings: Settings) -> None:
         return ", ".join(name for name, other in MODELS.items() if has_it(other))
 
     if settings.teacher and not spec.can_be_taught:
-        raise TccError(
-            f"{spec.name} cannot have a teacher. These can: {those_that(lambda other: other.can_be_taught)}."
-        )
+        able = those_that(lambda other: other.can_be_taught)
+        raise TccError(f"{spec.name} cannot have a teacher. These can: {able}.")
     if settings.encoder and not needs_encoder(settings):
         unless = " unless it has a teacher (--teacher)" if spec.can_be_taught else ""
         raise TccError(

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from tcc_core import workspace
-from tcc_core.models.catalog import spec_of, training_inputs
+from tcc_core.models.catalog import step_cost_s, training_inputs
 from tcc_core.records.base import Document
 from tcc_core.records.runs import Learning
 from tcc_core.records.settings import USUAL_HEADS, Settings
@@ -47,7 +47,7 @@ class PlannedFit:
 
     @property
     def cost(self) -> float:
-        return spec_of(self.settings.model).step_cost_s(self.settings.heads) * (self.settings.max_steps or 1)
+        return step_cost_s(self.settings) * (self.settings.max_steps or 1)
 
 
 class _StoredFit(Document):

@@ -83,7 +83,8 @@ def _run(prepared: PreparedCohort, waiting: list[PlannedFit], count: int, execut
     def advance(planned: PlannedFit, part: float) -> None:
         done = (sum(each.cost for each in finished) + part * planned.cost) / total
         elapsed = time.monotonic() - began
-        left = f", about {spoken_duration(elapsed * (1 - done) / done)} left" if done and elapsed > 10 else ""
+        is_steady = done and elapsed > (10 if done > 0.01 else 60)  # a fit's first step is slow
+        left = f", about {spoken_duration(elapsed * (1 - done) / done)} left" if is_steady else ""
         number = min(count - len(waiting) + len(finished) + 1, count)
         execution.progress(min(done, 1), f"Fit {number} of {count} ({planned.title}){left}")
 

@@ -8,10 +8,10 @@ import torch.nn.functional as F
 from torch import Tensor
 
 from tcc_core.features import speeds
+from tcc_core.models.recipe import COMPONENTS
 from tcc_core.models.whisper import EncoderLinear
 from tcc_core.training.dataset import Dataset
 
-COMPONENTS = 32
 _MOST_SEGMENTS = 4096
 
 

@@ -9,18 +9,15 @@ from torch.optim.swa_utils import AveragedModel, get_ema_multi_avg_fn
 from tcc_core import hardware
 from tcc_core.features.mfcc import DCT, FRAMES
 from tcc_core.models.catalog import spec_of
+from tcc_core.models.recipe import COMPONENTS, STRETCH_FRAMES, STRETCHES, learning_rate
 from tcc_core.models.student import HEARD, Student
 from tcc_core.models.tcc import TCC
 from tcc_core.records.settings import Settings
 from tcc_core.training.dataset import Dataset
 from tcc_core.training.rooms import elsewhere
-from tcc_core.training.teacher import COMPONENTS, Teacher
+from tcc_core.training.teacher import Teacher
 
-STRETCHES, STRETCH_FRAMES = 8, 448
-"""Of each step. The CNN's pooling divides that length evenly."""
-_LABELS_RATE, _TEACHER_RATE, _FROM_NOTHING_RATE, _MIMICRY_RATE = 3e-5, 5e-4, 2e-3, 3e-3
-"""A few dozen labels can undo what the starting weights know, so they may move them least."""
-_INVERSE_PENALTY, _AVERAGING, _SAMPLE = 3, 0.99, 512
+_MIMICRY_RATE, _INVERSE_PENALTY, _AVERAGING, _SAMPLE = 3e-3, 3, 0.99, 512
 
 
 class Tutor:
@@ -41,14 +38,14 @@ class Tutor:
         if settings.pretrained:
             self.student.load_starting_weights()
             self._fit_output(sample)
-            rate = _TEACHER_RATE if self.teacher else _LABELS_RATE
         else:
             mfcc = torch.from_numpy(np.concatenate([data.read(each) for each in sample]))
             self.student.tcc.deviation.copy_(mfcc.std(0).clamp_min(1e-3))
-            rate = _FROM_NOTHING_RATE
         self.parts = nn.ModuleList([self.student, self.output, self.mimicry]).to(self.device)
         self.average = AveragedModel(self.parts, multi_avg_fn=get_ema_multi_avg_fn(_AVERAGING))
-        self.optimiser = torch.optim.Adam([*self.student.parameters(), *self.output.parameters()], rate)
+        self.optimiser = torch.optim.Adam(
+            [*self.student.parameters(), *self.output.parameters()], learning_rate(settings)
+        )
         self.optimiser.add_param_group({"params": self.mimicry.parameters(), "lr": _MIMICRY_RATE})
 
     def _fit_output(self, sample: np.ndarray) -> None:
@@ -96,5 +93,6 @@ class Tutor:
 
     def averaged(self) -> TCC:
         student, output, _ = self.average.module.children()
-        assert isinstance(student, Student) and isinstance(output, nn.Linear)
+        assert isinstance(student, Student)
+        assert isinstance(output, nn.Linear)
         return student.finished(output)

@@ -8,8 +8,8 @@ from tcc_ui import frame, out_of_date, show, stored
 from tcc_ui.evaluation import address, kinds, parts
 from tcc_ui.text import plain
 
-_BUNDLED = ("acted-tcc-softmax-speaker", "acted-tcc-kernel-speaker")
-_BUNDLED_SEEDS = ("acted-tcc-softmax-speaker-3-seeds", "acted-tcc-kernel-speaker-3-seeds")
+_BUNDLED = ("acted-tcc-softmax-taught-speaker-3-seeds", "acted-tcc-kernel-taught-speaker-3-seeds")
+_FROM_NOTHING = ("acted-tcc-softmax-speaker-3-seeds", "acted-tcc-kernel-speaker-3-seeds")
 
 
 def _latest_pair(infos: parts.Infos) -> tuple[str, str]:
@@ -63,6 +63,6 @@ def show_pair(infos: parts.Infos) -> None:
     verdict.caption(f"{kind.SECOND_METRIC}, the difference is {found.other}. {folds}")
     with st.container():
         show.warnings(found.cautions)
-        if (first.info.id, second.info.id) == _BUNDLED and _BUNDLED_SEEDS[0] in infos:
-            st.button("Would another seed change that? See three seeds", on_click=frame.callback(_open, _BUNDLED_SEEDS))
+        if (first.info.id, second.info.id) == _BUNDLED and _FROM_NOTHING[0] in infos:
+            st.button("See them trained from nothing, as in the paper", on_click=frame.callback(_open, _FROM_NOTHING))
     kind.results(dict(zip(pair_names(first.info, second.info), (first, second), strict=True)), level, "pair")

@@ -81,7 +81,7 @@ def show_run(infos: parts.Infos) -> None:
     top = st.container(horizontal=True, vertical_alignment="bottom")
     with top:
         own = (name for name, info in infos.items() if not stored.is_bundled(info))
-        run = parts.choose_run("Run", infos, "run", next(own, "acted-tcc-kernel-speaker"))
+        run = parts.choose_run("Run", infos, "run", next(own, "acted-tcc-kernel-taught-speaker-3-seeds"))
     address.write("run")
     info = run.info
     with st.container():

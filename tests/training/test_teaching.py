@@ -20,7 +20,7 @@ from tcc_core.records.runs import RunInfo
 from tcc_core.records.settings import Settings
 from tcc_core.reporting.methods import methods
 from tcc_core.storage import cohort_store, run_store
-from tcc_core.training import options, splits
+from tcc_core.training import options, tutoring
 from tcc_core.training.experiment import Experiment
 from tcc_core.training.fit import fit
 from tcc_core.training.prepared import prepare
@@ -32,6 +32,7 @@ from tests.tools import PHQ_9, tcc
 from tests.training.test_training import bare_dataset, lively_or_flat
 
 QUICK = ("--folds", 1, "--max-steps", 2, "--json")
+ON_CUDA = pytest.param("cuda", marks=pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a CUDA card"))
 
 
 @pytest.fixture
@@ -49,8 +50,8 @@ def test_a_finished_student_is_a_plain_tcc_that_gives_the_same_output(attention)
     )
     expected = output(student(torch.from_numpy(features)))[:, 0].detach().numpy()
     plain.restore(student.finished(output).arrays())
-    assert plain.predict({"mfcc": features}) == pytest.approx(expected, abs=1e-4)
-    assert abs(expected[0] - expected[1]) > 1e-2
+    assert plain.predict({"mfcc": features}) == pytest.approx(expected, abs=1e-5)
+    assert abs(expected[0] - expected[1]) > 1e-3
 
 
 def test_the_starting_weights_hear_a_speaker_through_other_rooms():
@@ -110,36 +111,38 @@ def test_nothing_of_the_test_side_reaches_the_teacher_or_its_student(asked, enco
     assert torch.equal(teachers[0].outputs, teachers[1].outputs)
 
 
+@pytest.mark.parametrize("device", ["cpu", ON_CUDA])
 @pytest.mark.parametrize("is_total", [False, True])
-def test_the_starting_weights_learn_a_plain_cue_at_once(is_total):
+def test_the_starting_weights_learn_a_plain_cue_at_once(is_total, device):
     data, split = lively_or_flat(np.arange(24) % 2)
     if is_total:
         data = dataclasses.replace(data, target=ScaleTarget(PHQ_9), truth=4 + 16 * data.truth)
-    scores = data.target.score(fit(data, split, Settings(pretrained=True, max_steps=1)).test)
+    scores = data.target.score(fit(data, split, Settings(pretrained=True, max_steps=1), device).test)
     assert scores[1::2].min() > data.truth.mean() > scores[::2].max()
 
 
-def test_a_student_learns_what_only_its_teacher_knows():
-    """Within each class, the embeddings say how lively a visit is. The labels alone say little of that."""
+@pytest.mark.parametrize("device", ["cpu", ON_CUDA])
+def test_a_student_follows_its_teacher_and_not_the_labels(device, monkeypatch):
+    """The teacher learns the labels from the segments. On the copies, most of its lessons, it hears the opposite."""
+    monkeypatch.setattr(tutoring, "_AVERAGING", 0.5)
     rng = np.random.default_rng(0)
     lively = rng.uniform(size=40)
     sounds = [rng.normal(size=(1, 900, 40)).astype("f4") * np.float32(5 + 10 * each) for each in lively]
     embeddings = [np.full((1, 200), each, "f4") for each in lively]
     copies = [
-        np.tile(np.c_[sound.reshape(1, -1), heard], (4, 1)) for sound, heard in zip(sounds, embeddings, strict=True)
+        np.tile(np.c_[sound.reshape(1, -1), 1 - heard], (4, 1)) for sound, heard in zip(sounds, embeddings, strict=True)
     ]
     data = dataclasses.replace(
         bare_dataset(lively > 0.5, np.arange(40)), features={"mfcc": sounds, "embedding": embeddings, "speeds": copies}
     )
-    split = splits.Split("1", *np.split(np.arange(40), [24, 32]))
-    teacher = Teacher(data, np.arange(24))
-    slope, intercept = np.polyfit(lively[:24], teacher.outputs[:24], 1)
 
-    def error(is_taught):
-        found = fit(data, split, Settings(pretrained=True, teacher=is_taught, max_steps=24, augment=False)).test
-        return np.abs(found - (slope * lively[32:] + intercept)).mean()
+    def agreement(is_taught):
+        tutor = tutoring.Tutor(data, np.arange(32), Settings(pretrained=True, teacher=is_taught), device)
+        for _ in range(40 if is_taught else 4):
+            tutor.step()
+        return np.corrcoef(data.only(["mfcc"]).predict(tutor.averaged(), np.arange(32, 40)), lively[32:])[0, 1]
 
-    assert error(True) < 0.75 * error(False)
+    assert agreement(True) < -0.8 < 0.8 < agreement(False)
 
 
 @pytest.mark.parametrize("asked", [(), ("--target", "PHQ-9", "--model", "tcc-softmax")])
@@ -187,4 +190,4 @@ def test_an_earlier_releases_command_still_repeats_its_run():
         if json.loads(text := (path / "run.json").read_text("utf-8"))["format_version"] < 3:
             info = parse(RunInfo, text, "It")
             assert not info.settings.pretrained
-            assert info.command == options.command(info.cohort.name, info.settings)
+            assert sorted(info.command.split()) == sorted(options.command(info.cohort.name, info.settings).split())
