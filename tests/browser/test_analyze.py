@@ -70,16 +70,16 @@ def test_uploads_are_scored_and_a_bad_one_costs_only_itself(page, url, tmp_path)
     expect(page.get_by_text("It does not measure depression.").first).to_be_visible()
     expect(page.get_by_text("Its attention is nearly even")).to_be_visible()
     unfold(page, "The full attention maps")
-    for title in ("Moment attended to (s)", "Attention that tcc-kernel gives", "What moved the score of tcc-kernel"):
+    for title in ("Moment attended to (s)", "Attention that tcc-kernel-taught gives", "What moved the score of"):
         expect(page.locator(".js-plotly-plot").get_by_text(title).first).to_be_visible()
     expect(page.get_by_text("log-odds")).to_have_count(0)
     choose(page, "Segment", "Segment 2")
     expect(page.get_by_text(f"gives this segment {expected.segments[1].score:.2f}")).to_be_visible()
-    choose(page, "Beside it (optional)", "tcc-softmax")
+    choose(page, "Beside it (optional)", "tcc-softmax-taught")
     expect(page.get_by_test_id("stMetricValue")).to_have_text(
-        [f"{expected.score:.2f}", f"{tcc_core.score(good, 'tcc-softmax').score:.2f}"]
+        [f"{expected.score:.2f}", f"{tcc_core.score(good, 'tcc-softmax-taught').score:.2f}"]
     )
-    assert download(page, "CSV").decode().count("good.mp3,tcc-softmax,sad") == len(expected.segments)
+    assert download(page, "CSV").decode().count("good.mp3,tcc-softmax-taught,sad") == len(expected.segments)
     choose(page, "Recording", "bad.wav")
     expect(page.get_by_test_id("stAlertContentError")).to_contain_text("bad.wav is not an audio file")
 

@@ -44,7 +44,7 @@ def test_a_second_simple_recording_survives_other_controls_and_a_reload(page, ur
     results(page, 1)
 
     start_simple(page, 3)
-    choose(page, "Model", "tcc-softmax")
+    choose(page, "Model", "tcc-softmax-taught")
     page.get_by_role("link", name="Cohorts").click()
     page.get_by_text("Use the simple recorder").click()
     page.evaluate("setTimeout(() => location.reload())")

@@ -20,7 +20,7 @@ def follow(page, link):
 
 def test_the_evaluation_page_opens_on_softmax_against_kernel(page, url):
     visit(page, url, "Evaluation")
-    expected = compare_runs(run_store.load("acted-tcc-softmax-speaker"), run_store.load("acted-tcc-kernel-speaker"))
+    expected = compare_runs(*(run_store.load(f"acted-tcc-{kind}-taught-speaker-3-seeds") for kind in ("softmax", "kernel")))
     expect(page.get_by_text(expected.verdict)).to_be_visible()
     expect(page.get_by_text("acted sadness")).to_be_visible()
     expect(page.locator(".js-plotly-plot")).to_have_count(5)
@@ -102,7 +102,7 @@ def test_import_train_open_the_run_and_score(new_page, url, clinic, tmp_path):
 
     page = visit(new_page(), url, "Train")
     page.get_by_role("link", name="Open the results").wait_for()
-    verdict = "of own-softmax (tcc-softmax) minus that of own-kernel (tcc-kernel)"
+    verdict = "of own-softmax (pretrained tcc-softmax) minus that of own-kernel (pretrained tcc-kernel)"
     expect(follow(page, "Evaluation").get_by_text(verdict)).to_be_visible()
     confusion = page.locator(".js-plotly-plot").first
     filled = [text[0] != "0" for text in confusion.locator(".annotation-text").all_text_contents()].index(True)

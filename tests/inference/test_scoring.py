@@ -42,7 +42,7 @@ def test_a_batch_goes_on_past_a_bad_file(tmp_path):
     assert "b.wav is silent." in said.err
     assert "does not measure depression" in said.err
     assert last == tcc_core.score(WOMAN).to_dict()
-    assert (last["checkpoint"], last["positive_label"]) == ("tcc-kernel", "sad")
+    assert (last["checkpoint"], last["positive_label"]) == ("tcc-kernel-taught", "sad")
     assert last["score"] == pytest.approx(np.mean([segment["score"] for segment in last["segments"]]))
     assert "little speech" in first["warnings"][0]
     rows = list(csv.DictReader((tmp_path / "out.csv").read_text("utf-8-sig").splitlines()))
@@ -65,7 +65,7 @@ def test_scores_overwrite_only_earlier_scores(tmp_path):
         tcc("score", WOMAN, "--csv", tmp_path / "scores.csv")
 
 
-@pytest.mark.parametrize("name", ["tcc-kernel", "tcc-softmax"])
+@pytest.mark.parametrize("name", ["tcc-kernel-taught", "tcc-softmax-taught", "tcc-kernel", "tcc-softmax"])
 @pytest.mark.parametrize("speaker", ["synthetic-woman", "synthetic-man-slow"])
 def test_a_score_does_not_depend_on_how_it_was_saved(name, speaker, tmp_path):
     sound = sample(speaker)
@@ -118,7 +118,8 @@ def test_bundled_things_are_listed_and_marked():
     assert all((run["shared_participants"] > 0) == (run["protocol"] == "paper") for run in listed.values())
     assert sum("reproduction" in name for name in listed) == 30
     cards = tcc("list", "checkpoints", "--json").json
-    assert [card["name"] for card in cards] == ["tcc-kernel", "tcc-softmax", "tcc-whisper", "encoder-linear"]
+    released = ["tcc-kernel", "tcc-softmax", "tcc-whisper", "encoder-linear"]
+    assert [card["name"] for card in cards] == ["tcc-kernel-taught", "tcc-softmax-taught", *released]
     assert all("does not measure depression" in card["notice"] and card["run"] in listed for card in cards)
 
 
