@@ -37,5 +37,9 @@ def training(scratch: Path) -> None:
     """It writes 9 GB to the temporary folder. Memory does not grow with the steps, so a few are enough."""
     table = apart(partial(_write_cohort, scratch / "large"))
     imported = apart(partial(_command, "import", table, "--name", "large"))
-    trained = apart(partial(_command, "train", "large", "--folds", 1, "--max-steps", 24, "--save", "large", "--json"))
+    trained = apart(
+        partial(
+            _command, "train", "large", "--no-pretrained", "--folds", 1, "--max-steps", 24, "--save", "large", "--json"
+        )
+    )
     print(f"50 hours of audio: {imported:.0f} MB to import, {trained:.0f} MB to train, test and save")

@@ -1,4 +1,4 @@
-"""Which way to train TCC, chosen without the tested site: `python -m benchmarks.recipes COHORT`.
+"""Which parts of TCC's training help, judged without the tested site: `python -m benchmarks.recipes COHORT`.
 
 COHORT is an imported cohort with three sites. For each of them, every recipe is trained on one of the other two and
 tested on the second, and the other way round. Finished fits are kept, so it resumes if repeated.
@@ -20,7 +20,6 @@ from tcc_core.training.folds import FoldPlan
 from tcc_core.training.prepared import PreparedCohort, prepare
 
 RECIPES = {
-    "from nothing": Settings(),
     "starting weights": Settings(pretrained=True),
     "teacher": Settings(teacher=True),
     "both": Settings(pretrained=True, teacher=True),

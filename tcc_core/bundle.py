@@ -55,7 +55,10 @@ STAGES = {
     ),
     "pretrained": ("acted", [Settings(pretrained=True, protocol=name, seeds=3) for name in ("speaker", "site")]),
     "taught": ("acted", [TAUGHT, TAUGHT.but(protocol="site")]),
-    "taught-softmax": ("acted", [TAUGHT.but(model="tcc-softmax", protocol=name) for name in ("speaker", "site")]),
+    "taught-softmax": (
+        "acted",
+        [TAUGHT.but(model="tcc-softmax"), TAUGHT.but(model="tcc-softmax", protocol="site", seeds=1)],
+    ),
     "taught-control": ("voices", [Settings(pretrained=True), TAUGHT.but(seeds=1)]),
 }
 # TCC's validation UA leaves chance only after about 150 steps, so a smaller budget would compare untrained models.

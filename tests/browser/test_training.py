@@ -20,7 +20,9 @@ def follow(page, link):
 
 def test_the_evaluation_page_opens_on_softmax_against_kernel(page, url):
     visit(page, url, "Evaluation")
-    expected = compare_runs(*(run_store.load(f"acted-tcc-{kind}-taught-speaker-3-seeds") for kind in ("softmax", "kernel")))
+    expected = compare_runs(
+        *(run_store.load(f"acted-tcc-{kind}-taught-speaker-3-seeds") for kind in ("softmax", "kernel"))
+    )
     expect(page.get_by_text(expected.verdict)).to_be_visible()
     expect(page.get_by_text("acted sadness")).to_be_visible()
     expect(page.locator(".js-plotly-plot")).to_have_count(5)
