@@ -67,9 +67,7 @@ NAMES = [*STAGES, "reproduction"]
 
 
 def _model_name(settings: Settings) -> str:
-    if settings.teacher:
-        return f"{settings.model}-taught"
-    return f"{settings.model}-pretrained" if settings.pretrained else settings.model
+    return f"{settings.model}-{settings.recipe}" if settings.recipe else settings.model
 
 
 def _run_name(experiment: Experiment) -> str:

@@ -49,7 +49,8 @@ def train(
     protocol: test on new people ("speaker", in `folds` folds), on each "site" in turn, on the "official" split, or
         as the "paper" did, on other segments of the same people.
     seed, seeds: the first seed, and with how many the whole test is repeated.
-    max_steps, early_stopping, augment: a network's steps for each fit (by default 400 to 3,000), and its training.
+    max_steps, early_stopping, augment: a network's steps for each fit (by default 400 to 3,000, and twice that with a
+        teacher), and its training.
     pretrained: TCC begins at the bundled starting weights. False trains it from nothing, as the paper does.
     teacher: TCC also learns from an `encoder`, which the saved model then does not need.
     save: also train a model to keep under this name, for `score` and `validate`.

@@ -96,6 +96,8 @@ def _show_alike(runs: Sequence["Run"], shown: dict[str, str], stale: Container[s
         visit, segment = run_metrics(run), run_metrics(run, "segment")
         people = visit[main].sample.people, run.info.shared_participants
         name = f"{run.info.id} (adapted to sites)" if run.info.settings.adapts else run.info.id
+        if run.info.settings.recipe not in name:
+            name += f" ({run.info.settings.recipe})"
         if run.info.id in stale:
             name += " (out of date)"
         rows.append((name, *(visit[metric] for metric in shown), segment[main], *people))

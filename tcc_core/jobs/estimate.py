@@ -56,5 +56,6 @@ def duration_s(cohort: Cohort, every: list[Settings], extra_fits: int = 0) -> fl
         if spec.inputs != ("mfcc",) and not spec.needs_table:
             total += _EXTRACTING_S_PER_SEGMENT * segments
     if any(settings.teacher for settings in every):
-        total += _EXTRACTING_S_PER_SEGMENT * (segments + sum(len(speeds.sources(count)) for count in counts))
+        copies = sum(len(speeds.sources(count)) for count in counts)
+        total += _EXTRACTING_S_PER_SEGMENT * (segments + copies)
     return _START_S + total * _pace()

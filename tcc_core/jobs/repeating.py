@@ -57,7 +57,8 @@ def order_for(info: RunInfo, others: Iterable[RunInfo]) -> Order:
     if settings.features or (settings.encoder and not is_hub_name(settings.encoder)):
         raise TccError(
             f"A run does not keep where {settings.features or settings.encoder} lies. "
-            f"To repeat it, train {settings.model} with that on the Train page."
+            f"To repeat it, train {settings.model} with {'that as its teacher' if settings.teacher else 'that'} on the "
+            "Train page."
         )
     saved_as = checkpoint_store.names_by_run().get(info.id)
     return Order(kind="train", cohort=info.cohort.name, settings=settings, checkpoint=saved_as)

@@ -175,7 +175,10 @@ def spec_of(name: str) -> ModelSpec:
 
 def training_inputs(settings: "Settings") -> tuple[str, ...]:
     """The extractors that training needs: the model's own, and its teacher's."""
-    return spec_of(settings.model).inputs + (("embedding", "speeds") if settings.teacher else ())
+    own = spec_of(settings.model).inputs
+    if not settings.teacher:
+        return own
+    return (*own, "embedding", "speeds") if settings.augment else (*own, "embedding")
 
 
 def needs_encoder(settings: "Settings") -> bool:

@@ -26,9 +26,12 @@ def sentences(settings: Settings, target: TargetWords) -> list[str]:
             f"{target.linear_model} on the training visits."
         )
     if settings.teacher:
+        copies = " and on copies of them at 0.82 to 1.2 times the speed" if settings.augment else ""
         found.append(
             f"A teacher, which was a {target.linear_model} on a frozen encoder, was fitted on the training set of "
             f"each fold. The network learned to predict its output, and {COMPONENTS} principal components of its "
-            "features, on the training segments and on copies of them at 0.82 to 1.2 times the speed."
+            f"features, on the training segments{copies}."
         )
+    if settings.augment:
+        found.append("Augmentation simulated other rooms and microphones.")
     return found

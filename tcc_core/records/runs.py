@@ -126,13 +126,9 @@ class RunInfo(Document):
 
     @property
     def model_title(self) -> str:
-        model, heads = self.settings.model, self.settings.heads
+        model, heads = self.settings.model_in_words, self.settings.heads
         if self.outside and self.checkpoint:
             return self.checkpoint
-        if self.settings.teacher:
-            model = f"taught {model}" if self.settings.pretrained else f"{model}, taught from nothing"
-        elif self.settings.pretrained:
-            model = f"pretrained {model}"
         if heads == USUAL_HEADS:
             return model
         return f"{model} (1 head)" if heads == 1 else f"{model} ({heads} heads)"

@@ -52,6 +52,17 @@ class Settings(Record):
         return self.pretrained or self.teacher
 
     @property
+    def recipe(self) -> str:
+        """How it learns, in a word. Empty where that is from the labels alone."""
+        if self.teacher:
+            return "taught" if self.pretrained else "taught-only"
+        return "pretrained" if self.pretrained else ""
+
+    @property
+    def model_in_words(self) -> str:
+        return f"{self.recipe} {self.model}".strip()
+
+    @property
     def adapts(self) -> bool:
         return self.adapt_to_site or self.reference is not None
 

@@ -85,6 +85,15 @@ def _design(info: RunInfo, target: TargetWords, model: ModelWords, is_refitted: 
     )
 
 
+def _teacher(info: RunInfo) -> list[str]:
+    if not info.settings.teacher:
+        return []
+    if encoder := info.extractors.get("embedding"):
+        return [f"The teacher's encoder was {encoder.source or encoder.identity}."]
+    # A checkpoint keeps only what the user asked for.
+    return [f"The teacher's encoder was {info.settings.encoder or 'the one named in the run that saved the model'}."]
+
+
 def _of_own_model(info: RunInfo, target: TargetWords) -> dict[str, str]:
     """Of a model that was trained here. Its extractors, and the model itself, give their own sentences."""
     settings, spec = info.settings, catalog.MODELS.get(info.settings.model)
@@ -96,12 +105,9 @@ def _of_own_model(info: RunInfo, target: TargetWords) -> dict[str, str]:
         introduction = f"The model was {settings.model}: {spec.description}{heads}."
         inputs = {name: ref for name, ref in info.extractors.items() if name in spec.inputs}
         model = spec.model_class().words(settings, target)
-    teacher = []
-    if settings.teacher and (encoder := info.extractors.get("embedding")):
-        teacher = [f"The teacher's encoder was {encoder.source or encoder.identity}."]
     return {
         "Features": " ".join(registry.methods(inputs, settings)),
-        "Model": " ".join([introduction, *model.training, *teacher, target.weighting]),
+        "Model": " ".join([introduction, *model.training, *_teacher(info), target.weighting]),
         "Design": _design(info, target, model, is_refitted=bool(spec and spec.learns_from_everyone)),
     }
 

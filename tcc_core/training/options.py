@@ -74,8 +74,8 @@ def without_starting_weights(settings: Settings) -> list[str]:
     """A warning, where they were asked for and only the number of heads rules them out."""
     if settings.pretrained and spec_of(settings.model).has_starting_weights and not has_starting_weights(settings):
         return [
-            f"The starting weights are for {USUAL_HEADS} heads, so with {settings.heads} TCC learns from nothing. "
-            f"To compare numbers of heads, train the one with {USUAL_HEADS} from nothing too."
+            f"The starting weights are for {USUAL_HEADS} heads, so with {settings.heads} TCC begins from nothing. "
+            f"To compare numbers of heads, begin the one with {USUAL_HEADS} from nothing too."
         ]
     return []
 

@@ -29,8 +29,10 @@ class Lesson:
         return speeds.mfcc_and_embedding(rows[self.copy : self.copy + 1][0])
 
 
-def _lessons(data: Dataset, segments: np.ndarray) -> list[Lesson]:
+def _lessons(data: Dataset, segments: np.ndarray, with_copies: bool) -> list[Lesson]:
     lessons, allowed = [Lesson(each, None) for each in data.thinned(segments, _MOST_SEGMENTS)], set(segments)
+    if not with_copies:
+        return lessons
     for visit in np.unique(data.visit[segments]):
         own = np.flatnonzero(data.visit == visit)
         lessons += [Lesson(each, copy) for copy, each in enumerate(own[speeds.sources(len(own))]) if each in allowed]
@@ -49,8 +51,8 @@ def _main_components(embeddings: Tensor) -> Tensor:
 class Teacher:
     """For each of its `lessons` it has a weight, an output, and the main components of what it hears."""
 
-    def __init__(self, data: Dataset, segments: np.ndarray) -> None:
-        self.lessons = _lessons(data, segments)
+    def __init__(self, data: Dataset, segments: np.ndarray, with_copies: bool = True) -> None:
+        self.lessons = _lessons(data, segments, with_copies)
         self.weights = data.weights(np.array([lesson.segment for lesson in self.lessons]))
         embeddings = torch.from_numpy(np.stack([lesson.read(data)[1].copy() for lesson in self.lessons]))
         model, examples = EncoderLinear(embeddings.shape[1]), data.only(["embedding"]).examples(segments)

@@ -29,7 +29,7 @@ class Tutor:
         self.device, self.data, self.segments = hardware.pick_device(device), data, segments
         self.weights, self.augment = data.weights(segments), settings.augment
         self.rng = np.random.default_rng(settings.seed)
-        self.teacher = Teacher(data, segments) if settings.teacher else None
+        self.teacher = Teacher(data, segments, settings.augment) if settings.teacher else None
         self.student = Student(str(spec_of(settings.model).options["attention"]), settings.heads)
         self.output = nn.Linear(HEARD, 1)
         self.mimicry = nn.Linear(HEARD, COMPONENTS)

@@ -27,7 +27,7 @@ def _title(job: Job) -> str:
         return f"{order.checkpoint} validated on {order.cohort}"
     if order.kind == "reproduce":
         return f"The paper's experiments on {order.cohort}"
-    model = "Softmax against kernel" if order.kind == "pair" else order.settings.model
+    model = "Softmax against kernel" if order.kind == "pair" else order.settings.model_in_words
     total = f" for the {order.settings.target} total" if order.settings.target else ""
     saved = f", to be saved as {order.checkpoint}" if order.checkpoint and job.status.state != "done" else ""
     return f"{model}{total} on {order.cohort}, tested on {TESTED[order.settings.protocol]}{saved}"

@@ -36,7 +36,7 @@ def more(settings: Settings, folds: int, is_reproduction: bool = False) -> Setti
             None,
             key=decimal_comma.thousands_key("steps"),
             placeholder="Auto",
-            help="For each fold. Left empty, it is 400 to 3,000, with the cohort's size.",
+            help="For each fold. Left empty, it is 400 to 3,000, with the cohort's size. A teacher doubles that.",
         )
         seed = c.number_input(
             "Seed",

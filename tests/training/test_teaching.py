@@ -13,6 +13,7 @@ import tcc_core
 from tcc_core.evaluation.scale_target import ScaleTarget
 from tcc_core.features import encoder_files, speeds
 from tcc_core.features.mfcc import DCT, FLOOR_DB, mfcc
+from tcc_core.models import checkpoint
 from tcc_core.models.student import HEARD, Student
 from tcc_core.models.tcc import TCC
 from tcc_core.records.base import parse
@@ -152,6 +153,8 @@ def test_a_taught_model_scores_without_the_encoder(asked, encoder, tmp_path, mon
     described = methods(run_store.load(run["run"]).info)["Model"]
     assert "The teacher's encoder was whisper-1x16-" in described
     assert "starting weights" in described
+    as_validated = run_store.load(run["run"]).info.but(extractors=checkpoint.load("own").card.extractors)
+    assert "The teacher's encoder was whisper." in methods(as_validated)["Model"]
     monkeypatch.setattr(encoder_files.importlib.util, "find_spec", lambda name: None)
     assert np.isfinite(tcc_core.score(SAMPLES / "synthetic-man.flac", "own").score)
     assert "whisper extra" in tcc("train", "study", "--teacher", status=1).err
@@ -172,7 +175,14 @@ def test_training_begins_at_the_starting_weights_and_needs_no_encoder(study, mon
 def test_other_heads_learn_from_nothing_and_say_so(study):
     said = tcc("train", "study", "--heads", 2, *QUICK)
     assert not said.json["pretrained"]
-    assert "with 2 TCC learns from nothing" in " ".join(said.err.split())
+    assert "with 2 TCC begins from nothing" in " ".join(said.err.split())
+
+
+def test_without_augmentation_a_teacher_has_no_copies_at_other_speeds(encoder, home):
+    run = tcc("train", "study", "--teacher", "--no-augment", *QUICK).json["run"]
+    assert not list(home.glob("cache/*.speeds.*"))
+    assert "speed" not in methods(run_store.load(run).info)["Model"]
+    assert f"{run} (taught)" in tcc("list", "runs").out
 
 
 def test_only_tcc_takes_a_teacher(study):
