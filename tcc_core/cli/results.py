@@ -88,6 +88,6 @@ def list_(what: Listed, as_json: Json = False) -> None:
         from tcc_core import scorers
 
         found, problems = scorers.listing()
-        keys = ["name", "model", "cohort", "positive_label", "notice"]
+        keys = ["name", "model", "pretrained", "teacher", "cohort", "positive_label", "notice"]
         _show([scorer.summary() for scorer in found if not scorer.missing], keys, as_json)
     terminal.warn(*problems)

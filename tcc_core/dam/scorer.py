@@ -41,7 +41,7 @@ class DamScorer:
         return {
             "name": self.name,
             "model": self.name,
-            **dict.fromkeys(["heads", "cohort", "participants", "target", "run"]),
+            **dict.fromkeys(["heads", "pretrained", "teacher", "cohort", "participants", "target", "run"]),
             "positive_label": facts.LABELS.positive,
             "negative_label": facts.LABELS.negative,
             "threshold": facts.DEPRESSION.cut_points[facts.USUAL_CUTOFF],
