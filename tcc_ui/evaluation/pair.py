@@ -39,7 +39,8 @@ def follow_latest_pair(infos: parts.Infos) -> None:
 def show_pair(infos: parts.Infos) -> None:
     st.caption(
         "This opens on TCC's two kinds of attention, which the Train page makes with one choice. "
-        "Any two runs can be compared."
+        "Any two runs can be compared. A “pretrained” TCC had heard unlabelled speech first, and a “taught” one also "
+        "learned from a larger speech model."
     )
     left, right = st.columns(2, gap="large")
     with left:

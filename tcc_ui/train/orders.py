@@ -91,7 +91,8 @@ def _training(cohort: Cohort) -> Order | None:
             ":orange[:material/warning:] A model can pass this test by recognising voices. "
             "It says nothing about new people."
         )
-    settings = _own_inputs(cohort, learning.but(model=spec.name, protocol=protocol))
+    with st.container():  # one place, however many controls, so that More settings stays open below it
+        settings = _own_inputs(cohort, learning.but(model=spec.name, protocol=protocol))
     name = (
         "" if spec.needs_table else _name_to_save_as(f"{cohort.name[:30]}-{'tcc' if is_pair else spec.name}", is_pair)
     )
