@@ -13,12 +13,11 @@ import pandas as pd
 import soxr
 
 from tcc_core import hardware
-from tcc_core.audio import segments
 from tcc_core.audio.decode import decode
 from tcc_core.audio.recording import detect_speech
 from tcc_core.errors import TccError
 from tcc_core.features.cache import VisitFeatures
-from tcc_core.features.mfcc import mfcc
+from tcc_core.features.mfcc import Mfcc
 from tcc_core.inference import scoring
 from tcc_core.models.checkpoint import Checkpoint
 from tcc_core.storage import cohort_store, run_store
@@ -54,7 +53,7 @@ def _disturbed(visit: VisitFeatures) -> dict[str, np.ndarray]:
         heard = disturb(sound)
         try:
             recording = detect_speech(decode(wav(0.7 * heard / np.abs(heard).max()), name), name)
-            found[name] = mfcc(np.stack([segments.sound(each, [recording]) for each in scoring.cut(recording)]))
+            found[name] = Mfcc().of_segments([recording], scoring.cut(recording))[:]
         except TccError:
             continue
     return found

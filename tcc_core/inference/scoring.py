@@ -16,7 +16,7 @@ from tcc_core.models.checkpoint import Checkpoint
 from tcc_core.progress import Progress, silent
 
 LITTLE_SPEECH_S = 18
-UNFAMILIAR_MARGIN = 1.2
+UNFAMILIAR_MARGIN = 1.5
 """Beyond this remoteness, calls were right less often. `benchmarks.familiarity` chose it."""
 _RESULTS = {"classes": Result, "totals": TotalResult}
 
@@ -69,7 +69,7 @@ def score_recording(recording: Recording, checkpoint: Checkpoint, progress: Prog
         warnings.append(f"There is little speech ({recording.speech_s:.0f} s): half a minute gives a steadier score.")
     if checkpoint.remoteness(distances) > UNFAMILIAR_MARGIN:
         warnings.insert(
-            0, f"This recording is unlike those that {checkpoint.name} was trained on, so its score means little."
+            0, f"This recording is unlike those that {checkpoint.name} was trained on, so its score is less reliable."
         )
     calibration, score = card.calibration, scores.mean()
     decided = {name: float(value) for name, value in calibration.decide(score).items()}
