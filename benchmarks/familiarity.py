@@ -1,7 +1,7 @@
-"""Whether recordings far from the training data are scored worse: `python -m benchmarks.familiarity RUN...`.
+"""Whether recordings unlike the training data are scored worse: `python -m benchmarks.familiarity RUN...`.
 
 Each run's models score their own test visits, clean and disturbed. The runs share a cohort, which must be imported.
-Every second person chooses the margin at which the warning best parts right calls from wrong ones. The others test it.
+Every second person chooses the limit at which the warning best parts right calls from wrong ones. The others test it.
 """
 
 import sys
@@ -18,7 +18,7 @@ from tcc_core.audio.recording import detect_speech
 from tcc_core.errors import TccError
 from tcc_core.features.cache import VisitFeatures
 from tcc_core.features.mfcc import Mfcc
-from tcc_core.inference import scoring
+from tcc_core.inference import familiarity, scoring
 from tcc_core.models.checkpoint import Checkpoint
 from tcc_core.storage import cohort_store, run_store
 from tcc_core.training import scheduling
@@ -41,8 +41,8 @@ CONDITIONS: dict[str, Callable[[np.ndarray], np.ndarray]] = {
     "noise suppression": partial(spoil.suppressed, below_db=10),
     "1.4 times too fast": lambda sound: soxr.resample(sound, 1.4 * RATE, RATE),
 }
-MARGINS = np.arange(0.8, 2.6, 0.1).round(1)
-_HEARD_S, _DRAWS = 18, 2000
+LIMITS = np.arange(0.5, 1, 0.05).round(2)
+_HEARD_S, _DRAWS, _MOST_CLEAN_WARNED = 18, 2000, 0.05
 
 
 def _disturbed(visit: VisitFeatures) -> dict[str, np.ndarray]:
@@ -80,49 +80,56 @@ def calls(run_ids: list[str]) -> pd.DataFrame:
         own = [model for model, tested in models if visit.participant in tested]
         for condition, features in _disturbed(VisitFeatures(cohort, visit)).items():
             for model in own:
-                score = prepared.data.target.score(model.model.predict({"mfcc": features})).mean()
+                batch = {"mfcc": features}
+                score = prepared.data.target.score(model.model.predict(batch)).mean()
+                variety = familiarity.variety(model, batch)
                 rows.append(
                     {
                         "run": model.name,
                         "person": visit.participant,
                         "condition": condition,
                         "is_right": bool(model.card.calibration.decide(score)["predicted"]) == bool(truth),
-                        "remoteness": model.remoteness(model.summary.distance({"mfcc": features})),
+                        "truth": truth,
+                        "variety": np.median(variety),
+                        "is_flat": (variety < familiarity.LEAST_VARIETY).mean() > 0.5,
+                        "is_distant": (model.summary.distance(batch) > model.card.unfamiliar_distance).mean() > 0.5,
                     }
                 )
     return pd.DataFrame(rows)
 
 
-def _parting(table: pd.DataFrame, margin: float) -> float:
-    """The correlation between being warned of and being called wrongly."""
-    is_warned = table.remoteness > margin
-    return -is_warned.corr(table.is_right) if is_warned.nunique() == 2 else 0
+def _parting(table: pd.DataFrame, limit: float) -> float:
+    """The correlation between being warned of and being called wrongly. It is 0 if clean speech is often warned of."""
+    is_warned = table.variety < limit
+    if is_warned.nunique() == 1 or is_warned[table.condition == "clean"].mean() > _MOST_CLEAN_WARNED:
+        return 0
+    return -is_warned.corr(table.is_right)
 
 
-def _in_words(table: pd.DataFrame, margin: float) -> str:
+def _in_words(table: pd.DataFrame, is_warned: pd.Series) -> str:
     """The interval draws people."""
-    counts = pd.crosstab(table.person, [table.remoteness > margin, table.is_right])
+    counts = pd.crosstab(table.person, [is_warned, table.is_right])
     counts = counts.reindex(columns=pd.MultiIndex.from_product([[False, True]] * 2), fill_value=0).to_numpy()
     drawn = counts[np.random.default_rng(0).integers(len(counts), size=(_DRAWS, len(counts)))].sum(1)
     sums = np.vstack([counts.sum(0), drawn]).reshape(-1, 2, 2)
     right = sums[:, :, 1] / sums.sum(2)
     low, high = np.nanquantile(right[1:, 0] - right[1:, 1], [0.025, 0.975])
     return (
-        f"margin {margin}: {(table.remoteness > margin).mean():.0%} warned of, right {right[0, 1]:.2f} with the "
-        f"warning and {right[0, 0]:.2f} without, a gap of {low:+.2f} to {high:+.2f} ({len(counts)} people)"
+        f"right {right[0, 1]:.2f} with the warning and {right[0, 0]:.2f} without, "
+        f"a gap of {low:+.2f} to {high:+.2f} ({len(counts)} people)"
     )
 
 
 def report(table: pd.DataFrame) -> None:
     chooses = table.person.isin(sorted(set(table.person))[::2])
-    chosen = max(MARGINS, key=partial(_parting, table[chooses]))
-    print(f"Chosen: {chosen}")
+    chosen = max(LIMITS, key=partial(_parting, table[chooses]))
+    print(f"The limit chosen is {chosen}, and that in use is {familiarity.LEAST_VARIETY}.")
     tested = table[~chooses]
     for name, own in [("All runs", tested), *tested.groupby("run")]:
-        for margin in sorted({chosen, scoring.UNFAMILIAR_MARGIN}):
-            print(f"{name}, {_in_words(own, margin)}")
-    tested = tested.assign(warned=tested.remoteness > scoring.UNFAMILIAR_MARGIN)
-    print(tested.groupby("condition", sort=False)[["is_right", "warned"]].mean().round(2))
+        for rule in ("is_flat", "is_distant"):
+            print(f"{name}, {rule}: {_in_words(own, own[rule])}")
+    print(tested.groupby("condition", sort=False)[["is_right", "is_flat", "is_distant"]].mean().round(2))
+    print(table[table.condition == "clean"].groupby("truth").is_flat.mean().round(2))
 
 
 if __name__ == "__main__":

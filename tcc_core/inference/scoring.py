@@ -9,6 +9,7 @@ from tcc_core.audio.waveform import RATE_HZ
 from tcc_core.cohorts import identity
 from tcc_core.errors import TccError
 from tcc_core.evaluation.targets import target_of
+from tcc_core.inference import familiarity
 from tcc_core.inference.results import Result, SegmentScore, TotalResult
 from tcc_core.limits import SHORTEST_S
 from tcc_core.models.base import SCORING_BATCH
@@ -16,8 +17,6 @@ from tcc_core.models.checkpoint import Checkpoint
 from tcc_core.progress import Progress, silent
 
 LITTLE_SPEECH_S = 18
-UNFAMILIAR_MARGIN = 1.5
-"""Beyond this remoteness, calls were right less often. `benchmarks.familiarity` chose it."""
 _RESULTS = {"classes": Result, "totals": TotalResult}
 
 
@@ -46,13 +45,13 @@ def score_recording(recording: Recording, checkpoint: Checkpoint, progress: Prog
     found = cut(recording, card.settings.sampling)
     target = target_of(card.cohort)
     features = {name: each.of_segments([recording], found) for name, each in checkpoint.extractors().items()}
-    scores, distances = np.empty(len(found)), np.empty(len(found))
+    scores, is_unlike = np.empty(len(found)), np.empty(len(found), bool)
     for start in range(0, len(found), SCORING_BATCH):
         progress(start / len(found), f"Scoring with {checkpoint.name}")
         rows = slice(start, start + SCORING_BATCH)
         batch = {name: values[rows] for name, values in features.items()}
         scores[rows] = target.score(checkpoint.model.predict(batch))
-        distances[rows] = checkpoint.summary.distance(batch)
+        is_unlike[rows] = familiarity.is_unlike(checkpoint, batch)
     warnings = recording.warnings + recording.quality.warnings()
     if was_trained_on(checkpoint, recording):
         warnings.insert(
@@ -67,10 +66,7 @@ def score_recording(recording: Recording, checkpoint: Checkpoint, progress: Prog
         )
     if recording.speech_s < LITTLE_SPEECH_S:
         warnings.append(f"There is little speech ({recording.speech_s:.0f} s): half a minute gives a steadier score.")
-    if checkpoint.remoteness(distances) > UNFAMILIAR_MARGIN:
-        warnings.insert(
-            0, f"This recording is unlike those that {checkpoint.name} was trained on, so its score is less reliable."
-        )
+    warnings = familiarity.warnings(checkpoint, is_unlike) + warnings
     calibration, score = card.calibration, scores.mean()
     decided = {name: float(value) for name, value in calibration.decide(score).items()}
     return _RESULTS[target.kind](

@@ -15,7 +15,7 @@ from tcc_core.features.registry import Extractors
 from tcc_core.models import catalog
 from tcc_core.models.base import Batch, Model
 from tcc_core.models.linear import moments
-from tcc_core.records.cards import STORED_MARGIN, SUMMARY_PREFIX, Card
+from tcc_core.records.cards import SUMMARY_PREFIX, Card
 from tcc_core.storage import checkpoint_store, tensorfile
 
 
@@ -51,10 +51,6 @@ class Checkpoint:
         """From (segments, 144000 samples), the features that need nothing more."""
         extractors = self.extractors().items()
         return {name: each.of_sounds(sounds) for name, each in extractors if isinstance(each, SoundExtractor)}
-
-    def remoteness(self, distances: np.ndarray) -> float:
-        """Of a recording, from its segments' distances. The farthest validation visit has 1."""
-        return float(np.median(distances)) * STORED_MARGIN / self.card.unfamiliar_distance
 
     def encode(self) -> bytes:
         summary = {SUMMARY_PREFIX + name: value for name, value in vars(self.summary).items()}

@@ -12,8 +12,6 @@ from tcc_core.records.settings import Settings
 
 SUMMARY_PREFIX = "memory."
 """Of the arrays that summarise the training data, beside the weights."""
-STORED_MARGIN = 1.2
-"""A part of the format. `inference.scoring` has the margin at which a recording is warned of."""
 
 
 class Card(Document):
@@ -32,7 +30,6 @@ class Card(Document):
     typical_reference: float | None = None
     """The mean output on the training cohort's reference visits, or without those on its negative ones."""
     unfamiliar_distance: float
-    """`STORED_MARGIN` times the distance of the farthest validation visit from the training data."""
     demonstration: Demonstration | None = None
 
     @classmethod

@@ -8,11 +8,13 @@ from tcc_core.models import catalog
 from tcc_core.models.base import Inputs, Model
 from tcc_core.models.checkpoint import Checkpoint, TrainingSummary
 from tcc_core.models.linear import moments
-from tcc_core.records.cards import STORED_MARGIN, Card
+from tcc_core.records.cards import Card
 from tcc_core.records.runs import RunInfo
 from tcc_core.training.dataset import Dataset
 from tcc_core.training.folds import FoldPlan
 
+UNFAMILIAR_MARGIN = 1.2
+"""A recording is unfamiliar when it lies this many times as far out as the farthest validation visit."""
 _SAMPLE = 512
 
 
@@ -75,7 +77,7 @@ def make_checkpoint(name: str, plan: FoldPlan, run: RunInfo) -> Checkpoint:
         typical_streams=_typical_streams(model, data, sample),
         typical_output=_mean_over_visits(model, data, sample),
         typical_reference=_typical_reference(model, plan, data, sample),
-        unfamiliar_distance=STORED_MARGIN
+        unfamiliar_distance=UNFAMILIAR_MARGIN
         * _farthest_visit(summary, data, data.thinned(plan.split.validation, _SAMPLE)),
     )
     return Checkpoint(name, card, model, summary)

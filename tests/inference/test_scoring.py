@@ -12,6 +12,7 @@ import tcc_core
 from tcc_core.inference import explaining
 from tcc_core.models import checkpoint
 from tcc_core.storage import run_store
+from tests import disturbances
 from tests.speech import RATE, SAMPLES, encoded, make_clinic, sample, voice, wav, write
 from tests.tools import spawn, tcc
 
@@ -89,6 +90,18 @@ def test_a_recording_unlike_the_training_data_is_flagged(study, tmp_path):
     usual = voice(50, 14)
     assert not flagged(usual)
     assert flagged(0.4 * (usual + np.roll(usual, 12)))  # a comb filter, as from a hard table top
+
+
+@pytest.mark.parametrize("name", ["tcc-kernel-taught", "tcc-softmax"])
+def test_tcc_warns_of_noise_and_not_of_another_microphone(name, tmp_path):
+    def flagged(sound):
+        path = write(tmp_path / "x.wav", wav(0.5 * sound / np.abs(sound).max()))
+        return any("unlike" in text for text in tcc_core.score(path, name).warnings)
+
+    sound = sample("synthetic-woman")
+    assert not flagged(sound)
+    assert not flagged(disturbances.tilted(sound, 0.9))
+    assert flagged(disturbances.noise(sound, 5))
 
 
 def whistled(seed, second):
