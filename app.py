@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from tcc_core.storage.checkpoint_store import DEFAULT
+from tcc_core.workspace import DEFAULT_CHECKPOINT
 from tcc_ui import example, frame, stored
 
 with frame.page("TCC Workbench"):
@@ -31,12 +31,14 @@ with frame.page("TCC Workbench"):
         "anything of one person."
     )
     with frame.guarded():
-        people, site = (stored.metrics(f"acted-{DEFAULT}-{test}-3-seeds")["ua"] for test in ("speaker", "site"))
+        people, site = (
+            stored.metrics(f"acted-{DEFAULT_CHECKPOINT}-{test}-3-seeds")["ua"] for test in ("speaker", "site")
+        )
         st.markdown(
             "**The bundled models** learned acted sadness. **They do not measure depression.** TCC was right "
             f"{people.value:.0%} of the time about {people.sample.people} actors whom it had never heard, and "
             f"{site.value:.0%} on recordings from a new site, where a coin gets 50%.",
-            help=f"Balanced accuracy (UA) per visit of {DEFAULT}. The Evaluation page has its intervals.",
+            help=f"Balanced accuracy (UA) per visit of {DEFAULT_CHECKPOINT}. The Evaluation page has its intervals.",
         )
     st.markdown(
         "**DAM**, Kintsugi Health's open model for English, was trained on real PHQ-9 scores. Its makers report a "

@@ -11,7 +11,7 @@ from tcc_core.audio.decode import decode
 from tcc_core.inference import scoring
 from tcc_core.models import checkpoint
 from tcc_core.opening import open_recording
-from tcc_core.storage import checkpoint_store
+from tcc_core.workspace import DEFAULT_CHECKPOINT
 from tests.speech import RATE, encoded, wav
 
 COPIES: dict[str, Callable[[np.ndarray], bytes]] = {
@@ -47,4 +47,4 @@ def main(paths: list[str], names: list[str]) -> None:
 
 
 if __name__ == "__main__":
-    main(sys.argv[1:], [checkpoint_store.DEFAULT, "tcc-softmax-taught"])
+    main(sys.argv[1:], [DEFAULT_CHECKPOINT, "tcc-softmax-taught"])

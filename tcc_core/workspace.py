@@ -24,6 +24,7 @@ _PACKAGE = Path(__file__).resolve().parent
 _BUNDLE = _PACKAGE / "bundled" if (_PACKAGE / "bundled").is_dir() else _PACKAGE.parent
 ASSETS = _BUNDLE / "assets"
 BUNDLED_CHECKPOINTS = _BUNDLE / "checkpoints"
+DEFAULT_CHECKPOINT = "tcc-kernel-taught"
 
 
 T = TypeVar("T")

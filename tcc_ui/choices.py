@@ -7,7 +7,7 @@ from tcc_core.errors import TccError
 from tcc_core.inference.scorer import Scorer
 from tcc_core.records.cards import Card
 from tcc_core.records.runs import RunInfo
-from tcc_core.storage import checkpoint_store
+from tcc_core.workspace import DEFAULT_CHECKPOINT
 from tcc_ui import fetching, out_of_date, show, stored
 from tcc_ui.text import plain
 
@@ -16,7 +16,7 @@ def models() -> dict[str, Scorer]:
     """The default first. Those that cannot be opened are named."""
     found, problems = scorers.listing()
     show.warnings(problems)
-    return {each.name: each for each in sorted(found, key=lambda each: each.name != checkpoint_store.DEFAULT)}
+    return {each.name: each for each in sorted(found, key=lambda each: each.name != DEFAULT_CHECKPOINT)}
 
 
 def ready(chosen: dict[str, Scorer]) -> dict[str, Scorer]:

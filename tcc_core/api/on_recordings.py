@@ -13,10 +13,10 @@ from tcc_core.cohorts.tasks import task_name
 from tcc_core.errors import TccError
 from tcc_core.inference.results import Result
 from tcc_core.progress import silent
-from tcc_core.storage.checkpoint_store import DEFAULT
 from tcc_core.turns.file import TurnsFile
 from tcc_core.turns.speakers import as_interviewers
 from tcc_core.turns.writing import check_turns_path, write_turns
+from tcc_core.workspace import DEFAULT_CHECKPOINT
 
 Audio = str | Path | np.ndarray
 _MOST_CHANNELS = 64
@@ -67,7 +67,7 @@ def _open(
 
 def score(
     file: Audio,
-    checkpoint: str | Path = DEFAULT,
+    checkpoint: str | Path = DEFAULT_CHECKPOINT,
     *,
     sample_rate_hz: int | None = None,
     turns: str | Path | None = None,

@@ -10,7 +10,7 @@ from tcc_core import outputs
 from tcc_core.cli import batch, terminal
 from tcc_core.cli.arguments import Channel, Device, Interviewer, Json, Recordings, Speaker, Track, Turns
 from tcc_core.progress import Progress
-from tcc_core.storage.checkpoint_store import DEFAULT
+from tcc_core.workspace import DEFAULT_CHECKPOINT
 
 if TYPE_CHECKING:
     from tcc_core.audio.recording import Recording
@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 
 def score(
     paths: Recordings,
-    checkpoint: Annotated[str, Option(help="A name from `tcc list checkpoints`, a file, or dam.")] = DEFAULT,
+    checkpoint: Annotated[str, Option(help="A name from `tcc list checkpoints`, a file, or dam.")] = DEFAULT_CHECKPOINT,
     turns: Turns = None,
     speaker: Speaker = None,
     interviewer: Interviewer = None,

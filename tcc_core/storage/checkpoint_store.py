@@ -9,7 +9,6 @@ from tcc_core.errors import TccError
 from tcc_core.records.cards import Card
 from tcc_core.storage import tensorfile
 
-DEFAULT = "tcc-kernel-taught"
 SUFFIX = ".safetensors"
 
 

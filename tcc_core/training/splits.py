@@ -95,7 +95,7 @@ def _held_out(visits: Sequence[Visit], settings: Settings) -> list[tuple[str, se
     return [("dev", groups["dev"], set())]
 
 
-def by_people(
+def _by_people(
     name: str, visits: Sequence[Visit], visit_of: np.ndarray, test: set[str], validation: set[str], seed: int
 ) -> Split:
     rest, validates_on_dev = [visit for visit in visits if visit.participant not in test], bool(validation)
@@ -132,9 +132,9 @@ def make_splits(visits: Sequence[Visit], visit_of: np.ndarray, settings: Setting
     folds = _held_out(visits, settings)
     if not smaller_class([v for v in visits if any(v.participant in test for _, test, _ in folds)]):
         raise TccError("The test participants all belong to one class, so nothing could be measured.")
-    return [by_people(name, visits, visit_of, test, held, settings.seed) for name, test, held in folds]
+    return [_by_people(name, visits, visit_of, test, held, settings.seed) for name, test, held in folds]
 
 
 def final_split(visits: Sequence[Visit], visit_of: np.ndarray, seed: int) -> Split:
     """For a checkpoint: nobody is tested, and a fifth of the people stop the training and set the threshold."""
-    return by_people("final", visits, visit_of, set(), set(), seed)
+    return _by_people("final", visits, visit_of, set(), set(), seed)

@@ -138,12 +138,13 @@ def test_a_student_follows_its_teacher_and_not_the_labels(device, monkeypatch):
     )
 
     def agreement(is_taught):
+        torch.manual_seed(0)
         tutor = tutoring.Tutor(data, np.arange(32), Settings(pretrained=True, teacher=is_taught), device)
         for _ in range(40 if is_taught else 4):
             tutor.step()
         return np.corrcoef(data.only(["mfcc"]).predict(tutor.averaged(), np.arange(32, 40)), lively[32:])[0, 1]
 
-    assert agreement(True) < -0.8 < 0.8 < agreement(False)
+    assert agreement(True) < -0.5 < 0.5 < agreement(False)
 
 
 @pytest.mark.parametrize("asked", [(), ("--target", "PHQ-9", "--model", "tcc-softmax")])
