@@ -5,7 +5,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from benchmarks import attention, dam, harness, measures, memory, packing, speakers, speed, study, turns
+from benchmarks import attention, dam, harness, measures, memory, packing, speakers, speed, study, transcribing, turns
 
 
 def _load(scratch: Path) -> None:
@@ -36,6 +36,9 @@ BENCHMARKS = {
     "dam": dam.run,
     "speed": speed.run,
     "measures": measures.run,
+    "word-errors": transcribing.errors,
+    "invented-words": transcribing.silence,
+    "transcribing": transcribing.speed,
     "attention": attention.run,
     "preview": _preview,
     "oracle": _oracle,

@@ -15,6 +15,7 @@ from sklearn.pipeline import Pipeline, make_pipeline
 from sklearn.preprocessing import StandardScaler
 
 from tcc_core.models.base import spread
+from tcc_core.models.catalog import ONE_ROW_INVERSE_PENALTY
 from tcc_core.models.whisper import EncoderLinear
 from tcc_core.records.settings import Settings
 from tcc_core.storage import cohort_store
@@ -29,7 +30,7 @@ class Recipe(NamedTuple):
     segments: int
 
 
-OURS = Recipe(EncoderLinear.inverse_penalty, EncoderLinear.segments_per_visit)
+OURS = Recipe(ONE_ROW_INVERSE_PENALTY, EncoderLinear.segments_per_visit)
 RECIPES = [Recipe(*each) for each in itertools.product((0.0001, 0.001, 0.01, 0.1, 1), (1, 4, 1000))]
 
 

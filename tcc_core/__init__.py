@@ -29,8 +29,10 @@ __all__ = [
     "speakers",
     "study_cohort",
     "train",
+    "transcribe",
     "unpack",
     "validate",
+    "words",
 ]
 
 if TYPE_CHECKING:
@@ -38,6 +40,7 @@ if TYPE_CHECKING:
     from tcc_core.api.on_cohorts import check, example, history, import_cohort, load_cohort, study_cohort
     from tcc_core.api.on_recordings import measure, score, speakers
     from tcc_core.api.on_runs import compare, judge, load_run, train, validate
+    from tcc_core.api.on_words import transcribe, words
     from tcc_core.api.planning import plan, sample_size
 else:
     _CALLS = {
@@ -45,6 +48,7 @@ else:
         "on_cohorts": ("check", "example", "history", "import_cohort", "load_cohort", "study_cohort"),
         "on_recordings": ("measure", "score", "speakers"),
         "on_runs": ("compare", "judge", "load_run", "train", "validate"),
+        "on_words": ("transcribe", "words"),
         "planning": ("plan", "sample_size"),
     }
 

@@ -59,9 +59,9 @@ def drafted(path: Path, private: bool = False) -> Iterator[Draft]:
         staged.unlink(missing_ok=True)
 
 
-def write(path: Path, data: bytes) -> None:
+def write(path: Path, data: bytes, private: bool = False) -> None:
     """The file is replaced whole, or not at all."""
-    with drafted(path) as draft:
+    with drafted(path, private) as draft:
         draft.file.write(data)
         draft.put_in_place()
 
@@ -69,3 +69,8 @@ def write(path: Path, data: bytes) -> None:
 def free_name_beside(path: Path) -> Path:
     candidates = (path.with_stem(f"{path.stem}-{number}") for number in itertools.count(2))
     return next(candidate for candidate in candidates if not candidate.exists())
+
+
+def place_for(path: Path, data: bytes) -> Path:
+    """A file that holds something else may have been corrected by hand, so the data go beside it."""
+    return free_name_beside(path) if path.exists() and path.read_bytes() not in (b"", data) else path

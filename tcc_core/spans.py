@@ -31,3 +31,8 @@ def intersect(first: Iterable[tuple[N, N]], second: Iterable[tuple[N, N]]) -> li
 def subtract(kept: Iterable[tuple[float, float]], removed: Iterable[tuple[float, float]]) -> list[tuple[float, float]]:
     edges = [-float("inf"), *(time for span in merge(removed) for time in span), float("inf")]
     return intersect(kept, zip(edges[::2], edges[1::2], strict=True))
+
+
+def length(spans: Iterable[tuple[float, float]]) -> float:
+    """Of spans that do not overlap."""
+    return sum(stop - start for start, stop in spans)

@@ -47,7 +47,7 @@ def _source(audio: Audio, sample_rate_hz: int | None) -> tuple[bytes | Path, str
     return Path(audio), str(audio)
 
 
-def _open(
+def open_audio(
     audio: Audio,
     sample_rate_hz: int | None,
     turns: str | Path | None,
@@ -89,7 +89,7 @@ def score(
     whole_file: with "dam", hear the pauses too, as its makers' pipeline does.
     """
     score_recording = scorers.find(checkpoint).open(device, whole_file)
-    recording = _open(file, sample_rate_hz, turns, speaker, interviewers, channel, track, exact=whole_file)
+    recording = open_audio(file, sample_rate_hz, turns, speaker, interviewers, channel, track, exact=whole_file)
     return score_recording(recording, silent)
 
 
@@ -114,7 +114,7 @@ def measure(
     from tcc_core.features.voice.measuring import measure_file
 
     return Measures(
-        measure_file(_open(file, sample_rate_hz, turns, speaker, interviewers, channel, track, task_name(task)))
+        measure_file(open_audio(file, sample_rate_hz, turns, speaker, interviewers, channel, track, task_name(task)))
     )
 
 

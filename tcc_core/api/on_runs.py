@@ -7,8 +7,9 @@ import pandas as pd
 from tcc_core import scorers
 from tcc_core.api.arguments import stored_cohort, stored_run
 from tcc_core.api.results import Cohort, Comparison, Run
+from tcc_core.features.words.model_files import SENTENCE_ENCODER
 from tcc_core.inference.scorer import ValidationOptions
-from tcc_core.models.catalog import usual_model
+from tcc_core.models.catalog import spec_of, usual_model
 from tcc_core.progress import silent
 from tcc_core.records.settings import Settings
 from tcc_core.reporting.run_documents import compare_stored_runs
@@ -37,6 +38,7 @@ def train(
     classes_from: str | None = None,
     cutoff: float | None = None,
     encoder: str | Path | None = None,
+    download: bool = False,
     features: str | Path | None = None,
     adapt_to_site: bool = False,
     reference: str | None = None,
@@ -57,6 +59,7 @@ def train(
     sampling, balance_speakers: "turns" and True choose the data as the paper did. task: use only this speech task.
     target: a scale whose total to estimate. classes_from, cutoff: or else a scale to make the two classes from.
     encoder: a pretrained encoder's hub name or folder. features: a table of your own columns to learn from.
+    download: agree to fetch the sentence encoder of "words-linear", if it is not on this machine.
     adapt_to_site, reference: centre each site on its own visits, or on those named as "COLUMN=VALUE".
     device, scheduler: where the fits run. `scheduler` is a Dask scheduler's address.
 
@@ -88,6 +91,8 @@ def train(
         adapt_to_site=adapt_to_site,
         reference=reference,
     )
+    if download and spec_of(settings.model).needs_words:
+        SENTENCE_ENCODER.need(settings.encoder, may_download=True)
     return Run(*experiment.train(stored_cohort(cohort), settings, ExecutionOptions(device, scheduler), save))
 
 

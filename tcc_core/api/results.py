@@ -15,7 +15,7 @@ from tcc_core.features.voice.definitions import measures_of
 from tcc_core.records import cohorts, runs
 from tcc_core.records.models import NOTICES
 from tcc_core.reporting.run_documents import run_document
-from tcc_core.reporting.run_views import view_of
+from tcc_core.reporting.run_views import view_with_words
 from tcc_core.training import staleness
 
 
@@ -110,7 +110,7 @@ class Run:
         return " ".join(self._out_of_date()) or f"Run {self.id}"
 
     def _repr_html_(self) -> str:
-        view = view_of(self._record)
+        view = view_with_words(self._record)
         sentences = [repr(self), *filter(None, [view.info.notice]), *view.finding().values(), *view.worries()]
         return notebook_html(sentences, self.metrics.round(2))
 

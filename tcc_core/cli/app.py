@@ -22,6 +22,7 @@ from tcc_core.cli import (
     studying,
     terminal,
     training,
+    transcribing,
 )
 from tcc_core.errors import TccError, describe
 
@@ -50,6 +51,7 @@ cli.command()(importing.example)
 cli.command()(checking.check)
 cli.command()(measuring.measure)
 cli.command()(speakers.speakers)
+cli.command()(transcribing.transcribe)
 cli.command()(measuring.export)
 cli.command()(packing.pack)
 cli.command()(packing.unpack)
@@ -62,6 +64,7 @@ cli.command()(training.validate)
 cli.command()(training.judge)
 cli.command()(training.reproduce)
 cli.command()(results.compare)
+cli.command()(transcribing.words)
 cli.command()(results.report)
 cli.command("list")(results.list_)
 cli.command()(cohorts.history)

@@ -16,6 +16,7 @@ Interviewer = Annotated[
 ]
 Channel = Annotated[int | None, Option(help="Use only this channel: 1 is left, 2 is right.")]
 Track = Annotated[int | None, Option(help="The sound track to use, from 1, in a file that has several.")]
+Download = Annotated[bool, Option("--download", help="Agree to fetch the model for words, if it is missing.")]
 CohortName = Annotated[str, Argument(help="A name from `tcc list cohorts`.")]
 RunId = Annotated[str, Argument(help="A run from `tcc list runs`.")]
 Folds = Annotated[int, Option(help="Of the speaker protocol. 1 is a single held-out quarter.")]

@@ -41,7 +41,7 @@ def report(
     from tcc_core.evaluation.subgroups import RunColumns
     from tcc_core.reporting.documents import is_report
     from tcc_core.reporting.report import render_report
-    from tcc_core.reporting.run_views import view_of
+    from tcc_core.reporting.run_views import view_with_words
     from tcc_core.storage import run_store
     from tcc_core.training import staleness
 
@@ -49,7 +49,7 @@ def report(
     stored = run_store.load(run)
     chosen = RunColumns(stored).subgroups(subgroup or (), parse_readings(read or ()))
     check_are_answered(chosen.doubts)
-    outputs.write(output, render_report(view_of(stored), prevalence, chosen).encode())
+    outputs.write(output, render_report(view_with_words(stored), prevalence, chosen).encode())
     terminal.warn(*assumptions(chosen.doubts))
     terminal.warn_of_stale(staleness.of_runs([stored]).values())
     terminal.warn(f"Wrote {output}.")

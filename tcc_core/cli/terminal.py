@@ -125,7 +125,7 @@ def show_runs(runs: Sequence["Run"], as_json: bool) -> None:
 def show_run(run: "Run", as_json: bool) -> None:
     from tcc_core.reporting import tables
     from tcc_core.reporting.run_documents import run_document
-    from tcc_core.reporting.run_views import view_of
+    from tcc_core.reporting.run_views import view_with_words
     from tcc_core.training import staleness
 
     if as_json:
@@ -133,7 +133,7 @@ def show_run(run: "Run", as_json: bool) -> None:
         emit(run_document(run, staleness.of_run(run)))
         return
     show_runs([run], False)
-    view = view_of(run)
+    view = view_with_words(run)
     evidence = view.evidence
     parts = {f"Fold {name}": found for name, found in evidence.folds.items()} if len(evidence.folds) > 1 else {}
     if run.info.protocol != "site":

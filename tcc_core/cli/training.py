@@ -13,6 +13,7 @@ from tcc_core.cli.arguments import (
     CohortName,
     Cutoff,
     Device,
+    Download,
     Folds,
     Json,
     Reference,
@@ -23,7 +24,8 @@ from tcc_core.cli.arguments import (
     Target,
     Task,
 )
-from tcc_core.models.catalog import MODELS, usual_model
+from tcc_core.cli.transcribing import agrees_to_download
+from tcc_core.models.catalog import MODELS, spec_of, usual_model
 
 
 def train(
@@ -56,8 +58,10 @@ def train(
     classes_from: ClassesFrom = None,
     cutoff: Cutoff = None,
     encoder: Annotated[
-        str | None, Option(help="The hub name or folder of a Whisper, wav2vec 2.0, HuBERT or WavLM model.")
+        str | None,
+        Option(help="The hub name or folder of a Whisper, wav2vec 2.0, HuBERT, WavLM or sentence model."),
     ] = None,
+    download: Download = False,
     features: Annotated[Path | None, Option(help="A table of your own columns for each visit, to learn from.")] = None,
     adapt_to_site: Adapt = False,
     reference: Reference = None,
@@ -66,6 +70,7 @@ def train(
     as_json: Json = False,
 ) -> None:
     """Train a model, and measure it on held-out data."""
+    from tcc_core.features.words.model_files import SENTENCE_ENCODER
     from tcc_core.hardware import reuse_memory
     from tcc_core.records.settings import Settings
     from tcc_core.storage import cohort_store
@@ -95,11 +100,13 @@ def train(
         adapt_to_site=adapt_to_site,
         reference=reference,
     )
+    stored, needs_words = cohort_store.load(cohort), spec_of(settings.model).needs_words
+    download = needs_words and agrees_to_download(SENTENCE_ENCODER, encoder, download)
     reuse_memory()
     with terminal.bar() as progress:
-        run, warnings = experiment.train(
-            cohort_store.load(cohort), settings, ExecutionOptions(device, scheduler, progress), save
-        )
+        if download:
+            SENTENCE_ENCODER.need(encoder, download, progress)
+        run, warnings = experiment.train(stored, settings, ExecutionOptions(device, scheduler, progress), save)
     terminal.warn(*warnings)
     if save:
         terminal.warn(f"Saved checkpoint {save}.")

@@ -68,6 +68,34 @@ def _entry(visit: Visit, field: str, old: object, new: object, **more: Any) -> E
     return Entry(field=field, old=old, new=new, **about | more)
 
 
+def _given_words_text(file: AudioFile) -> str:
+    turns = sum(map(bool, file.turns.words)) if file.turns else 0
+    if not turns:
+        return "none"
+    return f"those of {turns} turn(s){', set aside' if file.labels_are_no_words else ''}"
+
+
+def _of_words(old: AudioFile, new: AudioFile) -> Iterator[tuple[str, list[str], Reversal | None]]:
+    """What has changed, its old and new state, and how to undo it. The states never quote a word."""
+
+    def reversal(name: str) -> Reversal | None:
+        before, after = getattr(old, name), getattr(new, name)
+        return Reversal(kind="attribute", name=name, old=before, new=after) if before != after else None
+
+    both = old, new
+    has_other_words = (
+        old.turns and new.turns and turns_mark(old) == turns_mark(new) and old.turns.words != new.turns.words
+    )
+    if (undo := reversal("labels_are_no_words")) or has_other_words:
+        before, after = map(_given_words_text, both)
+        yield "given words", [before, f"{after}, reworded" if before == after else after], undo
+    if old.recognised != new.recognised:
+        made = [file.recognised for file in both]
+        yield "transcript", [f"by {each.model} ({each.language})" if each else "none" for each in made], None
+    if undo := reversal("corrected_words"):
+        yield "corrected words", [f"in {len(file.corrected_words)} line(s)" for file in both], undo
+
+
 def _of_file(was: _Held, now: _Held) -> Iterator[Change]:
     (visit, new), old = now, was.file
 
@@ -89,6 +117,8 @@ def _of_file(was: _Held, now: _Held) -> Iterator[Change]:
         detail = f"the turns of {new.name}" if before == after else f"{new.name} kept {before}, and will keep {after}"
         earlier = old.model_dump(mode="json", include={"turns", "needs_no_turns"})
         yield change(detail, "kept", before, after, reversal=Reversal(kind="turns", old=earlier, new=turns_mark(new)))
+    for field, (before, after), undo in _of_words(old, new):
+        yield change(f"the {field} of {new.name}: {before} becomes {after}", field, before, after, reversal=undo)
     for field in ("task", "exclusion", "review"):
         if (before := getattr(old, field)) != (after := getattr(new, field)):
             reversal = Reversal(kind="attribute", name=field, old=before, new=after)

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 
 from tcc_core.cohorts.merging import merge_visits
 from tcc_core.cohorts.visit_order import with_visits
+from tcc_core.features.words.transcripts import with_corrections
 from tcc_core.records.cohorts import Cohort
 from tcc_core.records.importing import Correction
 from tcc_core.records.recordings import AudioFile
@@ -19,6 +20,10 @@ def _corrected_file(file: AudioFile, correction: Correction) -> AudioFile:
         changes["exclusion"] = correction.exclusion or None
     if correction.review is not None:
         changes["review"] = correction.review
+    if correction.words:
+        changes["corrected_words"] = with_corrections(file.corrected_words, correction.words)
+    if correction.labels_are_no_words is not None:
+        changes["labels_are_no_words"] = correction.labels_are_no_words
     answers_a_proposal = correction.is_one_voice or bool(correction.turns and correction.turns.origin != "given")
     has_given_turns = file.turns is not None and file.turns.origin == "given"
     is_about_turns = correction.turns or correction.remove_turns or correction.is_one_voice

@@ -5,7 +5,7 @@ import shutil
 from dataclasses import dataclass
 
 from tcc_core import workspace
-from tcc_core.cohorts import door, identity, leftovers, withdrawals
+from tcc_core.cohorts import door, identity, leftovers, shared_words, withdrawals
 from tcc_core.errors import NewerFormatError, TccError
 from tcc_core.names import id_key
 from tcc_core.records import cards
@@ -129,6 +129,7 @@ def _erase_from(name: str, participant: str | None) -> None:
         shutil.rmtree(workspace.folder("fits", name))
         job_store.forget_details(name)
         if kept:
+            shared_words.erase_embeddings(kept)
             leftovers.erase_saved_recordings(kept, [path.name for path in recordings.iterdir()])
         else:
             code_secrets.delete(name)

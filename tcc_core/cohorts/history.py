@@ -18,6 +18,7 @@ Action = Literal[
     "undo",
     "relocate",
     "propose turns",
+    "transcribe",
     "erase",
     "export",
     "pack",
@@ -43,7 +44,7 @@ def stamped(entries: Sequence[Entry], action: Action, earlier: Sequence[Entry]) 
 
 def _of_whole_cohort(before: Cohort, after: Cohort) -> list[Entry]:
     entries = []
-    for name in ("source", "root", "visit_order", "baseline", "protocol", "plan"):
+    for name in ("source", "root", "visit_order", "baseline", "protocol", "plan", "passages"):
         if getattr(before, name) != getattr(after, name):
             entries.append(Entry(field=name, old=getattr(before, name), new=getattr(after, name)))
     return entries

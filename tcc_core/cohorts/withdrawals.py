@@ -7,7 +7,7 @@ from typing import Any
 
 from tcc_core import workspace
 from tcc_core.audio.folders import AUDIO_SUFFIXES
-from tcc_core.cohorts import forgetting, history, identity
+from tcc_core.cohorts import forgetting, history, identity, shared_words
 from tcc_core.cohorts.forgetting import Traces
 from tcc_core.names import id_key, look_alike
 from tcc_core.records.cohorts import Cohort, Entry, Exclusion, Withdrawn
@@ -154,7 +154,7 @@ class Scrubber:
             }
             words = {word: meaning for word, meaning in options.words.items() if not self.names_them(word)}
             options = options.but(assignments=assignments, words=words)
-        return cohort.but(excluded=excluded, options=options).with_notes(notes)
+        return shared_words.without_words_of_erased(cohort.but(excluded=excluded, options=options).with_notes(notes))
 
 
 def withdraw(cohort: Cohort, participant: str) -> Cohort:
@@ -163,6 +163,7 @@ def withdraw(cohort: Cohort, participant: str) -> Cohort:
     if traces.visits or not is_barred(cohort, participant):  # otherwise an interrupted erasure is being finished
         note = f"One participant was erased on {workspace.now()[:10]}."
         kept = kept.but(withdrawn=kept.withdrawn + _entries(cohort, participant, traces), notes=[*kept.notes, note])
+    kept = kept.but(history=shared_words.history_without_words_of_erased(kept))
     scrubber = Scrubber(kept, traces.file_names, traces.visit_names)
     return scrubber.without_reasons(scrubber.scrubbed(kept))
 

@@ -19,7 +19,7 @@ Predict = Callable[[np.ndarray, np.ndarray, np.ndarray], np.ndarray]
 """Fits a model to some rows and their truth, and gives its scores for other rows."""
 PERMUTATIONS = 1999
 CONFOUND_LEVEL = 0.99
-"""Up to six things are checked, so each is held to 99% to keep false alarms to about one run in twenty or fewer."""
+"""Up to seven things are checked, so each is held to 99% to keep false alarms to about one run in twenty."""
 
 
 @dataclass(frozen=True)
@@ -33,6 +33,10 @@ class Rival:
     """By how much the run does better, paired."""
     confounded: bool
     """It predicts the target better than chance."""
+
+    @property
+    def verb(self) -> str:
+        return "predict" if self.name.endswith("words") else "predicts"
 
 
 @dataclass(frozen=True)

@@ -140,6 +140,10 @@ class ClassTarget:
             )
         return CutPoint(above=threshold)
 
+    def guess(self, run: Run) -> np.ndarray:
+        """For each tested visit, the score of a model that has learned nothing."""
+        return np.full(len(run.by_visit), 0.5)
+
     def rival_scores(self, run: Run, name: str, columns: pd.DataFrame) -> np.ndarray:
         from sklearn.linear_model import LogisticRegression
 
@@ -147,13 +151,13 @@ class ClassTarget:
             model = audits.on_standard_scores(LogisticRegression(class_weight="balanced"))
             return model.fit(x, truth).predict_proba(tested)[:, 1]
 
-        return audits.rival_predictions(run, name, columns, np.full(len(run.by_visit), 0.5), predict)
+        return audits.rival_predictions(run, name, columns, self.guess(run), predict)
 
-    def rival(self, name: str, tested: pd.DataFrame, own: Bootstrap) -> Rival:
+    def rival(self, name: str, tested: pd.DataFrame, own: Bootstrap, level: float = audits.CONFOUND_LEVEL) -> Rival:
         """`tested` has the rival's scores. One that luck puts below chance counts as chance."""
         draws = self.bootstrap(tested.assign(predicted=(tested.score > 0.5).astype(int)))
         gain = metrics.estimate(own["auc"] - np.maximum(draws["auc"], 0.5), draws.sample, metrics.DIFFERENCE)
-        confounded = draws.estimate("auc", audits.CONFOUND_LEVEL).low > 0.5
+        confounded = draws.estimate("auc", level).low > 0.5
         return Rival(name, {metric: draws.estimate(metric) for metric in ("auc", "ua")}, gain, confounded)
 
     def checks(self, run: Run, draws: Bootstrap) -> Checks:

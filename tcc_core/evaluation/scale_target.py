@@ -155,16 +155,19 @@ class ScaleTarget:
             raise TccError(f"Some predictions lie far outside {scale.name}'s {scale.lowest:g} to {scale.highest:g}.")
         return Margin(points=None, lowest=scale.lowest, highest=scale.highest, training_mean=truth.mean())
 
+    def guess(self, run: Run) -> np.ndarray:
+        return run.by_visit.baseline.to_numpy()
+
     def rival_scores(self, run: Run, name: str, columns: pd.DataFrame) -> np.ndarray:
         def predict(x: np.ndarray, truth: np.ndarray, tested: np.ndarray) -> np.ndarray:
             return audits.regression().fit(x, truth).predict(tested)
 
-        return audits.rival_predictions(run, name, columns, run.by_visit.baseline.to_numpy(), predict)
+        return audits.rival_predictions(run, name, columns, self.guess(run), predict)
 
-    def rival(self, name: str, tested: pd.DataFrame, own: Bootstrap) -> Rival:
+    def rival(self, name: str, tested: pd.DataFrame, own: Bootstrap, level: float = audits.CONFOUND_LEVEL) -> Rival:
         draws = self.bootstrap(tested.assign(score=tested.score.clip(self.scale.lowest, self.scale.highest)))
         gain = metrics.estimate(draws["mae"] - own["mae"], own.sample, own.bounds["mae_gain"])
-        return Rival(name, {"mae": draws.estimate("mae")}, gain, beats_the_guess(draws, audits.CONFOUND_LEVEL))
+        return Rival(name, {"mae": draws.estimate("mae")}, gain, beats_the_guess(draws, level))
 
     def checks(self, run: Run, draws: Bootstrap) -> Checks:
         found = self.correlations(run)

@@ -88,7 +88,7 @@ def find(name: str | None = None) -> Path | None:
     return Path(config).parent if isinstance(config, str) and not missing_file(Path(config).parent) else None
 
 
-def _fetch_weights(name: str, progress: Progress) -> None:
+def fetch_weights(name: str, progress: Progress) -> None:
     from huggingface_hub.errors import RemoteEntryNotFoundError
 
     for file in _WEIGHTS:
@@ -110,7 +110,7 @@ def download(name: str | None = None, progress: Progress = silent) -> Path:
     try:
         folder = hub.fetch(name, _CONFIG, progress).parent
         kind_of(folder, name)
-        _fetch_weights(name, progress)
+        fetch_weights(name, progress)
         hub.fetch(name, _PREPROCESSOR, progress)  # last, so that an interrupted download reads as missing
     except TccError:
         raise

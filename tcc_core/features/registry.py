@@ -9,12 +9,15 @@ from tcc_core.features.mfcc import Mfcc
 from tcc_core.features.own_table import OwnTable
 from tcc_core.features.speeds import OtherSpeeds
 from tcc_core.features.voice.extractor import Measures
+from tcc_core.features.words.embedding import Sentences
 from tcc_core.progress import Progress, silent
 from tcc_core.records.models import ExtractorRef
 from tcc_core.records.settings import Settings
 
 Extractors = Mapping[str, Extractor]
-_KINDS: dict[str, type[Extractor]] = {kind.name: kind for kind in (Mfcc, Embedding, OtherSpeeds, Measures, OwnTable)}
+_KINDS: dict[str, type[Extractor]] = {
+    kind.name: kind for kind in (Mfcc, Embedding, OtherSpeeds, Measures, OwnTable, Sentences)
+}
 
 
 def for_training(names: Iterable[str], settings: Settings, progress: Progress = silent) -> Extractors:

@@ -21,6 +21,8 @@ from tcc_core.reporting import analysis_files
 from tcc_core.study.outcomes import Column, MeasureSource, Outcome, Place
 from tcc_core.study.sources import usual_sources
 from tcc_core.study.sources.egemaps import Egemaps
+from tcc_core.study.sources.held_out import HeldOutScores
+from tcc_core.study.sources.language import LanguageMeasures
 from tcc_core.study.sources.voice import VoiceMeasures
 from tcc_core.study.table import AnalysisTable, analysis_table
 from tcc_core.study.table_parts import DAYS, ITEM_ENDING
@@ -79,6 +81,7 @@ def measures_of_copy(measured: MeasuredCohort, copy: Deidentified) -> MeasuredCo
         cohort=copy.cohort,
         measurements={places[place]: found for place, found in measured.measurements.items()},
         egemaps={places[place]: found for place, found in measured.egemaps.items()},
+        language={places[place]: found for place, found in measured.language.items()},
     )
 
 
@@ -125,9 +128,9 @@ def make_export(
     by_id = {new.id: old for new, old in zip(shown.cohort.visits, originals, strict=True)}
     hides_sites = "site" in cohort.own_columns and "site" not in kept
     scores: list[MeasureSource] = [
-        _Scores(source, by_id, hides_sites) for source in sources if not isinstance(source, VoiceMeasures)
+        _Scores(source, by_id, hides_sites) for source in sources if isinstance(source, HeldOutScores)
     ]
-    further = [*scores, Egemaps(shown, egemaps.columns() if measured.egemaps else ())]
+    further = [LanguageMeasures(shown), *scores, Egemaps(shown, egemaps.columns() if measured.egemaps else ())]
     table = analysis_table(shown.cohort, [VoiceMeasures(shown), *further, *more])
     warnings += [warning for source in further for warning in source.warnings()]
     description = f"{len(table.rows):,} rows, {len(kept)} of {len(cohort.own_columns)} own columns"

@@ -131,5 +131,7 @@ def pack_cohort(
         with released(cohort, "pack", "pack", describe(manifest)):
             draft.put_in_place()
     identifiers = disclosure.pointed_out(suspects, kept, "--deidentify")
+    if not copy and (with_words := sum(file.has_words for visit in cohort.visits for file in visit.files)):
+        identifiers[f"It holds the words of {with_words:,} recording(s), which identify people."] = "--deidentify"
     remarks = [STAYS_BEHIND, *disclosure.remarks(cohort, kept)] if copy else []
     return Packed(output, describe(manifest), identifiers, warnings, copy.remarks if copy else [], remarks)

@@ -53,7 +53,7 @@ def duration_s(cohort: Cohort, every: list[Settings], extra_fits: int = 0) -> fl
         spec = spec_of(settings.model)
         fit_s = step_cost_s(settings) * (settings.max_steps or 1) + _SCORING_S_PER_SEGMENT * segments
         total += (folds[settings.protocol] * settings.seeds + extra_fits) * fit_s
-        if spec.inputs != ("mfcc",) and not spec.needs_table:
+        if spec.inputs != ("mfcc",) and spec.can_be_saved:
             total += _EXTRACTING_S_PER_SEGMENT * segments
     if any(settings.teacher for settings in every):
         copies = sum(len(speeds.sources(count)) for count in counts)

@@ -12,7 +12,7 @@ from tcc_core.errors import TccError, describe
 from tcc_core.progress import one_of
 from tcc_core.records.cohorts import Cohort
 from tcc_core.records.runs import Point
-from tcc_core.storage import cohort_store, erasures, job_store
+from tcc_core.storage import cohort_store, erasures, job_store, run_store
 
 if TYPE_CHECKING:
     from tcc_core.training.scheduling import ExecutionOptions
@@ -53,11 +53,12 @@ class Worker:
     def work(self) -> tuple[list[str], list[str]]:
         """Run ids and warnings. torch is imported only now, so that a waiting job takes little memory."""
         from tcc_core import hardware, scorers
+        from tcc_core.cohorts import transcribing
         from tcc_core.cohorts.proposals import search_cohort
         from tcc_core.features.voice.cohorts import measure_waiting
         from tcc_core.inference.scorer import ValidationOptions
         from tcc_core.review.sketching import sketch_cohort
-        from tcc_core.training import reproduce
+        from tcc_core.training import reproduce, run_words
         from tcc_core.training.scheduling import ExecutionOptions
 
         hardware.reuse_memory()
@@ -70,9 +71,15 @@ class Worker:
             return [], search_cohort(cohort, self.progress)
         if order.kind == "check":
             return [], sketch_cohort(cohort, self.progress)
+        if order.kind == "transcribe":
+            asked = transcribing.Asked(order.recogniser, order.language, order.again)
+            return [], transcribing.transcribe_cohort(cohort, asked, progress=self.progress)
+        if order.kind == "embed":
+            run_words.work_out(run_store.load(order.run or ""), progress=self.progress)
+            return [order.run or ""], []
         if order.kind == "validate":
-            asked = order.settings.model_dump(include={"adapt_to_site", "reference", "task", "classes_from", "cutoff"})
-            scorer, options = scorers.find(order.checkpoint or ""), ValidationOptions(order.ids_differ, **asked)
+            chosen = order.settings.model_dump(include={"adapt_to_site", "reference", "task", "classes_from", "cutoff"})
+            scorer, options = scorers.find(order.checkpoint or ""), ValidationOptions(order.ids_differ, **chosen)
             run = scorer.validate(cohort, options, order.device, self.progress)
             return [run.info.id], run.info.warnings
         if order.kind == "reproduce":

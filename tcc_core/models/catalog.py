@@ -13,6 +13,8 @@ if TYPE_CHECKING:
     from tcc_core.records.settings import Settings
 
 HEADS = (1, 2, 4, 8, 16)
+ONE_ROW_INVERSE_PENALTY = 0.01
+"""scikit-learn's C for a linear model of one embedding for each visit, with each visit's weight about 1."""
 _FIT_IN_ONE_CALL_S = 3.0
 _TUTORED_SHARE = 0.15
 """Of a step's cost. A tutored step hears an eighth of the speech, and adds a room to it."""
@@ -60,6 +62,15 @@ class ModelSpec:
     @property
     def needs_table(self) -> bool:
         return "table" in self.inputs
+
+    @property
+    def needs_words(self) -> bool:
+        return "sentences" in self.inputs
+
+    @property
+    def can_be_saved(self) -> bool:
+        """A new recording brings nothing but its sound."""
+        return not (self.needs_table or self.needs_words)
 
     @property
     def can_adapt(self) -> bool:
@@ -120,6 +131,14 @@ _SPECS = [
         "measures:TableLinear",
         inputs=("table",),
         in_reproduction=False,
+    ),
+    ModelSpec(
+        "words-linear",
+        "a linear model of sentence embeddings of the participant's words, which hears no sound",
+        "words:WordsLinear",
+        inputs=("sentences",),
+        in_reproduction=False,
+        learns_from_everyone=True,
     ),
     ModelSpec("mfcc-logistic", "a linear model of MFCC means and deviations", "linear:MfccLinear"),
     ModelSpec(

@@ -5,6 +5,7 @@ import torch
 from torch import Tensor, nn
 
 from tcc_core.models.base import Examples, Inputs, Model, Objective, spread
+from tcc_core.models.catalog import ONE_ROW_INVERSE_PENALTY
 from tcc_core.models.linear import Linear, standardise
 from tcc_core.models.tcc import TCC
 from tcc_core.models.wording import ModelWords, TargetWords
@@ -27,8 +28,6 @@ class EncoderLinear(WhisperLinear):
     stream = "Encoder"
     segments_per_visit = 4
     """Long visits would otherwise be described more exactly than short ones, and often come from one site."""
-    inverse_penalty = 0.01
-    """scikit-learn's C, with each visit's weight about 1."""
 
     @classmethod
     def words(cls, settings: Settings, target: TargetWords) -> ModelWords:
@@ -46,7 +45,7 @@ class EncoderLinear(WhisperLinear):
         weight = np.array([train.weight[own].sum() for own in visits])
         x, mean, deviation = standardise(rows, weight)
         truth = train.truth[[own[0] for own in visits]]
-        self.keep(*objective.fit_linear(x, truth, weight, self.inverse_penalty * len(visits)), mean, deviation)
+        self.keep(*objective.fit_linear(x, truth, weight, ONE_ROW_INVERSE_PENALTY * len(visits)), mean, deviation)
 
 
 class TccWhisper(Model):

@@ -129,6 +129,8 @@ class Cohort(Document):
     """The study's visits, tasks and questionnaires."""
     plan: dict[str, JsonValue] | None = None
     """Its planned analysis."""
+    passages: dict[str, str] = {}
+    """What is read aloud, by task."""
     invented: bool = False
     """It is the example study."""
     rows_found: int = 0

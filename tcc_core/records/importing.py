@@ -108,6 +108,9 @@ class Correction(Record):
     exclusion: str | None = None
     """Why the recording is excluded. Empty takes it back in."""
     review: dict[str, str] | None = None
+    words: dict[str, str | None] = {}
+    """By a line's key, what was said there. None puts back what its transcript has."""
+    labels_are_no_words: bool | None = None
 
     @property
     def destination(self) -> tuple[str, str]:

@@ -9,13 +9,19 @@ ACTIVE = ("starting", "queued", "running")
 
 class Order(Document):
     kind: str
-    """train, pair, reproduce, validate, measure, speakers or check."""
+    """train, pair, reproduce, validate, measure, speakers, check, transcribe or embed."""
     cohort: str
     settings: Settings = Settings()
     checkpoint: str | None = None
     """The one to save, or the one to validate."""
     ids_differ: bool = False
     device: str = "auto"
+    recogniser: str | None = None
+    language: str | None = None
+    again: bool = False
+    """These three are for transcribing."""
+    run: str | None = None
+    """The one whose visits' words are embedded."""
 
     def trainings(self) -> list[tuple[Settings, str | None]]:
         """Each model that it trains, with the name to save it as."""

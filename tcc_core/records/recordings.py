@@ -9,8 +9,8 @@ from pydantic import Field, JsonValue
 from tcc_core import spans, workspace
 from tcc_core.records.base import Record
 
-VOWEL, INTERVIEW = "vowel", "interview"
-TASKS = ("reading", "free speech", INTERVIEW, VOWEL)
+VOWEL, INTERVIEW, READING = "vowel", "interview", "reading"
+TASKS = (READING, "free speech", INTERVIEW, VOWEL)
 """The usual ones. A task may also be the user's own word, or empty."""
 REMOVED = "(removed)"
 """The speaker of a stretch that is nobody's turn, and is to be left out."""
@@ -73,7 +73,7 @@ class Word(NamedTuple):
     text: str
     start_s: float | None = None
     end_s: float | None = None
-    """A transcript may give only its turns' times."""
+    """Where a transcript gives only its turns' times, one `Word` without any holds all of a turn's text."""
 
 
 class Words(Record):
@@ -81,6 +81,10 @@ class Words(Record):
 
     words: tuple[Word, ...]
     origin: Literal["given", "transcribed", "corrected"]
+
+    @classmethod
+    def given(cls, text: str) -> "Words | None":
+        return cls(words=(Word(text.strip()),), origin="given") if text.strip() else None
 
 
 class Turn(NamedTuple):
@@ -107,6 +111,10 @@ class Turns(Record):
         """Each turn's start, end and speaker, without its words."""
         return [(turn.start_s, turn.end_s, turn.speaker) for turn in self.turns]
 
+    @property
+    def words(self) -> list[Words | None]:
+        return [turn.words for turn in self.turns]
+
     @cached_property
     def kept(self) -> list[tuple[float, float]]:
         """When the participant talks alone."""
@@ -117,6 +125,20 @@ class Turns(Record):
     @property
     def of_others(self) -> list[tuple[float, float]]:
         return [(start, end) for start, end, speaker in self.timeline if speaker not in (self.participant, REMOVED)]
+
+
+class Recognised(Record):
+    """What a speech recogniser made of one recording."""
+
+    phrases: list[Turn]
+    """Each speaker's stretches of speech, with their words or with none. Without turns, the speaker has no name."""
+    model: str
+    language: str
+    is_language_stated: bool = False
+    doubt: str = ""
+    """About the language, as a sentence."""
+    heard: str
+    """The recording's `speakers_key` at the time. With other turns, its words would go to the wrong people."""
 
 
 class AudioFile(Record):
@@ -143,6 +165,12 @@ class AudioFile(Record):
     """The user's reasons: for each kind of finding that it was kept in spite of, and for being reassigned."""
     device: dict[str, JsonValue] = {}
     """The microphone and the settings that it was made with, where those are known."""
+    recognised: Recognised | None = None
+    """Our own transcript. Words that its turns came with win over it."""
+    corrected_words: dict[str, str] = {}
+    """What the user typed for some lines of either, by each line's key."""
+    labels_are_no_words: bool = False
+    """The user has said that the text of its turns is no transcript."""
 
     @property
     def name(self) -> str:
@@ -167,3 +195,13 @@ class AudioFile(Record):
     @property
     def kept(self) -> list[tuple[float, float]] | None:
         return self.turns_in_use.kept if self.turns_in_use else None
+
+    @property
+    def speakers_key(self) -> str:
+        """Names who speaks when, and on which part of the file."""
+        return workspace.digest(self.turns_in_use and self.turns_in_use.timeline, self.channel, self.track)
+
+    @property
+    def has_words(self) -> bool:
+        """Whether any are stored with it, in use or not."""
+        return bool(self.recognised or self.corrected_words or (self.turns and any(self.turns.words)))

@@ -53,6 +53,8 @@ class Basis(Record):
     left_out_digest: str
     references_digest: str
     other_speakers_digest: str
+    words_digest: str = ""
+    """Only for a model of the words."""
 
 
 class RunInfo(Document):

@@ -1,8 +1,9 @@
-"""A run's report: one HTML file that needs no network, and holds no audio, paths or participant ids."""
+"""A run's report: one HTML file that needs no network, and holds no audio, words, paths or participant ids."""
 
 from tcc_core import workspace
 from tcc_core.evaluation.subgroups import Subgroups
 from tcc_core.reporting import documents, methods, run_figures, tables
+from tcc_core.reporting.run_views import words
 from tcc_core.reporting.run_views.base import RunView
 from tcc_core.training import staleness
 
@@ -21,6 +22,7 @@ def render_report(view: RunView, prevalence: float | None = None, chosen: Subgro
         limitations=methods.limitations(view.info),
         subgroups=view.subgroups_table(chosen),
         about_subgroups=[*chosen.remarks, *(doubt.consequence for doubt in chosen.doubts)] if chosen else [],
+        words=words,
         tables=tables,
         figures=run_figures,
         **view.report_values(prevalence),

@@ -16,6 +16,7 @@ from tcc_core.reporting.study import reliability
 from tcc_core.reporting.study.section import amount
 from tcc_core.study import sample_size
 from tcc_core.study.pilot import Pilot, PilotOptions, pilot_outcome, read_pilot
+from tcc_core.study.planned.named_outcomes import DEFINED
 from tcc_core.study.sample_size import MOST_PEOPLE, Test, TooMany, with_dropout
 
 Document = dict[str, Any]
@@ -226,6 +227,6 @@ def work_out(request: Request, pilot: Cohort | None, options: PilotOptions, prog
         if any(vars(options).values()):
             raise TccError("An outcome, a task and visits are those of a pilot cohort", "--pilot COHORT")
         return answer(request)
-    is_of_the_voice = pilot_outcome(pilot, options)[0].kind == "measure"
-    measured = measure_cohort(pilot, progress) if is_of_the_voice else MeasuredCohort.without_measures(pilot)
+    is_measured = pilot_outcome(pilot, options)[0].kind in DEFINED
+    measured = measure_cohort(pilot, progress) if is_measured else MeasuredCohort.without_measures(pilot)
     return answer(request, read_pilot(measured, options))

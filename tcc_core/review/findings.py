@@ -11,18 +11,21 @@ from tcc_core.audio.recording import SOUNDS_LIKE_SPEECH, SOUNDS_LIKE_VOWEL
 from tcc_core.cohorts.visit_order import visit_names
 from tcc_core.features.overwritten import overwritten_files
 from tcc_core.features.voice.definitions import LITTLE_SPEECH_S
+from tcc_core.features.words.definitions import WRONG_PASSAGE
 from tcc_core.progress import Progress, silent
 from tcc_core.records.cohorts import Cohort
 from tcc_core.records.recordings import VOWEL, AudioFile
 from tcc_core.records.visits import Visit
 from tcc_core.review import comparing
 from tcc_core.review.comparing import Sketched
+from tcc_core.review.readings import wrong_passages
 from tcc_core.review.sketches import cached_sketch, fault_prefix
 from tcc_core.study.table_parts import occasion
 
 KINDS = {
     "other_person": "another person?",
     "wrong_task": "wrong task?",
+    WRONG_PASSAGE: "wrong passage?",
     "retake": "retake?",
     "two_voices": "two voices?",
     "unreadable": "unreadable",
@@ -223,6 +226,7 @@ def stored_review(cohort: Cohort, faults: Sequence[str] = ()) -> Review:
     """From what the cache has. `faults` are the reasons why some files could not be opened."""
     unreadable, recordings, unchecked = _unreadable(cohort), [], set()
     found = [*_refused(cohort), *_missing(cohort)]
+    found += [_about(visit, file, WRONG_PASSAGE, text) for visit, file, text in wrong_passages(cohort)]
     for visit in cohort.visits:
         for file in visit.files_in_use:
             if file.name in unreadable:

@@ -17,12 +17,13 @@ from tcc_core.records.cohorts import Cohort
 from tcc_core.records.scales import Scale
 from tcc_core.records.visits import Visit
 
-Family = Literal["scale", "rating", "prediction", "measure", "egemaps", "own"]
+Family = Literal["scale", "rating", "prediction", "measure", "language", "egemaps", "own"]
 FAMILIES: dict[Family, str] = {
     "scale": "scales",
     "rating": "items and other ratings",
     "prediction": "model scores",
     "measure": "voice measures",
+    "language": "language measures",
     "egemaps": "eGeMAPS features",
     "own": "own columns",
 }
@@ -110,8 +111,8 @@ class Study:
     def fingerprint(self) -> str:
         """Names the data that any of its answers can rest on, whichever questions and runs are chosen.
 
-        Those are the visits' values, order and sound, and which recordings have measures. Where files lie, what they
-        are called, and the cohort's name and history are no part of it.
+        Those are the visits' values, order and sound, which recordings have measures, and the measures of their words.
+        Where files lie, what they are called, and the cohort's name and history are no part of it.
         """
         if self.whole:
             return self.whole.fingerprint
@@ -128,7 +129,9 @@ class Study:
             for row in outcome.values.dropna().index
         }
         scales = [scale.model_dump() for scale in cohort.scales]
-        return workspace.digest(visits, sorted(measured), scales, visit_names(cohort), baseline_of(cohort))[:12]
+        of_words = [(each.name, each.task, each.values.to_json()) for each in self.outcomes if each.kind == "language"]
+        order = visit_names(cohort), baseline_of(cohort)
+        return workspace.digest(visits, sorted(measured), scales, *order, *of_words)[:12]
 
     @cached_property
     def is_attended(self) -> pd.Series:

@@ -145,6 +145,8 @@ def data_changes(run: Run, cohort: Cohort, overwritten: Collection[str]) -> tupl
             changes.append("its reference visits have changed")
         if not counts and basis.other_speakers_digest != info.basis.other_speakers_digest:
             changes.append("the turns of the other speakers have changed")
+        if not changes and basis.words_digest != info.basis.words_digest:
+            changes.append("the participants' words have changed")
     if learned := info.cohort.scale:
         ranges = {(each.lowest, each.highest) for each in cohort.scales if each.name == learned.name}
         if ranges - {(learned.lowest, learned.highest)}:

@@ -135,8 +135,9 @@ def train(
 
     A name that is taken is refused at once, unless `may_rename` lets it get a number.
     """
-    if save is not None and spec_of(settings.model).needs_table:
-        raise TccError("A model of your own columns cannot be saved, since a new recording would lack them.")
+    if save is not None and not (spec := spec_of(settings.model)).can_be_saved:
+        inputs = "words" if spec.needs_words else "your own columns"
+        raise TccError(f"A model of {inputs} cannot be saved, since a new recording would lack them.")
     prepared = prepare(cohort, settings, execution.progress)
     experiment = Experiment(prepared, settings)
     prepared.warnings.extend(options.without_starting_weights(settings))

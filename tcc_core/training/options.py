@@ -13,6 +13,11 @@ MOST_SEEDS = 20
 _PASSES, _FEWEST_STEPS, _MOST_STEPS = 10, 400, 3000
 
 
+def _takes_encoder(settings: Settings) -> bool:
+    """Of speech, or of sentences."""
+    return needs_encoder(settings) or spec_of(settings.model).needs_words
+
+
 def _check_inputs(settings: Settings) -> None:
     spec = MODELS[settings.model]
 
@@ -22,7 +27,7 @@ def _check_inputs(settings: Settings) -> None:
     if settings.teacher and not spec.can_be_taught:
         able = those_that(lambda other: other.can_be_taught)
         raise TccError(f"{spec.name} cannot have a teacher. These can: {able}.")
-    if settings.encoder and not needs_encoder(settings):
+    if settings.encoder and not _takes_encoder(settings):
         unless = " unless it has a teacher (--teacher)" if spec.can_be_taught else ""
         raise TccError(
             f"{spec.name} uses no encoder{unless}. These do: {those_that(lambda other: other.needs_encoder)}."
@@ -91,7 +96,7 @@ def settle(settings: Settings, segments: int) -> Settings:
     if settings.teacher:
         budget *= 2
     return settings.but(
-        encoder=_without_path(settings.encoder) if needs_encoder(settings) else None,
+        encoder=_without_path(settings.encoder) if _takes_encoder(settings) else None,
         pretrained=settings.pretrained and has_starting_weights(settings),
         features=settings.features and Path(settings.features).name,
         adapt_to_site=settings.adapts and spec.can_adapt,

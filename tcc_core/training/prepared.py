@@ -20,6 +20,7 @@ from tcc_core.features.cache import Rows, VisitFeatures
 from tcc_core.features.mfcc import HOP
 from tcc_core.features.own_table import OwnTable
 from tcc_core.features.registry import Extractors
+from tcc_core.features.words.embedding import LACKS_WORDS, talk_of
 from tcc_core.models.catalog import spec_of, training_inputs
 from tcc_core.progress import Progress, silent
 from tcc_core.records.cohorts import Cohort
@@ -154,16 +155,27 @@ def _adapted(prepared: PreparedCohort, reference: PreparedCohort | None) -> Prep
     return dataclasses.replace(prepared, data=data, reference=reference)
 
 
+def _with_words(cohort: Cohort, visits: list[Visit]) -> tuple[list[Visit], list[str]]:
+    """Those that have enough, and a warning about the rest."""
+    if not (kept := [visit for visit in visits if talk_of(visit).own]):
+        raise TccError(f"The visits of cohort {cohort.name} {LACKS_WORDS}: transcribe it first.")
+    lacking = len(visits) - len(kept)
+    return kept, [f"{lacking} visit(s) {LACKS_WORDS}, and were left out."] if lacking else []
+
+
 def prepare(cohort: Cohort, settings: Settings, progress: Progress = silent) -> PreparedCohort:
     """For training the model that `settings` names, or any other whose inputs are among its own."""
     settings = resolved(cohort, options.check(settings))
     target, spec = choose_target(cohort, settings), spec_of(settings.model)
     visits = usable_visits(cohort, settings, target)
+    warnings: list[str] = []
+    described = cohort
+    if spec.needs_words:
+        visits, warnings = _with_words(cohort, visits)
+        described = with_visits(cohort, [visit for visit in cohort.visits if talk_of(visit.speech(settings.task)).own])
     progress(0, "Loading")
     names = [name for name in training_inputs(settings) if name != OwnTable.name]
     extractors = dict(registry.for_training(names, settings, progress))
-    warnings: list[str] = []
-    described = cohort
     if spec.needs_table:
         table, warnings = own_table(cohort, settings, target, visits)
         extractors[table.name] = table

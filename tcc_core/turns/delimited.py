@@ -7,8 +7,8 @@ from tcc_core.errors import TccError
 from tcc_core.names import vocabulary
 from tcc_core.tables import reading
 from tcc_core.tables.table import Row, Table
-from tcc_core.turns import kinds, timelines
-from tcc_core.turns.lines import Line, Reading, time_span
+from tcc_core.turns import kinds, labels, said, timelines
+from tcc_core.turns.lines import Line, Reading, time_span, untimed
 from tcc_core.turns.remarks import Remarks
 from tcc_core.turns.tiers import MOST_SPEAKERS
 
@@ -76,6 +76,21 @@ def _tier_column(table: Table) -> str | None:
     return label if 1 < len(names) <= MOST_SPEAKERS and are_names else tier
 
 
+def _words_column(table: Table, taken: list[str | None], remarks: Remarks) -> str | None:
+    """The one that has what was said. Its cells settle that, and its name decides between several."""
+    free = [name for name in table.columns if name not in taken and vocabulary(name) not in _SECONDS_PER_UNIT]
+    cells = {name: [row[name] for row in table.rows] for name in free}
+    of_sentences = [name for name in free if said.are_sentences(cells[name])]
+    named = [name for name in free if said.names_words(name) and said.spoken(cells[name])]
+    unnamed = [name for name in of_sentences if vocabulary(name) in _TEXT or not labels.suggests_markers(name)]
+    rivals = [name for name in named if name in of_sentences] or named or unnamed
+    if len(rivals) > 1:
+        remarks.add_each("column(s) could each be what was said, so no words were kept: leave only one", rivals)
+    elif rivals and not named and vocabulary(rivals[0]) not in _TEXT:
+        remarks.add_each("column(s) were read as what the speakers said", rivals)
+    return rivals[0] if len(rivals) == 1 else None
+
+
 def _read_table(table: Table) -> Reading:
     timed = list(zip(_timed_rows(table), table.rows, strict=True))
     speaker, recording = table.find(*_SPEAKER), table.find(*_RECORDING)
@@ -99,9 +114,12 @@ def _read_table(table: Table) -> Reading:
             return Reading(lines, names_speakers=False)
     if not (speaker or tier) and len(table.columns) > (3 if recording else 2):
         table.need(*_SPEAKER)  # another column may well say who speaks
-    lines = [Line(*span, row[speaker or tier], text=row[text]) for span, row in timed]
+    remarks = Remarks()
+    words = _words_column(table, [speaker, tier, recording], remarks)
+    lines = [Line(*span, row[speaker or tier], text=row[text], words=untimed(row[words])) for span, row in timed]
     found = _speech_by_recording(table, lines, table.rows, [speaker, tier, text])
-    return dataclasses.replace(found, names_speakers=not tier)
+    found.remarks.include(remarks)
+    return dataclasses.replace(found, names_speakers=not tier, labels_may_be_words=False)
 
 
 def read(name: str, data: bytes, is_tabbed: bool) -> Reading:

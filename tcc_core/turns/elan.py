@@ -98,7 +98,8 @@ def _joined_over_unaligned_slots(document: _Document) -> list[_Annotation]:
         last = joined[-1] if joined else None
         is_unaligned = annotation.start_slot and annotation.start_slot not in document.times
         if last and is_unaligned and (last.tier, last.end_slot) == (annotation.tier, annotation.start_slot):
-            joined[-1] = dataclasses.replace(last, end_slot=annotation.end_slot, text=last.text or annotation.text)
+            text = last.text if last.text == annotation.text else f"{last.text} {annotation.text}".strip()
+            joined[-1] = dataclasses.replace(last, end_slot=annotation.end_slot, text=text)
         else:
             joined.append(annotation)
     return joined

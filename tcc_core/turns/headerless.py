@@ -6,7 +6,7 @@ import re
 from tcc_core import limits
 from tcc_core.errors import TccError
 from tcc_core.tables import cells, reading, workbooks
-from tcc_core.turns.lines import Line, Reading, time_span
+from tcc_core.turns.lines import Line, Reading, time_span, untimed
 
 _FRAMES = re.compile(r"\d+:\d+:\d+:\d+")
 _MEDIA_OFFSET = re.compile(r"^\"?#.{0,1000} -- offset: (-?[1-9]\d*)", re.MULTILINE)
@@ -68,7 +68,8 @@ def _labels(name: str, rows: list[workbooks.Line], separator: str) -> Reading:
         start, end, *label = [*fields, ""]
         if start != "\\":  # Audacity gives a label's frequencies on such a line
             speaker = " ".join(label).strip() if separator == " " else "".join(label[:1])
-            found.lines.append(Line(*time_span(f"{name}, line {number}", start, end), speaker))
+            words = () if separator == " " else untimed(" ".join(label[1:]))
+            found.lines.append(Line(*time_span(f"{name}, line {number}", start, end), speaker, words=words))
     return found
 
 

@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from tcc_core.errors import TccError
+from tcc_core.records.recordings import Word
 from tcc_core.tables import cells
 from tcc_core.turns.remarks import Remarks
 
@@ -19,6 +20,9 @@ class Line(NamedTuple):
     """Or its tier, or its label. Empty if the file does not say."""
     recording: str = ""
     text: str = ""
+    """Its label, from which it is judged whether this is speech."""
+    words: tuple[Word, ...] = ()
+    """What was said, where the file has more of that than `text`, such as each word's times."""
 
 
 @dataclass
@@ -29,6 +33,8 @@ class Reading:
     remarks: Remarks = field(default_factory=Remarks)
     names_speakers: bool = True
     """False for tiers and labels, which may mark anything."""
+    labels_may_be_words: bool = True
+    """False where the lines' `words` are all that was said."""
     dependent_tiers: set[str] = field(default_factory=set)
     """Those that annotate another tier."""
     tier_owners: dict[str, str] = field(default_factory=dict)
@@ -39,6 +45,11 @@ class Reading:
 
 class UnreadableTime(TccError):
     """The file is laid out as turns, and one of its times is damaged."""
+
+
+def untimed(text: str) -> tuple[Word, ...]:
+    """As a line's `words`."""
+    return (Word(" ".join(text.split())),) if text.strip() else ()
 
 
 def time_span(where: str, start: str, end: str) -> tuple[float, float]:

@@ -8,7 +8,7 @@ from tcc_core import limits
 from tcc_core.errors import Choice, Question, TccError
 from tcc_core.names import look_alike, name_key
 from tcc_core.records.recordings import REMOVED, Turn
-from tcc_core.turns import labels, silence, tiers
+from tcc_core.turns import labels, said, silence, tiers
 from tcc_core.turns.lines import Line, Reading
 from tcc_core.turns.remarks import Remarks, listed
 from tcc_core.turns.tiers import Tier
@@ -126,7 +126,7 @@ class Casting:
 
     def __init__(self, name: str, lines: list[Line], reading: Reading) -> None:
         self.name, self.lines, self.names_speakers = name, lines, reading.names_speakers
-        self.tiers = tiers.group(lines, reading)
+        self.tiers, self.labels_may_be_words = tiers.group(lines, reading), reading.labels_may_be_words
         self.has_tiers = not self.names_speakers and any(line.text for line in lines)
         if self.has_tiers:
             limits.check_tiers(name, len(self.tiers))
@@ -239,7 +239,12 @@ class Casting:
         speakers = {line: tier.name for tier in others for line in tier.lines} | dict.fromkeys(own.lines, own_name)
         speakers |= {line: REMOVED for tier in nobodys for line in tier.lines} | dict.fromkeys(other_voices, REMOVED)
         limits.check_table_rows(self.name, len(speakers))
-        turns = [Turn(line.start_s, line.end_s, speakers[line]) for line in view.lines if line in speakers]
+        unused_names = {*view.unused_tiers, *(tier.name for tier in left_out)}
+        unused = [tier for tier in self.tiers if tier.name in unused_names]
+        has_words = self.labels_may_be_words or any(line.words for line in self.lines)
+        words = said.words_of([own, *others], unused, self.names_speakers, remarks) if has_words else {}
+        # A row that stands twice was said once.
+        turns = [Turn(*line[:2], speakers[line], words.pop(line, None)) for line in view.lines if line in speakers]
         other_names = [] if self.names_speakers else [tier.owner for tier in others]
         open_names = [tier.owner for tier in found.open]
         missing = [] if self.names_speakers else _missing(interviewers, rest)

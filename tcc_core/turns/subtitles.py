@@ -1,11 +1,12 @@
 """WebVTT and SRT, as Zoom, Teams and WhisperX write them."""
 
+import html
 import re
 from typing import NamedTuple
 
 from tcc_core.records.recordings import REMOVED
 from tcc_core.turns import voices
-from tcc_core.turns.lines import Line, Reading
+from tcc_core.turns.lines import Line, Reading, untimed
 from tcc_core.turns.remarks import Remarks
 
 _TIME = r"(?:\d{1,9}:){0,2}\d{1,9}(?:[.,]\d{1,9})?"
@@ -71,5 +72,5 @@ def read(name: str, text: str) -> Reading:
             reading.remarks.add("cue(s) hold several voices without saying when each speaks, and were left out")
             speaker = REMOVED
         start_s, end_s = _seconds(cue.start, counts_milliseconds), _seconds(cue.end, counts_milliseconds)
-        reading.lines.append(Line(start_s, end_s, speaker, text=said))
+        reading.lines.append(Line(start_s, end_s, speaker, text=said, words=untimed(html.unescape(said))))
     return reading

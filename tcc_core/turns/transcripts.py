@@ -1,5 +1,6 @@
 """The JSON of speech recognisers: WhisperX and Amazon Transcribe."""
 
+import bisect
 import itertools
 import json
 import re
@@ -7,8 +8,8 @@ from collections import defaultdict
 from typing import Any
 
 from tcc_core.errors import TccError
-from tcc_core.records.recordings import REMOVED
-from tcc_core.turns import foreign, labels
+from tcc_core.records.recordings import REMOVED, Word
+from tcc_core.turns import foreign, labels, said
 from tcc_core.turns.lines import Line, Reading
 from tcc_core.turns.tiers import MOST_SPEAKERS
 
@@ -29,6 +30,15 @@ def _line(entry: dict[str, Any], start: str = "start", end: str = "end") -> Line
     return Line(float(entry[start]), float(entry[end]), _speaker(entry), text=str(entry.get("text", "")).strip())
 
 
+def _word(entry: dict[str, Any]) -> Word:
+    text, line = str(entry.get("word", entry.get("text", ""))).strip(), _line(entry)
+    return Word(text, line.start_s, line.end_s) if line else Word(text)
+
+
+def _words(entries: list[dict[str, Any]]) -> tuple[Word, ...]:
+    return tuple(word for word in map(_word, entries) if word.text)
+
+
 def _by_word(words: list[dict[str, Any]], reading: Reading) -> None:
     """Each run of one speaker's words is a turn. A word between two runs that lacks times or a speaker is nobody's."""
     placed = [(place, line) for place, word in enumerate(words) if (line := _line(word)) and line.speaker]
@@ -38,7 +48,7 @@ def _by_word(words: list[dict[str, Any]], reading: Reading) -> None:
         start_s, end_s = lines[0].start_s, lines[-1].end_s
         if used and places[0] > last_place + 1 and reading.lines[-1].end_s < start_s:
             reading.lines.append(Line(reading.lines[-1].end_s, start_s, REMOVED))
-        reading.lines.append(Line(start_s, end_s, speaker))
+        reading.lines.append(Line(start_s, end_s, speaker, words=_words(words[places[0] : places[-1] + 1])))
         used, last_place = used + places[-1] - places[0] + 1, places[-1]
     reading.remarks.add("word(s) beside a change of speaker lack times or a name, and were left out", len(words) - used)
 
@@ -51,7 +61,9 @@ def _whisperx(segments: list[dict[str, Any]]) -> Reading:
         voices = {_speaker(word) for word in words} - {""}
         line = _line(segment)
         if line and len(voices | ({line.speaker} - {""})) <= 1:
-            reading.lines.append(line._replace(speaker=line.speaker or "".join(voices)))
+            timed = _words(words or [segment] * ("word" in segment))
+            timed = timed if not line.text or said.agree(line.text, timed) else ()
+            reading.lines.append(line._replace(speaker=line.speaker or "".join(voices), words=timed))
         elif any(_speaker(word) and _line(word) for word in words):
             _by_word(words, reading)
         else:
@@ -87,11 +99,35 @@ def _segments(segments: list[dict[str, Any]]) -> Reading:
     return reading
 
 
+def _amazon_words(items: list[dict[str, Any]]) -> list[Word]:
+    """Punctuation is an item of its own, without times."""
+    words: list[Word] = []
+    for item in items:
+        text = "".join(str(each.get("content", "")) for each in item.get("alternatives", [])[:1])
+        if line := _line(item, "start_time", "end_time"):
+            words.append(Word(text, line.start_s, line.end_s))
+        elif words:
+            words[-1] = words[-1]._replace(text=words[-1].text + text)
+    return [word for word in words if word.text]
+
+
+def _with_words(lines: list[Line], words: list[Word]) -> list[Line]:
+    """Each word goes to the last line that starts before its middle."""
+    order = sorted(lines)
+    starts, own = [line.start_s for line in order], defaultdict(list)
+    for word in words if lines else ():
+        middle_s = ((word.start_s or 0) + (word.end_s or 0)) / 2
+        line = order[bisect.bisect_right(starts, middle_s) - 1]
+        if line.start_s <= middle_s <= line.end_s:
+            own[line].append(word)
+    return [line._replace(words=tuple(own[line])) for line in lines]
+
+
 def _amazon(name: str, results: dict[str, Any]) -> Reading:
     if not results.get("speaker_labels"):
         raise TccError(f"{name} is Amazon Transcribe JSON without speakers: transcribe with speaker partitioning.")
     lines = [_line(segment, "start_time", "end_time") for segment in results["speaker_labels"]["segments"]]
-    reading = Reading([line for line in lines if line])
+    reading = Reading(_with_words([line for line in lines if line], _amazon_words(results.get("items") or [])))
     reading.remarks.add("segment(s) lack the times of their speakers, and were left out", lines.count(None))
     return reading
 

@@ -1,7 +1,7 @@
 """Turns as RTTM and as a Praat TextGrid."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path, PurePath
 
 from tcc_core import outputs
@@ -25,13 +25,18 @@ def to_rttm(recording: str, turns: Sequence[Turn]) -> bytes:
     return "".join(lines).encode(errors="replace")
 
 
-def to_textgrid(turns: Sequence[Turn], duration_s: float) -> bytes:
-    """One tier, whose labels name the speakers and the doubtful stretches."""
+def textgrid_of(tiers: Mapping[str, Sequence[tuple[float, float, str]]], duration_s: float) -> bytes:
+    """From each tier's labelled intervals, by its name."""
     from praatio.utilities.textgrid_io import getTextgridAsStr
 
-    extent = {"xmin": 0, "xmax": max([duration_s, *(turn.end_s for turn in turns)])}
-    tier = {"class": "IntervalTier", "name": "speakers", "entries": [turn[:3] for turn in turns], **extent}
-    return getTextgridAsStr({"tiers": [tier], **extent}, "long_textgrid", includeBlankSpaces=True).encode()
+    extent = {"xmin": 0, "xmax": max([duration_s, *(end_s for entries in tiers.values() for _, end_s, _ in entries)])}
+    grid = [{"class": "IntervalTier", "name": name, "entries": list(each), **extent} for name, each in tiers.items()]
+    return getTextgridAsStr({"tiers": grid, **extent}, "long_textgrid", includeBlankSpaces=True).encode()
+
+
+def to_textgrid(turns: Sequence[Turn], duration_s: float) -> bytes:
+    """One tier, whose labels name the speakers and the doubtful stretches."""
+    return textgrid_of({"speakers": [turn[:3] for turn in turns]}, duration_s)
 
 
 def check_turns_path(path: Path) -> None:
@@ -44,7 +49,6 @@ def check_turns_path(path: Path) -> None:
 def write_turns(path: Path, recording: str, turns: Sequence[Turn], duration_s: float) -> Path:
     """Turns that are there may have been corrected by hand, so other ones go beside them. Returns where they went."""
     data = to_rttm(recording, turns) if path.suffix.lower() == ".rttm" else to_textgrid(turns, duration_s)
-    if path.exists() and path.read_bytes() not in (b"", data):
-        path = outputs.free_name_beside(path)
+    path = outputs.place_for(path, data)
     outputs.write(path, data)
     return path

@@ -6,7 +6,8 @@ import math
 import streamlit as st
 
 from tcc_core.audio.waveform import RATE_HZ
-from tcc_core.features.voice.definitions import Measure, measures_of
+from tcc_core.features.measure import Measure
+from tcc_core.features.voice.definitions import measures_of
 from tcc_core.reporting import measure_figures
 from tcc_ui import background, show
 from tcc_ui.analyze.shelf import MeasuredTake, Shelf, Take

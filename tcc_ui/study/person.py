@@ -51,7 +51,7 @@ def _course(answers: StudyAnswers, participant: str, outcome: Outcome, answer: D
             st.session_state[heard] = person.visits.iloc[point["point_index"]]
 
     parts.chart(person.course(outcome, error), name, on_select=frame.callback(follow_click), selection_mode="points")
-    if outcome.kind in ("measure", "prediction"):
+    if outcome.kind in ("measure", "language", "prediction"):
         with st.container(), frame.guarded():
             _hear(study, participant, outcome, heard)
 

@@ -5,12 +5,11 @@ import uuid
 import streamlit as st
 
 from tcc_core.cohorts.visit_words import is_unscheduled
-from tcc_core.features.voice.definitions import MEASURES
 from tcc_core.records.cohorts import Cohort
 from tcc_core.records.plans import MOST_SECONDARY
 from tcc_core.records.recordings import TASKS
 from tcc_core.study.planned.layout import plan_visits
-from tcc_core.study.planned.named_outcomes import NO_TASK, Named, possible_outcomes
+from tcc_core.study.planned.named_outcomes import DEFINED, NO_TASK, Named, possible_outcomes
 from tcc_ui import frame, once, stored
 from tcc_ui.study import columns
 from tcc_ui.study.plan_draft import Draft, Values
@@ -23,8 +22,8 @@ _WIDTHS = [3.2, 1.6, 3, 1.6, 0.5]
 def outcome_titles(cohort: Cohort, outcomes: dict[str, Named]) -> dict[str, str]:
     runs, titles = stored.run_titles(stored.held_out_runs(cohort.name)), {}
     for spelling, named in outcomes.items():
-        if named.kind == "measure":
-            measure = MEASURES[named.name]
+        if named.kind in DEFINED:
+            measure = DEFINED[named.kind][named.name]
             is_plain = measure.term.casefold() in measure.title.casefold()
             titles[spelling] = measure.title if is_plain else f"{measure.title} ({measure.term})"
             titles[spelling] += "" if named.tasks else ", once there are recordings"
@@ -76,7 +75,7 @@ def _endpoint(
         elif tasks not in ([], [NO_TASK]):
             usual = next(name for name in [design["task"], *tasks] if name in tasks)
             task = row.choose("Task", "task", tasks, usual, under=outcome)
-        elif outcome and not cohort.tasks and (named is None or named.kind == "measure"):
+        elif outcome and not cohort.tasks and (named is None or named.kind in DEFINED):
             task = row.choose("Task", "task", TASKS, design["task"], none="The only one", takes_new=True, under=outcome)
     questions = _questions(cohort, design)
     usual = next(iter(questions), None)
@@ -96,7 +95,7 @@ def choose(cohort: Cohort, draft: Draft, design: Values) -> Values:
     outcomes = possible_outcomes(cohort, columns.on_offer(cohort)[0])
     design = design | {"task": draft.values.get("task")}
     if not cohort.tasks:  # the recordings may be still to come
-        outcomes |= {name: Named("measure", name) for name in MEASURES if name not in outcomes}
+        outcomes |= {name: Named(kind, name) for kind in DEFINED for name in DEFINED[kind] if name not in outcomes}
     titles, widths = outcome_titles(cohort, outcomes), [sum(_WIDTHS[:-1]), _WIDTHS[-1]]
     with st.columns(widths)[0]:
         primary = _endpoint(cohort, draft.part("primary"), design, outcomes, titles, None)

@@ -11,7 +11,7 @@ from tcc_core.records.cohorts import Cohort
 from tcc_core.reporting.sample_size import Request, answer
 from tcc_core.study.pilot import Pilot, PilotOptions, read_pilot
 from tcc_core.study.planned.layout import plan_visits
-from tcc_core.study.planned.named_outcomes import NO_TASK, possible_outcomes
+from tcc_core.study.planned.named_outcomes import DEFINED, NO_TASK, possible_outcomes
 from tcc_core.study.questions import StudyOptions
 from tcc_core.study.trial import usual_arm_column
 from tcc_ui import column_questions, frame, measuring
@@ -89,7 +89,7 @@ def _pilot(cohort: Cohort) -> Pilot | None:
     )
     usual = (cohort.plan or {}).get("arm") or usual_arm_column(cohort) or "No arms"
     arm = fifth.selectbox("Column of the arms", cohort.own_columns, None, placeholder=str(usual), **_key(f"arm-{name}"))
-    measured = measuring.measured(cohort) if named.kind == "measure" else MeasuredCohort.without_measures(cohort)
+    measured = measuring.measured(cohort) if named.kind in DEFINED else MeasuredCohort.without_measures(cohort)
     if measured is None:
         return None
     read = column_questions.readings(name, cohort.own_columns)

@@ -16,6 +16,8 @@ _OF_RECORDINGS = {
     "measure": "Measuring the voices of",
     "speakers": "Looking for second voices in",
     "check": "Checking the recordings of",
+    "transcribe": "Transcribing",
+    "embed": "Reading the words of",
 }
 
 
@@ -37,7 +39,7 @@ def _results(job: Job) -> None:
     order, runs = job.order, job.status.runs
     if order.kind == "measure":
         frame.link("Study", "Study the cohort", cohort=order.cohort)
-    elif order.kind in ("speakers", "check"):
+    elif order.kind in ("speakers", "check", "transcribe"):
         frame.link("Cohorts", "Open the cohort", cohort=order.cohort)
     elif order.kind == "pair":
         frame.link("Evaluation", "Open the results", first=runs[0], second=runs[1])

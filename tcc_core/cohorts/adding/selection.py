@@ -9,9 +9,11 @@ from tcc_core.records.visits import Visit
 
 
 def _with_file_of(turns: Turns | None, given: Turns | None) -> Turns | None:
-    """Turns that stay are no longer said to be behind their file."""
+    """Turns that stay are no longer said to be behind their file, and get the words that it has now."""
     if turns and turns.source and given:
-        return turns.but(source=given.source, source_sha256=given.source_sha256)
+        turns = turns.but(source=given.source, source_sha256=given.source_sha256)
+    if turns and given and turns.timeline == given.timeline and any(given.words):
+        turns = turns.but(turns=given.turns)
     return turns
 
 

@@ -8,13 +8,12 @@ from tcc_core.features.overwritten import add_command, overwritten_files
 from tcc_core.features.voice import egemaps, workers
 from tcc_core.features.voice.definitions import Measurement
 from tcc_core.features.voice.extractor import cached_measurement, measurement
+from tcc_core.features.words.cohorts import Place as Place, language_measures
+from tcc_core.features.words.definitions import LanguageMeasurement
 from tcc_core.progress import Progress, silent
 from tcc_core.records.cohorts import Cohort
 from tcc_core.records.visits import Visit
 from tcc_core.storage import erasures
-
-Place = tuple[str, str, str]
-"""Participant, visit and task."""
 
 
 @dataclass(frozen=True)
@@ -27,6 +26,8 @@ class MeasuredCohort:
     """Those of the unmeasured with a file that holds another sound than at import. What was cached is of the old."""
     egemaps: dict[Place, dict[str, float]] = field(default_factory=dict)
     """Only where `with_egemaps` has been asked for them."""
+    language: dict[Place, LanguageMeasurement] = field(default_factory=dict)
+    """Where there are words."""
 
     @classmethod
     def without_measures(cls, cohort: Cohort) -> "MeasuredCohort":
@@ -66,7 +67,8 @@ def stored_measures(cohort: Cohort) -> MeasuredCohort:
             overwritten.append(place)
         elif cached := cached_measurement(cohort, part):
             found[place] = cached
-    return MeasuredCohort(cohort, found, len(parts) - len(found), [], tuple(overwritten))
+    language = language_measures(cohort, {place: part for place, part in parts.items() if place not in overwritten})
+    return MeasuredCohort(cohort, found, len(parts) - len(found), [], tuple(overwritten), language=language)
 
 
 def measure_waiting(cohort: Cohort, progress: Progress = silent) -> MeasuredCohort:
@@ -88,7 +90,7 @@ def measure_waiting(cohort: Cohort, progress: Progress = silent) -> MeasuredCoho
                 warnings.append(f"{parts[place].name} was not measured: {describe(error)}")
     finally:
         pool.shutdown(cancel_futures=True)
-    return MeasuredCohort(cohort, found, len(parts) - len(found), warnings, stored.overwritten)
+    return replace(stored, measurements=found, unmeasured=len(parts) - len(found), warnings=warnings)
 
 
 def measure_cohort(cohort: Cohort, progress: Progress = silent) -> MeasuredCohort:

@@ -8,7 +8,7 @@ from tcc_core.importers.corpora import daic
 from tcc_core.importers.draft import Draft
 from tcc_core.names import vocabulary
 from tcc_core.records.importing import ImportOptions
-from tcc_core.records.recordings import REMOVED, Turn, Turns
+from tcc_core.records.recordings import REMOVED, Turn, Turns, Words
 from tcc_core.tables.reading import TableSource, read_table
 from tcc_core.turns.lines import time_span
 
@@ -20,6 +20,8 @@ _SPLIT_FILES = {
 }
 OFFSETS_S = {"318": 34.319917, "321": 3.8379167, "341": 6.1892, "362": 16.8582}
 INTERRUPTIONS_S = {"373": (352.0, 428.0), "444": (286.0, 387.0)}  # for 373, both published accounts
+_PROMPT = re.compile(r"\S+ \((?P<said>.*)\)")
+"""The later transcripts give the interviewer's words after the prompt's code."""
 
 
 def _turns(who: str, transcript: TableSource, draft: Draft) -> Turns:
@@ -37,7 +39,9 @@ def _turns(who: str, transcript: TableSource, draft: Draft) -> Turns:
             speech = "scrubbed_entry" not in row[value].lower() and not re.search(r"[<\[]\s*sync", row[value], re.I)
             # Rows are never joined: three transcripts lack the interviewer, whose voice lies in their gaps.
             name = "participant" if vocabulary(row[speaker]) == "participant" else "interviewer"
-            turns.append(Turn(first + offset, last + offset, name if speech else REMOVED))
+            prompt = _PROMPT.fullmatch(row[value]) if name == "interviewer" else None
+            words = Words.given(prompt["said"] if prompt else row[value]) if speech else None
+            turns.append(Turn(first + offset, last + offset, name if speech else REMOVED, words))
     draft.note(
         "Only the participant's rows are used, less scrubbed entries, sync rows and overlap with the interviewer."
     )

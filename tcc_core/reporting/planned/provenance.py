@@ -5,12 +5,12 @@ import shlex
 from importlib.metadata import version
 
 from tcc_core.cohorts.planning import EarlierReport, PlanTiming
-from tcc_core.features.voice.definitions import MEASURES
 from tcc_core.records.cohorts import Cohort
 from tcc_core.records.plans import Endpoint, Plan
 from tcc_core.reporting.planned.terms import Terms, task_title
 from tcc_core.reporting.prose import listed
 from tcc_core.study.planned.analysis import Analysis
+from tcc_core.study.planned.named_outcomes import DEFINED
 from tcc_core.version import __version__
 
 NO_REGISTRATION = "That is by this workspace's own history, which is not signed, and is no public registration."
@@ -51,7 +51,9 @@ def _moment(at: str) -> str:
 
 
 def _outcome_in_brief(terms: Terms, endpoint: Endpoint) -> str:
-    outcome = MEASURES[endpoint.outcome].term if endpoint.outcome in MEASURES else endpoint.outcome
+    outcome = next(
+        (each[endpoint.outcome].term for each in DEFINED.values() if endpoint.outcome in each), endpoint.outcome
+    )
     outcome += f" ({task_title(endpoint.task)})" if endpoint.task else ""
     return f"{outcome} at {terms.visit(endpoint.visit)}" if endpoint.visit else outcome
 

@@ -51,6 +51,8 @@ def _missing_table(analysis: Analysis, terms: Terms) -> Table:
     note = f"The last columns say why {terms.in_sentence(outcome)} is missing."
     if outcome.kind == "measure":
         note += " A recording gives no value where a fault in it would distort the measure."
+    elif outcome.kind == "language":
+        note += " A recording gives no value without a transcript, or where that is too short or incomplete."
     by = "arm and visit" if analysis.plan.arm else "visit"
     return Table("missing", f"Missing data, by {by}", pd.DataFrame(rows, dtype=object), note)
 

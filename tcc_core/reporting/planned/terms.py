@@ -7,12 +7,12 @@ from collections.abc import Sequence
 from tcc_core.cohorts.visit_order import visit_names
 from tcc_core.cohorts.visit_words import without_arm
 from tcc_core.evaluation.effects import Effect
-from tcc_core.features.voice.definitions import MEASURES
 from tcc_core.records.cohorts import Cohort
 from tcc_core.records.recordings import VOWEL
 from tcc_core.reporting.numbers import Number
 from tcc_core.study.outcomes import Outcome
 from tcc_core.study.planned.endpoints import Observed
+from tcc_core.study.planned.named_outcomes import DEFINED
 
 EVERYONE = "All"
 _UNIT_AND_NUMBER = re.compile(r"(week|wk|day|month|year|hour|visit|session)s?[ _]?(\d+)", re.IGNORECASE)
@@ -50,18 +50,18 @@ class Terms:
         return self._visits.get(name) or _visit_title(name)
 
     def outcome(self, outcome: Outcome) -> str:
-        if outcome.kind != "measure":
+        if outcome.kind not in DEFINED:
             return outcome.title
-        term = MEASURES[outcome.name].term
+        term = DEFINED[outcome.kind][outcome.name].term
         return f"{term}, {task_title(outcome.task)}" if outcome.task and self._names_tasks else term
 
     def in_sentence(self, outcome: Outcome) -> str:
         """As “mean pause duration (reading)” and “CPPS (reading)”."""
         if outcome.kind == "prediction":
             return f"the {outcome.title[0].lower()}{outcome.title[1:]}"
-        if outcome.kind != "measure":
+        if outcome.kind not in DEFINED:
             return outcome.title
-        term = MEASURES[outcome.name].term
+        term = DEFINED[outcome.kind][outcome.name].term
         term = term[0].lower() + term[1:] if term[1].islower() else term
         return f"{term} ({task_title(outcome.task)})" if outcome.task and self._names_tasks else term
 

@@ -1,6 +1,8 @@
 """What is said and tabled of every run, whatever it predicts."""
 
+import copy
 from functools import cached_property
+from typing import Self
 
 import numpy as np
 import pandas as pd
@@ -11,9 +13,11 @@ from tcc_core.evaluation.metrics import Sample
 from tcc_core.evaluation.seeds import run_metrics
 from tcc_core.evaluation.subgroups import Subgroups
 from tcc_core.evaluation.targets import target_of
+from tcc_core.evaluation.words import VoiceAndWords
 from tcc_core.records.runs import Run, RunInfo
 from tcc_core.reporting import tables
 from tcc_core.reporting.numbers import of_estimate
+from tcc_core.training.run_words import NO_WORDS, NOT_EMBEDDED, RunWords
 
 LIKE_MIX = (
     "Centring each site on all its recordings assumes a like mix of cases at every site. Where positives are rarer "
@@ -53,6 +57,22 @@ class RunView:
 
     def __init__(self, run: Run) -> None:
         self.run, self.info, self.target = run, run.info, target_of(run.info.cohort)
+        self.words = RunWords(NO_WORDS)
+
+    def with_words(self, words: RunWords) -> Self:
+        """A cohort's words may change while its run stays the same. What was worked out so far is shared."""
+        view = copy.copy(self)
+        view.words = words
+        return view
+
+    @property
+    def rivals(self) -> list[Rival]:
+        return [*self.evidence.rivals, *filter(None, [self.words.interviewer])]
+
+    @property
+    def subject(self) -> str:
+        """What its model goes by."""
+        return "text" if "sentences" in self.info.extractors else "voice"
 
     @cached_property
     def evidence(self) -> Evidence:
@@ -89,7 +109,11 @@ class RunView:
         raise NotImplementedError
 
     def worries(self) -> list[str]:
-        confounds = [f"Possible confound: {self._confound(each)}" for each in self.evidence.rivals if each.confounded]
+        confounds = [f"Possible confound: {self._confound(each)}" for each in self.rivals if each.confounded]
+        if self.words.voice == NOT_EMBEDDED:
+            confounds.append(f"{NOT_EMBEDDED} The interviewer's words may be a shortcut.")
+        elif isinstance(found := self.words.voice, VoiceAndWords) and found.words.confounded and not found.voice_adds:
+            confounds.append("The words alone do better than chance, and the voice is not shown to add to them.")
         return [*self.info.warnings, *confounds, *self._own_worries(), *_design_worries(self.info)]
 
     def _who_was_tested(self) -> str:
@@ -130,15 +154,15 @@ class RunView:
 
     def rivals_table(self) -> pd.DataFrame:
         rows = []
-        for rival in self.evidence.rivals:
+        for rival in self.rivals:
             verdict = "yes" if rival.confounded else "not shown"
             rows.append(
                 {
                     "A model that sees only": rival.name,
                     **{self.target.metrics.names[name]: of_estimate(found) for name, found in rival.figures.items()},
-                    f"The voice's gain in {next(iter(rival.figures)).upper()}": of_estimate(rival.gain),
-                    "Possible confound": "too few people" if self.sample.too_few else verdict,
-                    "People": self.sample.people,
+                    f"The {self.subject}'s gain in {next(iter(rival.figures)).upper()}": of_estimate(rival.gain),
+                    "Possible confound": "too few people" if rival.gain.sample.too_few else verdict,
+                    "People": rival.gain.sample.people,
                 }
             )
         return pd.DataFrame(rows)

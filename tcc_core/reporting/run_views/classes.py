@@ -74,8 +74,8 @@ class ClassView(RunView):
     def _confound(self, rival: Rival) -> str:
         beyond = "does better than that" if rival.gain.low > 0 else "is not shown to add anything to that"
         return (
-            f"{rival.name} alone predicts the label (AUC {rival.figures['auc'].value:.2f}, from "
-            f"{self.sample.people} people). The voice model {beyond}: its gain in AUC is {rival.gain}."
+            f"{rival.name} alone {rival.verb} the label (AUC {rival.figures['auc'].value:.2f}, from "
+            f"{rival.gain.sample.people} people). The {self.subject} model {beyond}: its gain in AUC is {rival.gain}."
         )
 
     def _pooling_worry(self) -> list[str]:

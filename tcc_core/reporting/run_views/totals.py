@@ -74,8 +74,9 @@ class TotalView(RunView):
     def _confound(self, rival: Rival) -> str:
         beyond = "does better than that" if rival.gain.low > 0 else "is not shown to do better than that"
         return (
-            f"{rival.name} alone predicts the total (MAE {rival.figures['mae'].value:.1f}, from "
-            f"{self.sample.people} people). The voice model {beyond}: its gain is {rival.gain.text(1)} points."
+            f"{rival.name} alone {rival.verb} the total (MAE {rival.figures['mae'].value:.1f}, from "
+            f"{rival.gain.sample.people} people). The {self.subject} model {beyond}: "
+            f"its gain is {rival.gain.text(1)} points."
         )
 
     def _own_worries(self) -> list[str]:

@@ -10,13 +10,12 @@ from tcc_core.cohorts.columns import rating_values, ratings
 from tcc_core.cohorts.covariates import Covariate, column_and_visit, covariate, covariate_name
 from tcc_core.cohorts.identifiers import likely_identifiers
 from tcc_core.errors import TccError
-from tcc_core.features.voice.definitions import MEASURES
 from tcc_core.records.cohorts import Cohort
 from tcc_core.records.plans import Plan
 from tcc_core.study.covariates import VISIT, has_too_many_groups
 from tcc_core.study.outcomes import Outcome, Study
 from tcc_core.study.planned.layout import Groups, Layout
-from tcc_core.study.planned.named_outcomes import find_outcome
+from tcc_core.study.planned.named_outcomes import DEFINED, find_outcome
 
 USUAL = ("age", "sex", "site")
 
@@ -52,13 +51,13 @@ def column_named(cohort: Cohort, typed: str) -> str:
         return covariate_name(cohort, typed)
     except TccError:
         named = find_outcome(cohort, typed)[0]
-        if named.kind != "measure":
+        if named.kind not in DEFINED:
             raise
         return named.name
 
 
 def _is_column(cohort: Cohort, name: str) -> bool:
-    return name not in MEASURES or name in cohort.own_columns
+    return all(name not in each for each in DEFINED.values()) or name in cohort.own_columns
 
 
 def usual_columns(cohort: Cohort, scale: str | None, baseline: str | None, adjust: Sequence[str] = ()) -> list[str]:
@@ -128,7 +127,7 @@ def baseline_table(study: Study, layout: Layout, plan: Plan, primary: Outcome) -
         outcomes = [] if is_listed else [primary]
     else:
         voice = [name for name in plan.table1 if not _is_column(study.cohort, name)]
-        outcomes = [each for name in voice for each in study.outcomes if (each.kind, each.name) == ("measure", name)]
+        outcomes = [each for name in voice for each in study.outcomes if each.kind in DEFINED and each.name == name]
     found += [Characteristic(each.name, _at_baseline(layout, each.values), each) for each in outcomes]
     if layout.trial is None:
         return BaselineTable(_classes(study, layout), layout.people, found)

@@ -52,7 +52,7 @@ def flagged(measured: MeasuredCohort) -> set[Place]:
 
 
 def is_of_recordings(outcome: Outcome) -> bool:
-    return outcome.kind in ("measure", "egemaps", "prediction")
+    return outcome.kind in ("measure", "language", "egemaps", "prediction")
 
 
 def hears(outcome: Outcome, task: str) -> bool:

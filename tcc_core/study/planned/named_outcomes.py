@@ -1,8 +1,9 @@
-"""What a plan's outcome names: a voice measure, a scale or other column, a saved model, or a run."""
+"""What a plan's outcome names: a voice or language measure, a scale or other column, a saved model, or a run."""
 
 import contextlib
+from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Literal
+from typing import Any, Literal
 
 import pandas as pd
 
@@ -10,7 +11,9 @@ from tcc_core import names
 from tcc_core.cohorts import columns
 from tcc_core.cohorts.lookup import find_task, task_heard
 from tcc_core.errors import TccError
+from tcc_core.features.measure import Measure
 from tcc_core.features.voice.definitions import MEASURES, measures_of
+from tcc_core.features.words.definitions import LANGUAGE_MEASURES
 from tcc_core.inference.visit_scores import saved_model
 from tcc_core.records.cohorts import Cohort
 from tcc_core.records.recordings import VOWEL
@@ -20,14 +23,17 @@ from tcc_core.study.outcomes import Family, Outcome, Study
 from tcc_core.study.sources.egemaps import split_measures
 from tcc_core.training import staleness
 
-Kind = Literal["scale", "rating", "own", "measure", "egemaps", "model", "run"]
+Kind = Literal["scale", "rating", "own", "measure", "language", "egemaps", "model", "run"]
 NO_TASK = "no task"
 """What a plan calls the recordings that name none, beside others that do."""
 _PREFIXES: dict[Kind, str] = {
     **dict.fromkeys(("scale", "rating", "own"), "column"),
     **dict.fromkeys(("measure", "egemaps"), "voice"),
+    "language": "words",
     **dict.fromkeys(("model", "run"), "model"),
 }
+DEFINED: dict[Any, Mapping[str, Measure]] = {"measure": MEASURES, "language": LANGUAGE_MEASURES}
+"""The kinds of outcome that the workbench measures in a recording, each with its definitions."""
 _MOST_LISTED = 30
 
 
@@ -66,6 +72,12 @@ def _voice_measures(cohort: Cohort) -> list[Named]:
     return [each for each in found if each.tasks]
 
 
+def _language_measures(cohort: Cohort) -> list[Named]:
+    """A plan may name them before there is any transcript."""
+    spoken = _speech_tasks(cohort)
+    return [Named("language", name, spoken) for name in LANGUAGE_MEASURES] if spoken else []
+
+
 def _column(cohort: Cohort, typed: str) -> Named:
     name, rating = columns.resolve_column(cohort, typed)
     if rating:
@@ -82,14 +94,16 @@ def _models(cohort: Cohort) -> list[Named]:
 
 def possible_outcomes(cohort: Cohort, own_columns: list[str]) -> dict[str, Named]:
     """By the name that a plan would give each. `own_columns` are those of the user's that hold numbers."""
-    every = [Named("scale", scale.name) for scale in cohort.scales] + _voice_measures(cohort)
+    every = (
+        [Named("scale", scale.name) for scale in cohort.scales] + _voice_measures(cohort) + _language_measures(cohort)
+    )
     every = list(dict.fromkeys([*every, *(_column(cohort, name) for name in own_columns), *_models(cohort)]))
     keys = [names.name_key(each.name) for each in every]
     return {each.with_prefix if keys.count(key) > 1 else each.name: each for each, key in zip(every, keys, strict=True)}
 
 
 def _candidates(cohort: Cohort, typed: str) -> list[Named]:
-    measures = _voice_measures(cohort)
+    measures = _voice_measures(cohort) + _language_measures(cohort)
     found = [each for each in [*measures, *_models(cohort)] if names.find(typed, [each.name])]
     found = [each for each in found if each.name == typed] or found
     with contextlib.suppress(TccError):
@@ -97,7 +111,8 @@ def _candidates(cohort: Cohort, typed: str) -> list[Named]:
     if found:
         return found
     for each in measures:
-        if names.find(typed, [MEASURES[each.name].title, MEASURES[each.name].term]):
+        measure = DEFINED[each.kind][each.name]
+        if names.find(typed, [measure.title, measure.term]):
             return [each]
     features = split_measures(cohort, [typed])[0] if cohort.tasks else []
     return [Named("egemaps", features[0], tuple(cohort.tasks))] if len(features) == 1 else []
@@ -108,6 +123,7 @@ def _what_there_is(cohort: Cohort) -> str:
     kinds = {
         "the scales": [scale.name for scale in cohort.scales],
         "the voice measures": [each.name for each in _voice_measures(cohort)],
+        "the language measures": [each.name for each in _language_measures(cohort)],
         "the columns": cohort.own_columns,
         "the runs": [each.name for each in models if each.kind == "run"],
         "the saved models": [each.name for each in reversed(models) if each.kind == "model"],
