@@ -4,10 +4,14 @@ NEW_ENOUGH := import sys; sys.exit(sys.version_info < (3, 11))
 # In the order of their folders, so that the long browser tests start early.
 PYTEST := $(BIN)/python -m pytest -n 2 --dist loadfile --no-loadscope-reorder
 
-.PHONY: run test test-all check bench
+.PHONY: run models test test-all check bench
 
 run: .venv/.app
 	$(BIN)/tcc app
+
+# Two small pretrained models, 245 MB. Without them, the tests that need them are skipped.
+models: .venv/.dev
+	$(BIN)/python -m tests.words.models
 
 test: .venv/.dev
 	$(PYTEST) -m "not slow"

@@ -1,5 +1,7 @@
 """A job that works through a cohort's recordings, and goes on if the page is left."""
 
+from collections.abc import Mapping
+
 import streamlit as st
 
 from tcc_core.jobs import queue
@@ -14,12 +16,13 @@ def latest(kind: str, name: str) -> Job | None:
     return next((job for job in job_store.listing()[0] if job.order.kind == kind and job.order.cohort == name), None)
 
 
-def start(kind: str, name: str) -> None:
+def start(kind: str, name: str, options: Mapping[str, object] | None = None) -> None:
+    """`options` are further fields of its order."""
     job = latest(kind, name)
     if job and not job.is_active:
         queue.dismiss(job.folder)
     if not (job and job.is_active):
-        queue.submit(Order(kind=kind, cohort=name))
+        queue.submit(Order(kind=kind, cohort=name).but(**options or {}))
 
 
 @st.fragment(run_every=1.5)

@@ -7,6 +7,7 @@ import streamlit as st
 
 from tcc_core.errors import TccError
 from tcc_core.features import encoder_files
+from tcc_core.features.words.model_files import ModelKind
 from tcc_core.inference.scorer import Download
 from tcc_core.progress import Progress
 from tcc_core.records.models import ExtractorRef
@@ -26,7 +27,7 @@ def _offer(
     suffixes: tuple[str, ...] = (),
 ) -> None:
     with st.container(border=True):
-        st.markdown(f"{plain(facts)} No audio is sent.")
+        st.markdown(f"{plain(facts)} No audio and no words are sent.")
         is_busy = name in _under_way
         with st.container(horizontal=True, vertical_alignment="bottom"):
             if st.button(f"Download {plain(name)}", icon=":material/download:", disabled=is_busy):
@@ -69,5 +70,20 @@ def has_encoder(name: str | None, trained_with: "ExtractorRef | None" = None) ->
         lambda progress: encoder.load(name, progress),
         "Or a folder that holds it",
         lambda folder, _: encoder.choose(folder, name),
+    )
+    return False
+
+
+def has_model(kind: ModelKind, name: str | None) -> bool:
+    """A recogniser or a sentence encoder, by hub name or folder, or else the usual one. A missing one is offered."""
+    if kind.find(name):
+        return True
+    wanted = name or kind.usual
+    _offer(
+        wanted.rpartition("/")[2],
+        kind.offer(wanted),
+        lambda progress: kind.download(wanted, progress),
+        "Or a folder that holds it",
+        lambda folder, _: kind.use_copy(folder, wanted),
     )
     return False

@@ -68,7 +68,7 @@ def beyond(tested: pd.DataFrame, other_score: np.ndarray, sample: Sample) -> Est
     from sklearn.isotonic import IsotonicRegression
 
     truth = tested.truth.to_numpy(float)
-    expected = IsotonicRegression().fit_predict(other_score, truth)
+    expected = IsotonicRegression().fit_transform(other_score, truth)
     folds = pd.get_dummies(tested.fold).to_numpy(float)
     known = np.column_stack([expected, pd.Series(other_score).rank(pct=True), folds])
     both = np.column_stack([truth, tested.score.rank(pct=True)])

@@ -9,6 +9,7 @@ import plotly.graph_objects as go
 from tcc_core.audio.segments import SEGMENT_S
 from tcc_core.audio.waveform import RATE_HZ
 from tcc_core.features.voice.praat import STEP_S
+from tcc_core.features.words.in_segment import SegmentWords
 from tcc_core.inference.explaining import COVER_S
 from tcc_core.records.scales import Labels
 from tcc_core.reporting.style import BLUE, COLOURS, GREY, ORANGE, figure, literal
@@ -18,6 +19,7 @@ _WINDOW, _HOP, _TOP_HZ, _RANGE_DB = 320, 160, 5000, 60
 _SHADES = ["#100b2d", "#51127c", "#b73779", "#fc8961", "#fcfdbf"]
 """Not Plotly's Magma, whose black Streamlit takes for one of its placeholders for the theme's colours."""
 _TITLE_PX, _SOUND_PX, _ROW_PX = 30, 130, 75
+_WORD_LEVELS, _NARROWEST_WORD_S = 3, 0.1
 
 
 @dataclass(frozen=True)
@@ -37,6 +39,7 @@ class _Row:
     trace: go.Heatmap | go.Scatter | go.Bar
     axis: dict[str, object]
     height_px: int = _ROW_PX
+    labels: go.Scatter | None = None
 
 
 def _spectrogram(sound: np.ndarray) -> _Row:
@@ -49,6 +52,36 @@ def _spectrogram(sound: np.ndarray) -> _Row:
         z=shades, dx=_HOP / RATE_HZ, dy=step_hz / 1000, colorscale=_SHADES, showscale=False, hoverinfo="skip"
     )
     return _Row("The sound (spectrogram): brighter is louder", trace, {"title": "kHz"}, _SOUND_PX)
+
+
+def _words(said: SegmentWords) -> _Row:
+    """They take turns on three levels, so that a short word has room for its letters."""
+    texts, starts_s, ends_s = zip(*said.words, strict=True)
+    middles_s = [(start + end) / 2 for start, end in zip(starts_s, ends_s, strict=True)]
+    levels = [_WORD_LEVELS - 1 - number % _WORD_LEVELS for number in range(len(texts))]
+    bars = go.Bar(
+        name="words",
+        x=middles_s,
+        y=[0.92] * len(texts),
+        base=levels,
+        width=[max(end - start, _NARROWEST_WORD_S) for start, end in zip(starts_s, ends_s, strict=True)],
+        customdata=[[start, max(end, start + _NARROWEST_WORD_S)] for start, end in zip(starts_s, ends_s, strict=True)],
+        marker_color="rgba(128, 128, 128, 0.25)",
+        hoverinfo="skip",
+    )
+    labels = go.Scatter(
+        x=middles_s,
+        y=[level + 0.46 for level in levels],
+        text=list(map(literal, texts)),
+        mode="text",
+        textfont_size=13,
+        cliponaxis=False,
+        hoverinfo="skip",
+    )
+    title = "What was said: click a word to hear it"
+    if not said.are_timed:
+        title += ". The transcript times only its turns, so the words' places are rough"
+    return _Row(title, bars, {"range": [0, _WORD_LEVELS], "visible": False}, 66, labels)
 
 
 def _pitch(hertz: np.ndarray) -> _Row:
@@ -89,9 +122,13 @@ def _pushes(own: Moments, pushes: np.ndarray) -> _Row:
     return _Row(title, trace, axis)
 
 
-def moments(sound: np.ndarray, hertz: np.ndarray | None, models: Sequence[Moments]) -> go.Figure:
+def moments(
+    sound: np.ndarray, hertz: np.ndarray | None, models: Sequence[Moments], said: SegmentWords | None = None
+) -> go.Figure:
     """Everything on one time axis. Two models' attention lies one above the other, on one scale."""
     own_s, rows = len(sound) / RATE_HZ, [_spectrogram(sound)]
+    if said and said.words:
+        rows.append(_words(said))
     if hertz is not None:
         rows.append(_pitch(hertz))
     attention = {each.model: each.attention for each in models if each.attention is not None}
@@ -104,7 +141,7 @@ def moments(sound: np.ndarray, hertz: np.ndarray | None, models: Sequence[Moment
     for number, row in enumerate(rows, 1):
         upper, left_px = left_px - _TITLE_PX, left_px - _TITLE_PX - row.height_px
         place = {"domain": [left_px / total_px, upper / total_px], "automargin": True, "fixedrange": True}
-        fig.add_trace(row.trace.update(yaxis=f"y{number}"))
+        fig.add_traces([trace.update(yaxis=f"y{number}") for trace in (row.trace, row.labels) if trace is not None])
         fig.update_layout({f"yaxis{number}": row.axis | place})
         corner = {
             "x": 0,

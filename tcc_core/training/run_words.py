@@ -7,6 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from tcc_core import workspace
 from tcc_core.cohorts.lookup import task_heard
 from tcc_core.errors import TccError, Unanswerable
 from tcc_core.evaluation.audits import Rival
@@ -88,6 +89,13 @@ def stored_words(run: Run, cohort: Cohort, encoder: str | None = None) -> RunWor
     except TccError:
         return RunWords(NOT_EMBEDDED)
     return _answers(run, vectors, sentences.title)
+
+
+def embeddings_state() -> object:
+    """It changes whenever `stored_words` might find other embeddings."""
+    with contextlib.suppress(TccError):
+        return str(SENTENCE_ENCODER.find()), sum(1 for _ in workspace.folder("cache").glob(f"*.{Sentences.name}.*"))
+    return None
 
 
 def of_stored_run(run: Run) -> RunWords:

@@ -27,5 +27,5 @@ def offer(shelf: Shelf, take: Take) -> None:
     if is_asked_for:
         recorder.forget(take.audio)
         shelf.remove([take])
-        background.forget("segment", "pitch", "voice-part", "voices", "proposal")
+        background.forget("segment", "pitch", "voice-part", "voices", "proposal", "line")
         st.rerun()

@@ -2,6 +2,7 @@
 
 import html
 import math
+from collections.abc import Mapping
 
 import streamlit as st
 
@@ -23,13 +24,17 @@ def _cell(measure: Measure, value: float | None) -> str:
     </div>"""
 
 
+def show_cells(values: Mapping[Measure, float | None]) -> None:
+    cells = "".join(_cell(measure, value) for measure, value in values.items())
+    st.html(f'<div style="columns:17em;column-gap:1.6em;font-size:.875rem;line-height:1.9">{cells}</div>')
+
+
 def show_values(found: MeasuredTake, task: str) -> None:
     values = found.document["measures"]
     st.markdown(
         "**Voice measures**", help="Measured with Praat. Point at a name for its meaning. None has a normal range."
     )
-    cells = [_cell(measure, values[measure.name]) for measure in measures_of(task)]
-    st.html(f'<div style="columns:17em;column-gap:1.6em;font-size:.875rem;line-height:1.9">{"".join(cells)}</div>')
+    show_cells({measure: values[measure.name] for measure in measures_of(task)})
 
 
 def show_timeline(shelf: Shelf, take: Take, found: MeasuredTake) -> None:

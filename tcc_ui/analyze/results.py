@@ -12,7 +12,7 @@ from tcc_core.inference.scorer import Scorer
 from tcc_core.reporting import audio_figures
 from tcc_core.reporting.exports import measure_rows, score_rows, to_csv
 from tcc_ui import background, frame, show
-from tcc_ui.analyze import discarding, forms, measures, saving, scores, segment, speakers
+from tcc_ui.analyze import discarding, forms, measures, saving, scores, segment, speakers, words
 from tcc_ui.analyze.shelf import Shelf, Take
 from tcc_ui.files import download
 from tcc_ui.text import plain
@@ -132,8 +132,14 @@ def _one(shelf: Shelf, take: Take, chosen: dict[str, Scorer]) -> None:
     with right:
         saving.save(shelf, take)
     with st.container(), frame.guarded():
+        if take.is_speech:
+            words.show_words(shelf, take)
+    transcribing = st.container()
+    with st.container(), frame.guarded():
         _details(shelf, take, results, chosen)
     _show_measures(shelf, take, values, st.container(), errors + warnings)
+    with transcribing:
+        words.finish(take)
 
 
 def show_all(shelf: Shelf, chosen: dict[str, Scorer]) -> None:

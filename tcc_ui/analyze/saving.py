@@ -10,7 +10,7 @@ from tcc_core.cohorts.tasks import task_name
 from tcc_core.cohorts.visit_order import visit_names
 from tcc_core.errors import TccError
 from tcc_core.records.cohorts import Cohort
-from tcc_core.records.recordings import TASKS, VOWEL, AudioFile
+from tcc_core.records.recordings import TASKS, VOWEL
 from tcc_core.records.scales import Scale
 from tcc_core.records.visits import Visit
 from tcc_core.reporting.prose import listed
@@ -179,13 +179,12 @@ def save(shelf: Shelf, take: Take) -> None:
             return
 
         def store(progress: object) -> None:
-            (visit, task, is_accepted), part = answer, take.selection
+            visit, task, is_accepted = answer
             if not take.duration_s:
                 shelf.recording(take)  # opening it looks for a second voice
             if _interviewer_warning(take, task) and not is_accepted:
                 raise TccError("Nothing was saved: remove the other voice, or tick “Save it with every voice in it”.")
-            turns = part.turns_for(take.name)
-            file = AudioFile(path="", task=task, turns=turns, channel=part.channel, track=part.track)
+            file = take.as_file().but(task=task)
             saved = save_recording(name, take.content(), visit, file, None if cohort else scales)
             take.last_save = Save(name, saved.with_files([]), task)
             take.saved = _saved_sentence(name, cohort, saved, task)

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from functools import partial
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -10,6 +11,8 @@ import streamlit as st
 from tcc_core.audio import segments
 from tcc_core.audio.waveform import RATE_HZ
 from tcc_core.features.voice.pitch import pitch_of
+from tcc_core.features.words.in_segment import words_in
+from tcc_core.features.words.transcripts import transcript_of
 from tcc_core.inference import explaining, scoring
 from tcc_core.inference.explaining import Explanation
 from tcc_core.inference.results import Result
@@ -21,9 +24,12 @@ from tcc_ui import background, show
 from tcc_ui.analyze.shelf import Shelf, Take
 from tcc_ui.text import plain
 
+_PLAY_WORD = f"<script>{Path(__file__).with_name('play_word.js').read_text('utf-8')}</script>"
+
 
 @dataclass(frozen=True)
 class _Inside:
+    pieces: segments.Segment
     sound: np.ndarray
     explanations: dict[str, Explanation]
 
@@ -107,6 +113,8 @@ def _figure(shelf: Shelf, take: Take, results: list[Result], number: int, found:
         for place, name in enumerate(found.explanations)
     }
     works: list[background.Work[Any]] = [pitch, *pushes.values()]
+    transcript = transcript_of(take.as_file())
+    words = words_in(transcript, found.pieces) if transcript else None
     place = st.empty()
 
     def draw(key: str) -> None:
@@ -115,7 +123,7 @@ def _figure(shelf: Shelf, take: Take, results: list[Result], number: int, found:
             for result, (name, each) in zip(results, found.explanations.items(), strict=True)
         ]
         with place:
-            show.chart(segment_figures.moments(found.sound, pitch.value, models), key)
+            show.chart(segment_figures.moments(found.sound, pitch.value, models, words), key)
 
     if not all(work.done.wait(0.5) for work in works):
         draw("first-moments")
@@ -126,6 +134,7 @@ def _figure(shelf: Shelf, take: Take, results: list[Result], number: int, found:
         "To see what moved the score, each half second was replaced in turn by other speech from this segment. "
         "Attention shows where one part of the model looks, which need not be what moves its score."
     )
+    st.html(_PLAY_WORD, unsafe_allow_javascript=True)
 
 
 def inside(shelf: Shelf, take: Take, results: list[Result], number: int) -> None:
@@ -142,12 +151,13 @@ def inside(shelf: Shelf, take: Take, results: list[Result], number: int) -> None
         explanations = {
             name: explaining.explain(recording, pieces, model) for name, model in zip(names, models, strict=True)
         }
-        return _Inside(segments.sound(pieces, [recording]), explanations)
+        return _Inside(pieces, segments.sound(pieces, [recording]), explanations)
 
     found = background.latest("segment", (take.number, number, names), explain)
     st.markdown("  \n".join(_in_words(result, number, found) for result in results))
-    show.sound(found.sound)
-    with st.container():
+    with st.container(key="segment-sound"):
+        show.sound(found.sound)
+    with st.container(key="segment-figure"):
         _figure(shelf, take, results, number, found)
     _full_maps(found)
     _for_specialists(results, found)

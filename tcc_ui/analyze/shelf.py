@@ -5,7 +5,7 @@ import datetime
 import functools
 import itertools
 import time
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -15,11 +15,13 @@ from tcc_core.audio.recording import Recording
 from tcc_core.errors import TccError
 from tcc_core.features.voice import measuring
 from tcc_core.features.voice.tracks import Tracks
+from tcc_core.features.words.model_files import RECOGNISER
+from tcc_core.features.words.transcripts import with_corrections
 from tcc_core.hardware import reuse_memory
 from tcc_core.inference.results import Result
 from tcc_core.opening import open_recording
 from tcc_core.progress import Progress
-from tcc_core.records.recordings import VOWEL, Turn, Turns
+from tcc_core.records.recordings import VOWEL, AudioFile, Recognised, Turn, Turns
 from tcc_core.records.visits import Visit
 from tcc_core.reporting import audio_figures
 from tcc_core.turns.file import TurnsFile
@@ -79,6 +81,8 @@ class Take:
     """The user wants two voices told apart, whether or not two were found."""
     recorded_on: datetime.date | None = None
     last_save: Save | None = None
+    recognised: Recognised | None = None
+    corrected_words: dict[str, str] = field(default_factory=dict)
     identity: int = field(default_factory=lambda: next(_numbers))
     """It stays when another part of the audio is chosen, while `number` changes."""
     two_voices: str | None = field(default=None, init=False)
@@ -90,6 +94,11 @@ class Take:
     outline: "audio_figures.Outline | None" = field(default=None, init=False)
     measures: Work[MeasuredTake] | None = field(default=None, init=False)
     scores: dict[str, Work[Result]] = field(default_factory=dict, init=False)
+    wants_words: bool = field(default=False, init=False)
+    """The user has asked for a transcript, which may wait for its model's download."""
+    transcribing: Work[None] | None = field(default=None, init=False)
+    awaited: Work[None] | None = field(default=None, init=False)
+    """That work, until the page has shown how it ended."""
 
     def content(self) -> bytes:
         if self.audio is None:
@@ -104,7 +113,7 @@ class Take:
 
     @property
     def is_finished(self) -> bool:
-        works: list[Work[Any]] = [*self.scores.values(), *filter(None, [self.measures])]
+        works: list[Work[Any]] = [*self.scores.values(), *filter(None, [self.measures, self.transcribing])]
         return bool(works) and all(work.done.is_set() for work in works)
 
     @functools.cached_property
@@ -113,6 +122,26 @@ class Take:
             return count_tracks(self.content(), self.name)
         except TccError:  # scoring says what is wrong
             return 1
+
+    @functools.cached_property
+    def _turns(self) -> Turns | None:
+        return self.selection.turns_for(self.name)
+
+    def as_file(self) -> AudioFile:
+        """What a cohort would keep of it, but for its place."""
+        part = self.selection
+        return AudioFile(
+            path="",
+            task=part.task,
+            turns=self._turns,
+            channel=part.channel,
+            track=part.track,
+            recognised=self.recognised,
+            corrected_words=self.corrected_words,
+        )
+
+    def correct(self, words: Mapping[str, str | None]) -> None:
+        self.corrected_words, self.saved = with_corrections(self.corrected_words, words), None
 
     def open(self) -> Recording:
         part = self.selection
@@ -141,7 +170,7 @@ class Shelf:
         self.recording = functools.lru_cache(1)(Take.open)
         self.recorder = Recorder(self.add_recorded)
         self.device = "auto"
-        self._lane, self._measuring_lane = Lane(), Lane()
+        self._lane, self._measuring_lane, self._words_lane = Lane(), Lane(), Lane()
         reuse_memory(largest_mb=32)
 
     def add(self, takes: Iterable[Take]) -> None:
@@ -229,3 +258,25 @@ class Shelf:
         return [
             work.value.document if work.value else {"file": name, "error": work.error} for name, work in works.items()
         ]
+
+    def transcribe(self, take: Take, model: str, language: str | None) -> None:
+        """It ends early if the take is discarded, gets another selection, or no longer waits for it."""
+
+        def work(progress: Progress) -> None:
+            from tcc_core.features.words.recogniser import open_recogniser
+            from tcc_core.features.words.recognising import recognise
+
+            def unless_stopped(fraction: float, text: str) -> None:
+                if take not in self.takes or take.transcribing is not started:
+                    raise TccError("It was stopped.")
+                progress(fraction, text)
+
+            unless_stopped(0, "Loading the recogniser")
+            recogniser = open_recogniser(RECOGNISER.need(model))
+            made = recognise(take.as_file(), self.recording(take), recogniser, language, unless_stopped)
+            unless_stopped(1, "Transcribing")
+            take.recognised, take.saved = made, None
+
+        take.wants_words = False
+        started = take.transcribing = take.awaited = Work(work)
+        self._words_lane.add(started)

@@ -49,7 +49,7 @@ def _analysis_table(cohort: Cohort) -> None:
     show.heading(
         "One table for the statistician",
         "A row for each participant, visit and task, with your own columns, the items, "
-        "the voice measures and their quality flags.",
+        "the voice measures and their quality flags, and the language measures of any transcripts.",
     )
     if not (measured := measuring.measured(cohort)):
         return

@@ -27,13 +27,16 @@ def listen(cohort: Cohort) -> None:
     play(cohort, file)
 
 
-def play(cohort: Cohort, file: AudioFile) -> None:
+def opened(cohort: Cohort, file: AudioFile) -> Recording:
     def load(progress: Progress) -> "Recording":
         progress(0, f"Opening {file.name}")
         return load_recording(cohort, file)
 
-    recording = background.latest("listen", (cohort.root, file.model_dump_json()), load)
+    return background.latest("listen", (cohort.root, file.model_dump_json(exclude={"corrected_words"})), load)
 
+
+def play(cohort: Cohort, file: AudioFile) -> None:
+    recording = opened(cohort, file)
     show.chart(audio_figures.kept_speech(recording), "kept-speech")
     st.caption(
         f"{recording.speech_s:.0f} s of its {recording.wave.duration_s:.0f} s are kept as the participant's speech."

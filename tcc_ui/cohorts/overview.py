@@ -11,7 +11,7 @@ from tcc_core.records.models import NOTICES
 from tcc_core.reporting import cohort_figures, tables
 from tcc_core.reporting.exports import to_csv
 from tcc_ui import example, frame, show, stored
-from tcc_ui.cohorts import exporting, history, listening, packing, review, speakers, upkeep, visits
+from tcc_ui.cohorts import exporting, history, listening, packing, review, speakers, upkeep, visits, words
 from tcc_ui.files import download
 from tcc_ui.text import plain
 
@@ -117,6 +117,7 @@ def show_cohorts(names: list[str]) -> None:
             "History": history.show_history,
             "Listen": listening.listen,
             "Two voices": speakers.show_voices,
+            "Words": words.show_words,
             "Measures and export": exporting.show_exports,
             "Pack or back up": packing.show_pack,
         }

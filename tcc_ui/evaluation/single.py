@@ -8,7 +8,7 @@ from tcc_core.reporting import tables
 from tcc_core.reporting.run_views.base import RunView
 from tcc_core.storage import checkpoint_store, cohort_store, run_store
 from tcc_ui import column_questions, frame, once, out_of_date, show, stored
-from tcc_ui.evaluation import address, kinds, parts
+from tcc_ui.evaluation import address, kinds, parts, words
 from tcc_ui.files import download
 from tcc_ui.text import plain
 
@@ -71,6 +71,8 @@ def _audits(view: RunView) -> Subgroups | None:
         "If one does well, the voice model may have learned the same shortcut.",
     )
     show.table(view.rivals_table(), "rivals", about)
+    with st.container(), frame.guarded():
+        words.show_words(view)
     subgroups = _subgroups(view)
     show.heading("Fold by fold", "Each fold has its own model. The figures above pool their predictions.")
     show.table(view.folds_table(), "folds", about)
@@ -87,7 +89,7 @@ def show_run(infos: parts.Infos) -> None:
     with st.container():
         show.notices([info.notice])
         out_of_date.show([info.id], "run", "This run")
-        view = stored.worked_out(info.id)
+        view = stored.worked_out(info.id).with_words(words.of_run(info))
     with st.container(border=True):
         for heading, text in view.finding().items():
             st.markdown(f"**{heading}.** {plain(text)}")

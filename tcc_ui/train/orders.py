@@ -4,6 +4,7 @@ import streamlit as st
 
 from tcc_core.errors import TccError
 from tcc_core.features import encoder_files
+from tcc_core.features.words.model_files import SENTENCE_ENCODER
 from tcc_core.importers.formats import TABLE_SUFFIXES
 from tcc_core.jobs import queue
 from tcc_core.models.catalog import MODELS, needs_encoder
@@ -49,6 +50,11 @@ def _name_to_save_as(stem: str, is_pair: bool) -> str:
     ).strip()
 
 
+def _encoder(title: str, key: str, usual: str, kinds: str) -> str | None:
+    explanation = f"The name on huggingface.co, or the folder, of {kinds}."
+    return st.text_input(title, key=key, placeholder=usual, help=explanation).strip().strip("\"'") or None
+
+
 def _own_inputs(cohort: Cohort, settings: Settings) -> Settings:
     """What only some models need."""
     spec = MODELS[settings.model]
@@ -61,13 +67,11 @@ def _own_inputs(cohort: Cohort, settings: Settings) -> Settings:
         )
         settings = settings.but(teacher=teacher)
     if needs_encoder(settings):
-        encoder = st.text_input(
-            "Encoder",
-            key="encoder",
-            placeholder=encoder_files.HUB_NAME,
-            help="The name on huggingface.co, or the folder, of a Whisper, wav2vec 2.0, HuBERT or WavLM model.",
-        )
-        settings = settings.but(encoder=encoder.strip().strip("\"'") or None)
+        kinds = "a Whisper, wav2vec 2.0, HuBERT or WavLM model"
+        settings = settings.but(encoder=_encoder("Encoder", "encoder", encoder_files.HUB_NAME, kinds))
+    if spec.needs_words:
+        kinds = "a sentence-transformers model"
+        settings = settings.but(encoder=_encoder("Sentence encoder", "sentence-encoder", SENTENCE_ENCODER.usual, kinds))
     if spec.needs_table:
         with st.container(horizontal=True, vertical_alignment="bottom"):
             explanation = "A row for each visit, with participant and visit, or for each recording, with its file."
@@ -94,11 +98,15 @@ def _training(cohort: Cohort) -> Order | None:
     with st.container():  # one place, however many controls, so that More settings stays open below it
         settings = _own_inputs(cohort, learning.but(model=spec.name, protocol=protocol))
     name = (
-        "" if spec.needs_table else _name_to_save_as(f"{cohort.name[:30]}-{'tcc' if is_pair else spec.name}", is_pair)
+        ""
+        if not spec.can_be_saved
+        else _name_to_save_as(f"{cohort.name[:30]}-{'tcc' if is_pair else spec.name}", is_pair)
     )
     settings = controls.more(settings, 5)
     if spec.needs_table and not settings.features:
         return None
+    if spec.needs_words and not any(file.has_words for visit in cohort.visits for file in visit.files):
+        raise TccError("This cohort has no transcripts yet. Make them on the Cohorts page, under Words.")
     order = Order(kind="pair" if is_pair else "train", cohort=cohort.name, settings=settings, checkpoint=name or None)
     for saved_as in filter(None, (saved_as for _, saved_as in order.trainings())):
         checkpoint_store.place_for(saved_as)
@@ -106,6 +114,8 @@ def _training(cohort: Cohort) -> Order | None:
             raise TccError(f"A job below will save a model named {saved_as}: choose another name.")
     show.warnings(without_starting_weights(settings))
     controls.forecast(cohort, [own for own, _ in order.trainings()], bool(name))
+    if spec.needs_words:
+        return order if fetching.has_model(SENTENCE_ENCODER, settings.encoder) else None
     return order if not needs_encoder(settings) or fetching.has_encoder(settings.encoder) else None
 
 

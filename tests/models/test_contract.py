@@ -30,7 +30,7 @@ def whisper_folder(tmp_path_factory):
     return tiny_whisper(tmp_path_factory.mktemp("whisper"), 0)
 
 
-@pytest.mark.parametrize("name", [name for name, spec in catalog.MODELS.items() if not spec.needs_table])
+@pytest.mark.parametrize("name", [name for name, spec in catalog.MODELS.items() if spec.can_be_saved])
 def test_contract(name, study, clinic, home, request, monkeypatch):
     monkeypatch.setattr(measuring, "QUALITY_SAMPLE_S", 2)
     if catalog.MODELS[name].needs_encoder:

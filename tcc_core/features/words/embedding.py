@@ -24,7 +24,6 @@ from tcc_core.records.settings import Settings
 from tcc_core.records.visits import Visit
 from tcc_core.storage import tensorfile
 
-CACHE_KIND = "sentences"
 LACKS_WORDS = f"have no transcript with at least {FEWEST_FOR_A_RATE} words"
 
 
@@ -63,7 +62,7 @@ def _checksum(path: Path, stamp: tuple[int, int]) -> int:
 class Sentences(Extractor):
     """One embedding of the participant's words at a visit, and the same for each of its segments."""
 
-    name = CACHE_KIND
+    name = "sentences"
     libraries = ("transformers",)
 
     def __init__(self, folder: Path) -> None:

@@ -46,7 +46,7 @@ def _of_voice(found: VoiceAndWords) -> str:
 def finding(words: RunWords) -> dict[str, str]:
     """By heading."""
     if isinstance(found := words.voice, str):
-        return {"The voice against the words": found}
+        return {"The participant's words": found}
     return {"How good the words are alone": _of_words(found), "Whether the voice adds to them": _of_voice(found)}
 
 
