@@ -18,6 +18,9 @@ _TERMS = {
     "alpha_ratio_db": "Alpha ratio",
     "f1_hz": "F1",
     "f2_hz": "F2",
+    "first_person_percent": "First-person singular pronouns",
+    "lexical_diversity": "MATTR",
+    "passage_read_percent": "Reading accuracy",
 }
 
 

@@ -133,12 +133,16 @@ def _one(shelf: Shelf, take: Take, chosen: dict[str, Scorer]) -> None:
         saving.save(shelf, take)
     with st.container(), frame.guarded():
         if take.is_speech:
-            words.show_words(shelf, take)
-    transcribing = st.container()
+            words.offer_words(shelf, take)
+    above = st.container()
     with st.container(), frame.guarded():
         _details(shelf, take, results, chosen)
+    with st.container(), frame.guarded():
+        if take.is_speech:
+            words.show_words(shelf, take)
+    below = st.container()
     _show_measures(shelf, take, values, st.container(), errors + warnings)
-    with transcribing:
+    with below if take.recognised else above:  # beside the button that started it
         words.finish(take)
 
 

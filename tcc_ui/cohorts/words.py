@@ -111,9 +111,9 @@ def _one_recording(cohort: Cohort) -> None:
     if file.turns and any(file.turns.words):
         is_set_aside = file.labels_are_no_words
         once.button(
-            "Use the text of its turns again" if is_set_aside else "The text of its turns is no transcript",
+            "Use the text of its turns again" if is_set_aside else "Set this text aside, as no transcript",
             (cohort.name, number),
-            type="tertiary",
+            size="small",
             help="For turns that are labelled with notes or codes. The recording can then be transcribed here.",
             on_click=frame.callback(_correct, cohort, visit, file, {"labels_are_no_words": not is_set_aside}),
         )

@@ -73,6 +73,7 @@ def test_a_cohort_is_transcribed_as_a_job_and_checked_against_its_passage(page, 
     page.get_by_role("textbox", name="The passage").fill(MORNING)
     press(page, "Save the passage")
     page.get_by_role("radio", name="Review").click()
+    choose(settle(page), "Recording, the most doubtful first", "B")
     expect(page.get_by_text("It may be another passage")).to_be_visible()
 
 

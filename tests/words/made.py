@@ -53,7 +53,7 @@ def make_talks(folder, cue, people=32):
     """A table, its recordings, and a VTT for each."""
     table = ["path,participant,phq9,turns,task"]
     for number in range(1, people + 1):
-        write(folder / f"P{number:02}.wav", voice(2 * number, 28, dull=cue == "voice" and number % 2))
+        write(folder / f"P{number:02}.wav", voice(number, 28, dull=cue == "voice" and number % 2))
         write(folder / f"P{number:02}.vtt", subtitles(rows_of(number, cue)))
         table.append(f"P{number:02}.wav,P{number:02},{3 + 12 * (number % 2) + number % 3},P{number:02}.vtt,interview")
     return write(folder / "talks.csv", "\n".join(table) + "\n")

@@ -11,6 +11,7 @@ FEWEST_FOR_A_RATE = 20
 FEWEST_ANSWERS = 3
 MOST_UNTRANSCRIBED = 0.1
 SENTIMENT_WORDS = 20
+PASSAGE_READ, FILLERS = "passage_read_percent", "fillers_per_100_words"
 WRONG_PASSAGE = "wrong_passage"
 FIRST_PERSON = {
     "en": {"i", "me", "my", "mine", "myself"},
@@ -52,14 +53,14 @@ LANGUAGE_MEASURES = {
             "Answer length",
             "words",
             1,
-            "The mean number of words between two turns of another speaker.",
+            f"The mean number of words between two turns of another speaker. It needs {FEWEST_ANSWERS} answers.",
         ),
         LanguageMeasure(
             "first_person_percent",
-            "First-person singular pronouns",
+            "First-person words",
             "% of words",
             1,
-            "I, me, my, mine and myself.",
+            "The first-person singular pronouns: I, me, my, mine and myself.",
             languages=tuple(FIRST_PERSON),
         ),
         LanguageMeasure(
@@ -80,13 +81,13 @@ LANGUAGE_MEASURES = {
         LanguageMeasure(
             "sentiment",
             "Sentiment",
-            "−1 to 1",
+            "from −1 to 1",
             2,
             f"How positive the words are, by the VADER lexicon, averaged over stretches of {SENTIMENT_WORDS} words.",
             languages=("en",),
         ),
         LanguageMeasure(
-            "fillers_per_100_words",
+            FILLERS,
             "Fillers",
             "per 100 words",
             1,
@@ -94,7 +95,7 @@ LANGUAGE_MEASURES = {
             languages=("en", "de"),
         ),
         LanguageMeasure(
-            "passage_read_percent",
+            PASSAGE_READ,
             "Passage read rightly",
             "%",
             0,

@@ -13,10 +13,12 @@ from tcc_core.features.words.definitions import (
     FEWEST_ANSWERS,
     FEWEST_FOR_A_RATE,
     FEWEST_WORDS,
+    FILLERS,
     FIRST_PERSON,
     LANGUAGE_MEASURES,
     MOST_UNTRANSCRIBED,
     NEGATIONS,
+    PASSAGE_READ,
     SENTIMENT_WORDS,
     WRONG_PASSAGE,
     LanguageMeasurement,
@@ -25,7 +27,6 @@ from tcc_core.features.words.tokens import is_filler, is_unspaced
 from tcc_core.features.words.transcripts import GIVEN, Line, Transcript, transcript_of
 from tcc_core.records.recordings import INTERVIEW, READING, AudioFile
 
-FILLERS = "fillers_per_100_words"
 NOT_THE_PASSAGE = "Its words are not those of the passage, or only a part of them."
 _WORDS_PER_S = (0.7, 7.0)
 """Of speech without its long pauses. Nobody is slower or faster."""
@@ -171,7 +172,7 @@ def _measured(
         share, is_reading = passages.compare(passage, said, language)
         if not is_reading and not any(WRONG_PASSAGE in file.review for file in files):
             return {}, [NOT_THE_PASSAGE]
-        values["passage_read_percent"] = 100 * share
+        values[PASSAGE_READ] = 100 * share
     if is_unspaced(said):
         return values, ["Words cannot be counted in a script without spaces between them."]
     values["words_per_min"] = 60 * len(said) / sum(map(talking_s, transcripts))
