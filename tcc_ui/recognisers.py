@@ -35,4 +35,5 @@ def choose(key: str, model: str | None = None, language: str | None = None) -> t
         accept_new_options=True,
         help="Whisper runs on this machine. You may also type another Whisper model's name, or its folder.",
     )
-    return name.strip().strip("\"'"), code or None
+    typed = name.strip().strip("\"'")
+    return {each.removeprefix("openai/"): each for each in _TITLES}.get(typed, typed), code or None

@@ -13,7 +13,7 @@ from tcc_core.features.words import languages
 from tcc_core.features.words.measuring import language_of
 from tcc_core.features.words.transcripts import Line, Transcript
 from tcc_core.features.words.writing import WRITERS
-from tcc_ui import frame, once, show
+from tcc_ui import frame, once, show, voices
 from tcc_ui.files import download
 from tcc_ui.text import plain
 
@@ -38,9 +38,18 @@ def _clock(time_s: float) -> str:
     return f"{int(time_s // 60)}:{int(time_s % 60):02}"
 
 
+def _speaker(transcript: Transcript, line: Line) -> str:
+    """Empty where only one speaks."""
+    if len(transcript.own) == len(transcript.lines):
+        return ""
+    name = voices.title(line.speaker) if transcript.turns and transcript.turns.origin == "confirmed" else line.speaker
+    is_plain = line.speaker != transcript.participant or name.casefold() == "participant"
+    return name if is_plain else f"{name} (participant)"
+
+
 def _row(transcript: Transcript, line: Line) -> str:
     faint = 'style="opacity:.65;white-space:nowrap;padding-right:1em;vertical-align:top"'
-    speaker = html.escape(transcript.speaker_title(line.speaker)) if transcript.of_others else ""
+    speaker = html.escape(_speaker(transcript, line))
     text = html.escape(line.text) if line.text else f"<i>{_NO_WORDS}</i>"
     style = "" if line.speaker == transcript.participant else 'style="opacity:.65"'
     mark = ' <small style="opacity:.65">(corrected)</small>' if line.is_corrected else ""
@@ -66,8 +75,9 @@ def _save(desk: Desk, line: Line, box: str) -> None:
 def _correction(transcript: Transcript, desk: Desk) -> None:
     def title(number: int) -> str:
         line = transcript.lines[number]
-        speaker = f"{transcript.speaker_title(line.speaker)}, " if transcript.of_others else ""
-        return f"Line {number + 1}, {speaker}{_clock(line.start_s)}: {line.original[:90] or _NO_WORDS}"
+        return ", ".join(filter(None, [f"Line {number + 1}", _speaker(transcript, line), _clock(line.start_s)])) + (
+            f": {line.text or _NO_WORDS}"
+        )
 
     lines = transcript.lines
     number = st.selectbox(
@@ -100,6 +110,21 @@ def _correction(transcript: Transcript, desk: Desk) -> None:
                 )
 
 
+def _discarding(transcript: Transcript, desk: Desk) -> None:
+    keys = [line.key for line in transcript.lines if line.is_corrected]
+    if not (keys or transcript.lapsed):
+        return
+    with st.popover("Your corrections", key=once.key("Corrections", (desk.key, keys, list(transcript.lapsed)))):
+        if transcript.lapsed:
+            st.markdown(f"These are of lines that have changed since:\n{show.bullets(transcript.lapsed.values())}")
+            once.button(
+                "Discard these", desk.key, on_click=frame.callback(desk.correct, dict.fromkeys(transcript.lapsed))
+            )
+        if keys:
+            discard = frame.callback(desk.correct, dict.fromkeys(keys))
+            once.button(f"Discard the {len(keys)} in use", desk.key, on_click=discard)
+
+
 def show_transcript(transcript: Transcript, desk: Desk) -> None:
     st.caption(plain(_about(transcript)))
     with st.container():
@@ -119,4 +144,5 @@ def show_transcript(transcript: Transcript, desk: Desk) -> None:
             download(
                 title, make, f"{desk.stem}.{ending}", small=True, counts_once=True, key=f"words-{desk.key}-{ending}"
             )
-        st.caption("Words identify people.")
+        _discarding(transcript, desk)
+        st.caption("Words identify people: keep these files as you keep the recordings.")

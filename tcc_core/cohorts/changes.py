@@ -5,6 +5,7 @@ from typing import Any, Literal, NamedTuple
 
 from tcc_core import workspace
 from tcc_core.cohorts.visit_order import baseline_of, has_order_to_check, visit_names
+from tcc_core.features.words.transcripts import transcript_of
 from tcc_core.records.cohorts import Cohort, Entry, Reversal
 from tcc_core.records.recordings import AudioFile
 from tcc_core.records.scales import Labels
@@ -93,7 +94,10 @@ def _of_words(old: AudioFile, new: AudioFile) -> Iterator[tuple[str, list[str], 
         made = [file.recognised for file in both]
         yield "transcript", [f"by {each.model} ({each.language})" if each else "none" for each in made], None
     if undo := reversal("corrected_words"):
-        yield "corrected words", [f"in {len(file.corrected_words)} line(s)" for file in both], undo
+        before, after = (f"in {len(file.corrected_words)} line(s)" for file in both)
+        lines = transcript.lines if (transcript := transcript_of(new)) else []
+        changed = [line for line in lines if old.corrected_words.get(line.key) != new.corrected_words.get(line.key)]
+        yield "corrected words", [before, after + "".join(f", at {line.start_s:.1f} s" for line in changed[:1])], undo
 
 
 def _of_file(was: _Held, now: _Held) -> Iterator[Change]:

@@ -62,15 +62,15 @@ def _is_corrected_by(old: AudioFile, new: AudioFile, sha256: str) -> bool:
 
 
 def _without_earlier_save(cohort: Cohort, visit: Visit, sha256: str) -> tuple[Cohort, Visit]:
-    """The cohort without the save that this one corrects, and the visit, whose file keeps its exclusion and words."""
+    """The cohort without the save that this one corrects, and the visit, whose file takes over any exclusion."""
     same = merging.same_visit(visit, [each for each in cohort.visits if each.participant == visit.participant])
     (file,) = visit.files
     if same is None or not (earlier := [old for old in same.files if _is_corrected_by(old, file, sha256)]):
         return cohort, visit
     rest = same.with_files([old for old in same.files if old not in earlier])
     file = file.but(exclusion=earlier[0].exclusion, device=file.device or earlier[0].device)
-    corrected = earlier[0].corrected_words | file.corrected_words
-    file = file.but(recognised=file.recognised or earlier[0].recognised, corrected_words=corrected)
+    if not file.has_words:  # it may have been transcribed in the cohort since
+        file = file.but(recognised=earlier[0].recognised, corrected_words=earlier[0].corrected_words)
     return cohort.but(visits=[rest if each is same else each for each in cohort.visits]), visit.with_files([file])
 
 

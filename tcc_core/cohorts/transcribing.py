@@ -57,7 +57,7 @@ def _is_waiting(file: AudioFile, asked: Asked) -> bool:
     """A given transcript always stays, and so does one that the user has corrected."""
     if (transcript := transcript_of(file)) is None:
         return True
-    if (made := transcript.recognised) is None or any(line.is_corrected for line in transcript.lines):
+    if (made := transcript.recognised) is None or transcript.is_corrected:
         return False
     was_tried = made.is_language_stated and made.language == asked.language
     return bool(made.doubt and asked.language and not was_tried) or (asked.again and _differs(made, asked))
@@ -86,11 +86,24 @@ def _store(cohort: Cohort, done: dict[int, tuple[str, Recognised]]) -> None:
 
 
 def _left_as_they_are(cohort: Cohort, asked: Asked) -> list[str]:
-    made = (each.recognised for each in map(transcript_of, spoken_files(cohort)) if each)
-    if not (count := sum(_differs(each, asked) for each in made if each)):
-        return []
-    rest = "since you corrected their words" if asked.again else "unless you ask to transcribe again"
-    return [f"{count} recording(s) were transcribed with another model or in another language, and stay so {rest}."]
+    found = [(file, transcript_of(file)) for file in spoken_files(cohort)]
+    others = {
+        file.name: each.is_corrected
+        for file, each in found
+        if each and each.recognised and _differs(each.recognised, asked)
+    }
+    warnings = [
+        f"{name} keeps its transcript by another model or in another language, since you corrected it. "
+        "To have it redone, discard its corrections."
+        for name, is_corrected in others.items()
+        if is_corrected
+    ]
+    if count := len(others) - len(warnings):
+        warnings.append(
+            f"{count} recording(s) keep a transcript by another model or in another language, "
+            "unless you ask to redo them."
+        )
+    return warnings
 
 
 def transcribe_cohort(

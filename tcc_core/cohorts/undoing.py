@@ -10,19 +10,22 @@ from tcc_core.records.recordings import AudioFile
 from tcc_core.records.source import SourceVisit, last_word
 from tcc_core.records.visits import Field, Visit
 
+_OF_THE_COHORT = {"visit_order": "the order", "passages": "the passage"}
+
 
 def undoable(cohort: Cohort) -> dict[int, list[Entry]]:
     """The corrections that have not been undone, by their numbers."""
     undone, found = {entry.undoes for entry in cohort.history}, dict[int, list[Entry]]()
     for entry in cohort.history:
-        is_reversible = entry.reversal or entry.field == "visit_order"
+        is_reversible = entry.reversal or entry.field in _OF_THE_COHORT
         if entry.action == "correct" and is_reversible and entry.change not in undone:
             found.setdefault(entry.change, []).append(entry)
     return found
 
 
 def _changed_since(entry: Entry) -> TccError:
-    what = entry.file or (f"participant {entry.participant}, visit {entry.visit}" if entry.visit else "the order")
+    of_visit = entry.visit and f"participant {entry.participant}, visit {entry.visit}"
+    what = entry.file or of_visit or _OF_THE_COHORT.get(entry.field or "", "the order")
     return TccError(
         f"Nothing was undone, since {what} has changed again. Undo the later correction first, or correct it."
     )
@@ -164,10 +167,10 @@ def _asked_anew(cohort: Cohort, visits: dict[int, Visit]) -> list[SourceVisit]:
 
 def _undone(cohort: Cohort, entries: list[Entry]) -> Cohort:
     for entry in entries:
-        if entry.field == "visit_order" and not entry.numbers:
-            if cohort.visit_order != entry.new:
+        if entry.field in _OF_THE_COHORT and not entry.numbers:
+            if getattr(cohort, entry.field) != entry.new:
                 raise _changed_since(entry)
-            cohort = cohort.but(visit_order=entry.old)
+            cohort = cohort.but(**{entry.field: entry.old})
     undoing, steps = _Undoing(cohort), [(entry, entry.reversal) for entry in entries if entry.reversal]
     for _, reversal in steps:
         if reversal.kind == "visit" and reversal.old:

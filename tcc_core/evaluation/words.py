@@ -21,6 +21,8 @@ class VoiceAndWords:
     """On the tested visits that have words."""
 
     visits: int
+    left_out: int
+    """How many of the tested visits have none."""
     voice: dict[str, Estimate]
     """The run's own figures there, by metric."""
     words: Rival
@@ -38,8 +40,11 @@ def _with_words(run: Run, embeddings: pd.DataFrame) -> Run:
     rows = set(np.flatnonzero(embeddings.notna().any(axis=1)).tolist())
     segments = run.segments[run.segments.visit.isin(rows)]
     if 2 * segments.visit.nunique() < run.segments.visit.nunique():
-        raise Unanswerable("Fewer than half of the tested visits have a transcript with enough words.")
+        raise Unanswerable("Fewer than half of the tested visits have a sound transcript of all their speech.")
     trained = [[row for row in fold if row in rows] for fold in run.trained]
+    for fold in [] if run.info.checkpoint else segments.fold.unique():
+        if 2 * len(trained[fold]) < len(run.trained[fold]) or run.truth.iloc[trained[fold]].nunique() < 2:
+            raise Unanswerable("In one of the folds, too few of the training visits have a transcript to learn from.")
     return replace(run, segments=segments, trained=trained, later_seeds=[])
 
 
@@ -89,12 +94,12 @@ def _check_is_fair(run: Run) -> None:
 def voice_and_words(run: Run, embeddings: pd.DataFrame) -> VoiceAndWords:
     """Raises Unanswerable where too few visits have words."""
     _check_is_fair(run)
-    run, target = _with_words(run, embeddings), target_of(run.info.cohort)
+    every, run, target = len(run.by_visit), _with_words(run, embeddings), target_of(run.info.cohort)
     tested, scores = run.by_visit, _scores(run, OWN, embeddings)
     own = target.bootstrap(tested)
     words = target.rival(OWN, tested.assign(score=scores), own, level=0.95)
     voice = {metric: own.estimate(metric) for metric in words.figures}
-    return VoiceAndWords(len(tested), voice, words, beyond(tested, scores, own.sample))
+    return VoiceAndWords(len(tested), every - len(tested), voice, words, beyond(tested, scores, own.sample))
 
 
 def interviewers_words(run: Run, embeddings: pd.DataFrame) -> Rival:

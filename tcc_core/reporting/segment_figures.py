@@ -20,6 +20,8 @@ _SHADES = ["#100b2d", "#51127c", "#b73779", "#fc8961", "#fcfdbf"]
 """Not Plotly's Magma, whose black Streamlit takes for one of its placeholders for the theme's colours."""
 _TITLE_PX, _SOUND_PX, _ROW_PX = 30, 130, 75
 _WORD_LEVELS, _NARROWEST_WORD_S = 3, 0.1
+_LETTER_S = 0.056
+"""How much of the time axis a letter takes on a laptop."""
 
 
 @dataclass(frozen=True)
@@ -54,11 +56,22 @@ def _spectrogram(sound: np.ndarray) -> _Row:
     return _Row("The sound (spectrogram): brighter is louder", trace, {"title": "kHz"}, _SOUND_PX)
 
 
+def _levels(texts: Sequence[str], middles_s: Sequence[float]) -> list[int]:
+    """A word steps down only where its letters would run into those of the word before."""
+    free_from_s, levels = [-np.inf] * _WORD_LEVELS, []
+    for text, middle_s in zip(texts, middles_s, strict=True):
+        half_s = _LETTER_S * (len(text) + 0.5) / 2
+        with_room = [step for step, free_s in enumerate(free_from_s) if free_s <= middle_s - half_s]
+        step = with_room[0] if with_room else int(np.argmin(free_from_s))
+        free_from_s[step] = middle_s + half_s
+        levels.append(_WORD_LEVELS - 1 - step)
+    return levels
+
+
 def _words(said: SegmentWords) -> _Row:
-    """They take turns on three levels, so that a short word has room for its letters."""
     texts, starts_s, ends_s = zip(*said.words, strict=True)
     middles_s = [(start + end) / 2 for start, end in zip(starts_s, ends_s, strict=True)]
-    levels = [_WORD_LEVELS - 1 - number % _WORD_LEVELS for number in range(len(texts))]
+    levels = _levels(texts, middles_s)
     bars = go.Bar(
         name="words",
         x=middles_s,
@@ -67,6 +80,7 @@ def _words(said: SegmentWords) -> _Row:
         width=[max(end - start, _NARROWEST_WORD_S) for start, end in zip(starts_s, ends_s, strict=True)],
         customdata=[[start, max(end, start + _NARROWEST_WORD_S)] for start, end in zip(starts_s, ends_s, strict=True)],
         marker_color="rgba(128, 128, 128, 0.25)",
+        marker_line={"color": GREY, "width": 0.5},
         hoverinfo="skip",
     )
     labels = go.Scatter(
@@ -78,9 +92,7 @@ def _words(said: SegmentWords) -> _Row:
         cliponaxis=False,
         hoverinfo="skip",
     )
-    title = "What was said: click a word to hear it"
-    if not said.are_timed:
-        title += ". The transcript times only its turns, so the words' places are rough"
+    title = "What was said: click a word to hear it" if said.are_timed else "What was said, placed roughly"
     return _Row(title, bars, {"range": [0, _WORD_LEVELS], "visible": False}, 66, labels)
 
 

@@ -158,7 +158,7 @@ def _adapted(prepared: PreparedCohort, reference: PreparedCohort | None) -> Prep
 def _with_words(cohort: Cohort, visits: list[Visit]) -> tuple[list[Visit], list[str]]:
     """Those that have enough, and a warning about the rest."""
     if not (kept := [visit for visit in visits if talk_of(visit).own]):
-        raise TccError(f"The visits of cohort {cohort.name} {LACKS_WORDS}: transcribe it first.")
+        raise TccError(f"The visits of cohort {cohort.name} {LACKS_WORDS}: transcribe it, or name one task.")
     lacking = len(visits) - len(kept)
     return kept, [f"{lacking} visit(s) {LACKS_WORDS}, and were left out."] if lacking else []
 

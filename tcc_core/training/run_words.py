@@ -3,6 +3,8 @@
 import contextlib
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -24,6 +26,7 @@ from tcc_core.training import staleness
 
 NO_WORDS = "None of the speech that this run heard has a transcript."
 NOT_EMBEDDED = "The cohort has transcripts, and this run has not been set against their words."
+_LAST_USED = "that was used last"
 _IS_OF_WORDS = "This run is itself a model of the words, and hears no voice."
 
 
@@ -41,8 +44,7 @@ def _talks(cohort: Cohort, run: Run) -> dict[int, tuple[Visit, Talk]]:
     task = task_heard(cohort, run.info.settings)
     spoken = (visit.speech(task) for visit in cohort.visits if any(file.has_words for file in visit.files))
     by_key = {visit.key: visit for visit in spoken}
-    talks = {row: (by_key[key], talk_of(by_key[key])) for row, key in enumerate(run.visits.key) if key in by_key}
-    return {row: (visit, talk) for row, (visit, talk) in talks.items() if any(talk)}
+    return {row: (by_key[key], talk_of(by_key[key])) for row, key in enumerate(run.visits.key) if key in by_key}
 
 
 def _answers(run: Run, vectors: dict[int, list[np.ndarray | None]], encoder: str) -> RunWords:
@@ -62,7 +64,7 @@ def _answers(run: Run, vectors: dict[int, list[np.ndarray | None]], encoder: str
 
 
 def _vectors(
-    talks: dict[int, tuple[Visit, Talk]], embed: Callable[[Visit, list[str]], np.ndarray], progress: Progress
+    talks: dict[int, tuple[Visit, Talk]], embed: Callable[[Visit, list[str]], np.ndarray | None], progress: Progress
 ) -> dict[int, list[np.ndarray | None]]:
     found = {}
     for done, (row, (visit, talk)) in enumerate(talks.items()):
@@ -71,31 +73,36 @@ def _vectors(
     return found
 
 
-def stored_words(run: Run, cohort: Cohort, encoder: str | None = None) -> RunWords:
+def _stored_by(sentences: Sentences, run: Run, cohort: Cohort, talks: dict[int, tuple[Visit, Talk]]) -> RunWords | None:
+    vectors = _vectors(talks, partial(sentences.stored, cohort), silent)
+    lacks_any = any(
+        said and vector is None
+        for row, (_, talk) in talks.items()
+        for said, vector in zip(talk, vectors[row], strict=True)
+    )
+    return None if lacks_any else _answers(run, vectors, sentences.title)
+
+
+def _encoders_at_hand() -> list[Path]:
+    """The usual one, and the one that was named last."""
+    found = []
+    for name in (None, _LAST_USED):
+        with contextlib.suppress(TccError):
+            found.append(SENTENCE_ENCODER.find(name))
+    return list(dict.fromkeys(filter(None, found)))
+
+
+def stored_words(run: Run, cohort: Cohort) -> RunWords:
     """From the embeddings that the cache has. It loads no torch."""
     if not (talks := _talks(cohort, run)):
         return RunWords(NO_WORDS)
-    try:
-        if (folder := SENTENCE_ENCODER.find(encoder)) is None:
-            raise TccError
-        sentences = Sentences(folder)
-
-        def stored(visit: Visit, said: list[str]) -> np.ndarray:
-            if (vector := sentences.stored(cohort, visit, said)) is None:
-                raise TccError
-            return vector
-
-        vectors = _vectors(talks, stored, silent)
-    except TccError:
-        return RunWords(NOT_EMBEDDED)
-    return _answers(run, vectors, sentences.title)
+    answers = (_stored_by(Sentences(folder), run, cohort, talks) for folder in _encoders_at_hand())
+    return next(filter(None, answers), RunWords(NOT_EMBEDDED))
 
 
 def embeddings_state() -> object:
     """It changes whenever `stored_words` might find other embeddings."""
-    with contextlib.suppress(TccError):
-        return str(SENTENCE_ENCODER.find()), sum(1 for _ in workspace.folder("cache").glob(f"*.{Sentences.name}.*"))
-    return None
+    return _encoders_at_hand(), sum(1 for _ in workspace.folder("cache").glob(f"*.{Sentences.name}.*"))
 
 
 def of_stored_run(run: Run) -> RunWords:
@@ -114,5 +121,6 @@ def work_out(run: Run, encoder: str | None = None, may_download: bool = False, p
     if not (talks := _talks(cohort, run)):
         raise TccError(f"{NO_WORDS} Transcribe cohort {cohort.name} first, or train again if its turns have changed.")
     sentences = Sentences(SENTENCE_ENCODER.need(encoder, may_download, progress))
-    vectors = _vectors(talks, lambda visit, said: sentences.of_words(cohort, visit, said), progress)
+    vectors = _vectors(talks, partial(sentences.of_words, cohort), progress)
+    SENTENCE_ENCODER.use_copy(sentences.folder, _LAST_USED)
     return _answers(run, vectors, sentences.title)

@@ -77,16 +77,15 @@ def _tier_column(table: Table) -> str | None:
 
 
 def _words_column(table: Table, taken: list[str | None], remarks: Remarks) -> str | None:
-    """The one that has what was said. Its cells settle that, and its name decides between several."""
+    """The one that has what was said. Its cells settle that, and its name does where they are single words."""
     free = [name for name in table.columns if name not in taken and vocabulary(name) not in _SECONDS_PER_UNIT]
     cells = {name: [row[name] for row in table.rows] for name in free}
-    of_sentences = [name for name in free if said.are_sentences(cells[name])]
     named = [name for name in free if said.names_words(name) and said.spoken(cells[name])]
-    unnamed = [name for name in of_sentences if vocabulary(name) in _TEXT or not labels.suggests_markers(name)]
-    rivals = [name for name in named if name in of_sentences] or named or unnamed
+    not_of_notes = [name for name in free if vocabulary(name) in _TEXT or not labels.suggests_markers(name)]
+    rivals = [name for name in not_of_notes if said.are_sentences(cells[name])] or named
     if len(rivals) > 1:
         remarks.add_each("column(s) could each be what was said, so no words were kept: leave only one", rivals)
-    elif rivals and not named and vocabulary(rivals[0]) not in _TEXT:
+    elif rivals and rivals[0] not in named and vocabulary(rivals[0]) not in _TEXT:
         remarks.add_each("column(s) were read as what the speakers said", rivals)
     return rivals[0] if len(rivals) == 1 else None
 

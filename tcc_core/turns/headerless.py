@@ -68,7 +68,8 @@ def _labels(name: str, rows: list[workbooks.Line], separator: str) -> Reading:
         start, end, *label = [*fields, ""]
         if start != "\\":  # Audacity gives a label's frequencies on such a line
             speaker = " ".join(label).strip() if separator == " " else "".join(label[:1])
-            words = () if separator == " " else untimed(" ".join(label[1:]))
+            texts = [text for text in label[1:] if separator != " " and cells.number(text) is None]
+            words = untimed(" ".join(texts))
             found.lines.append(Line(*time_span(f"{name}, line {number}", start, end), speaker, words=words))
     return found
 

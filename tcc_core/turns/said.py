@@ -3,7 +3,7 @@
 import bisect
 import re
 import statistics
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 
 import numpy as np
@@ -16,8 +16,9 @@ from tcc_core.turns.lines import Line
 from tcc_core.turns.remarks import Remarks
 from tcc_core.turns.tiers import Spans, Tier
 
-_NAMES_WORDS = re.compile(r"(transcri\w+|te?xt|tx|ort|ortho\w*|utterances?|sentences?|words?|speech|content)")
+_NAMES_WORDS = re.compile(r"(trans[ck]ri\w+|te?xt|tx|ort|ortho\w*|utterances?|sentences?|words?|speech|content)")
 _MARK_OF_SPEECH = re.compile(r"speech|speaking|spoken|sounding|talk(ing)?|voice|turn\d*|x+")
+_NAME_IN_FRONT = re.compile(r"[^\W\d][\w .]{0,30}:\s+")
 _WORD_LEVEL = labels.owner_and_level("Ann - words")[1]
 _WORD_S = (0.12, 1.0)
 """The usual length of a word lies between these. Phones are shorter."""
@@ -128,16 +129,34 @@ def agree(text: str, timed: Sequence[Word]) -> bool:
     return "".join(words(text)) == "".join(words(" ".join(word.text for word in timed)))
 
 
+def _own_words(line: Line, timed: Sequence[Word]) -> Sequence[Word]:
+    return line.words or (timed if timed and agree(line.text, timed) else [Word(line.text)])
+
+
+def _without_name(found: dict[Line, Sequence[Word]]) -> dict[Line, Sequence[Word]]:
+    """Of one speaker, where most of their lines begin with the same name, as in "P: Yes"."""
+    names = Counter(front[0] for said in found.values() if (front := _NAME_IN_FRONT.match(said[0].text)))
+    if not names or 2 * max(names.values()) <= len(found):
+        return found
+    name = max(names, key=names.__getitem__)
+    return {line: [said[0]._replace(text=said[0].text.removeprefix(name)), *said[1:]] for line, said in found.items()}
+
+
 def words_of(speakers: Sequence[Tier], unused: Sequence[Tier], is_stated: bool, remarks: Remarks) -> dict[Line, Words]:
     """For those of the speakers' lines that have any. `unused` are the file's other tiers."""
     found: dict[Line, Sequence[Word]] = {}
+    used: Counter[str] = Counter()
     for speaker in speakers:
         companion, beside = _from_companion(speaker, speakers, unused)
         if _holds_words(speaker, is_stated):
-            for line in filter(_text, speaker.lines):
-                timed = beside.get(line, [])
-                found[line] = line.words or (timed if agree(line.text, timed) and timed else [Word(line.text)])
+            found |= _without_name(
+                {line: _own_words(line, beside.get(line, [])) for line in filter(_text, speaker.lines)}
+            )
         elif beside:
-            found |= beside
-            remarks.add_each("tier(s) were read as what the speakers said", [companion])
+            found |= _without_name(dict(beside))
+            used[companion] += sum(map(len, beside.values()))
+    remarks.add_each("tier(s) were read as what the speakers said", used)
+    for tier in (tier for tier in unused if tier.name in used):
+        lost = sum(bool(line.text) and not labels.is_silence(line.text) for line in tier.lines) - used[tier.name]
+        remarks.add("label(s) lie in no speaker's turn or in several, so their words were left out", lost, [tier.name])
     return {line: Words(words=tuple(said), origin="given") for line, said in found.items()}

@@ -17,7 +17,7 @@ _PART_S = 30
 
 
 def _cell(measure: Measure, value: float | None) -> str:
-    unit = "not measured" if value is None else measure.unit
+    unit = "not measured" if value is None else f"({measure.unit})" if " to " in measure.unit else measure.unit
     return f"""<div title="{html.escape(measure.meaning)}" style="display:flex;justify-content:space-between;gap:.6em">
       <span>{measure.title}</span>
       <span style="white-space:nowrap"><b>{measure.text(value)}</b> <small style="opacity:.75">{unit}</small></span>

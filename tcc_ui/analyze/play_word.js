@@ -2,18 +2,18 @@
 (() => {
   if (window.tccPlayWord) return;
   window.tccPlayWord = true;
-  const MARGIN_S = 0.04;
+  const BEFORE_S = 0.03, AFTER_S = 0.1; // Whisper ends a word a little early
   let playing = 0;
 
   const play = async (start, end) => {
     const player = document.querySelector(".st-key-segment-sound audio");
     if (!player) return;
     const mine = ++playing;
-    player.currentTime = Math.max(start - MARGIN_S, 0);
+    player.currentTime = Math.max(start - BEFORE_S, 0);
     await player.play();
     const watch = () => {
       if (mine !== playing || player.paused) return;
-      if (player.currentTime >= end + MARGIN_S) player.pause();
+      if (player.currentTime >= end + AFTER_S) player.pause();
       else setTimeout(watch, 10);
     };
     watch();

@@ -131,19 +131,16 @@ def _one(shelf: Shelf, take: Take, chosen: dict[str, Scorer]) -> None:
         return
     with right:
         saving.save(shelf, take)
+    said = words.Words(shelf, take) if take.is_speech else None
     with st.container(), frame.guarded():
-        if take.is_speech:
-            words.offer_words(shelf, take)
-    above = st.container()
+        if said:
+            said.offer()
     with st.container(), frame.guarded():
         _details(shelf, take, results, chosen)
     with st.container(), frame.guarded():
-        if take.is_speech:
-            words.show_words(shelf, take)
-    below = st.container()
+        if said:
+            said.show()
     _show_measures(shelf, take, values, st.container(), errors + warnings)
-    with below if take.recognised else above:  # beside the button that started it
-        words.finish(take)
 
 
 def show_all(shelf: Shelf, chosen: dict[str, Scorer]) -> None:

@@ -134,6 +134,8 @@ def _figure(shelf: Shelf, take: Take, results: list[Result], number: int, found:
         "To see what moved the score, each half second was replaced in turn by other speech from this segment. "
         "Attention shows where one part of the model looks, which need not be what moves its score."
     )
+    if words and not words.are_timed:
+        st.caption("The transcript times only its turns, so each turn's words are spread evenly over it.")
     st.html(_PLAY_WORD, unsafe_allow_javascript=True)
 
 

@@ -94,11 +94,9 @@ class Take:
     outline: "audio_figures.Outline | None" = field(default=None, init=False)
     measures: Work[MeasuredTake] | None = field(default=None, init=False)
     scores: dict[str, Work[Result]] = field(default_factory=dict, init=False)
-    wants_words: bool = field(default=False, init=False)
-    """The user has asked for a transcript, which may wait for its model's download."""
+    wanted_recogniser: str | None = field(default=None, init=False)
+    """The user has asked for a transcript by it, which waits for its download."""
     transcribing: Work[None] | None = field(default=None, init=False)
-    awaited: Work[None] | None = field(default=None, init=False)
-    """That work, until the page has shown how it ended."""
 
     def content(self) -> bytes:
         if self.audio is None:
@@ -277,6 +275,5 @@ class Shelf:
             unless_stopped(1, "Transcribing")
             take.recognised, take.saved = made, None
 
-        take.wants_words = False
-        started = take.transcribing = take.awaited = Work(work)
+        started = take.transcribing = Work(work)
         self._words_lane.add(started)

@@ -8,7 +8,7 @@ import streamlit as st
 from tcc_core.features.words.definitions import LANGUAGE_MEASURES, PASSAGE_READ
 from tcc_core.features.words.measuring import measure, without_absent_fillers
 from tcc_core.features.words.model_files import RECOGNISER
-from tcc_core.features.words.transcripts import transcript_of
+from tcc_core.features.words.transcripts import GIVEN, transcript_of
 from tcc_core.records.recordings import INTERVIEW
 from tcc_ui import background, fetching, frame, once, recognisers, show
 from tcc_ui.analyze import measures
@@ -17,24 +17,28 @@ from tcc_ui.text import plain
 from tcc_ui.transcript import Desk, show_transcript
 
 
-def _ask(take: Take, wants_words: bool) -> None:
-    take.wants_words, take.transcribing, take.awaited = wants_words, None, None
+def _ask(take: Take, model: str | None) -> None:
+    """With None, it stops."""
+    take.wanted_recogniser, take.transcribing = model, None
 
 
-def _offer(shelf: Shelf, take: Take, title: str) -> None:
-    """Nothing is downloaded or started until the button is pressed."""
-    is_busy = bool(take.transcribing and not take.transcribing.done.is_set())
-    with st.container(horizontal=True, vertical_alignment="bottom"):
-        model, language = recognisers.choose("analyze")
-        if is_busy:
-            once.button("Stop", (take.number, "words"), on_click=frame.callback(_ask, take, False))
-        else:
-            once.button(title, take.number, icon=":material/subtitles:", on_click=frame.callback(_ask, take, True))
-    if take.transcribing and take.transcribing.error:
-        st.error(plain(take.transcribing.error), icon=":material/error:")
-    if take.wants_words and fetching.has_model(RECOGNISER, model):
+@st.fragment(run_every=1)
+def _watch(work: background.Work[None]) -> None:
+    """A transcript may take minutes, in which the rest of the page stays in use."""
+    if work.done.is_set():
+        st.rerun()
+    st.progress(work.fraction, plain(work.text))
+
+
+def _start(shelf: Shelf, take: Take, model: str, language: str | None) -> None:
+    """The request stands only while its model waits for a download."""
+    is_wanted, take.wanted_recogniser = take.wanted_recogniser == model, None
+    if is_wanted and RECOGNISER.find(model):
         shelf.transcribe(take, model, language)
         st.rerun()
+    elif is_wanted:
+        take.wanted_recogniser = model
+        fetching.has_model(RECOGNISER, model)
 
 
 def _language_measures(take: Take) -> None:
@@ -47,35 +51,59 @@ def _language_measures(take: Take) -> None:
         )
         shown = (each for each in LANGUAGE_MEASURES.values() if each.name != PASSAGE_READ)  # only a cohort has passages
         measures.show_cells({each: found.values.get(each.name) for each in shown})
-        st.caption(plain(" ".join([f"From {found.words} words.", *found.reasons])))
+        fillers = [] if found.origin == GIVEN else ["Fillers are counted only in transcripts that you give."]
+        st.caption(plain(" ".join([f"From {found.words} words.", *found.reasons, *fillers])))
 
 
-def offer_words(shelf: Shelf, take: Take) -> None:
-    """Above the segment's figure, while there are none."""
-    if transcript_of(take.as_file()) is None:
+class Words:
+    """A take's transcript as it stands when the page is drawn, since it may arrive at any moment."""
+
+    def __init__(self, shelf: Shelf, take: Take) -> None:
+        self.shelf, self.take, work = shelf, take, take.transcribing
+        self.under_way = work if work and not work.done.is_set() else None
+        self.transcript = transcript_of(take.as_file())
+
+    def _controls(self, title: str) -> None:
+        """Nothing is downloaded or started until the button is pressed."""
+        take = self.take
+        with st.container(horizontal=True, vertical_alignment="bottom"):
+            model, language = recognisers.choose("analyze")
+            if self.under_way:
+                once.button("Stop", (take.number, "words"), on_click=frame.callback(_ask, take, None))
+            else:
+                once.button(title, take.number, icon=":material/subtitles:", on_click=frame.callback(_ask, take, model))
+        if self.under_way:
+            _watch(self.under_way)
+        elif take.transcribing and take.transcribing.error:
+            st.error(plain(take.transcribing.error), icon=":material/error:")
+        _start(self.shelf, take, model, language)
+
+    def offer(self) -> None:
+        """Above the segment's figure, while there are none."""
+        if self.transcript:
+            return
         st.markdown("**What was said.** Transcribe it, to see the words under the sound and to measure the language.")
-        if take.recognised:
-            st.caption("Its transcript was made for other turns, or another channel, and is not used.")
-        _offer(shelf, take, "Transcribe")
+        if self.take.recognised:
+            st.caption("Its transcript was made for other turns or another channel. A new one will replace that.")
+        elif self.take.two_voices:
+            st.caption(
+                "Choose the participant's voice first, since a transcript holds only for the turns it was made with."
+            )
+        self._controls("Transcribe")
 
-
-def show_words(shelf: Shelf, take: Take) -> None:
-    if (transcript := transcript_of(take.as_file())) is None:
-        return
-
-    def sound(start: int, stop: int) -> np.ndarray:
+    def _sound(self, start: int, stop: int) -> np.ndarray:
+        shelf, take = self.shelf, self.take
         return background.latest("line", (take.number, start, stop), lambda _: shelf.recording(take).read(start, stop))
 
-    show.heading("What was said")
-    show_transcript(transcript, Desk(str(take.number), PurePath(take.name).stem, take.duration_s, sound, take.correct))
-    _language_measures(take)
-    if transcript.recognised and not any(line.is_corrected for line in transcript.lines):
-        _offer(shelf, take, "Transcribe again")
-
-
-def finish(take: Take) -> None:
-    """Call this last, since a transcript may take minutes. The page is drawn again with the words."""
-    if work := take.awaited:
-        background.wait_for([work])
-        take.awaited = None
-        st.rerun()
+    def show(self) -> None:
+        take, transcript = self.take, self.transcript
+        if transcript is None:
+            return
+        show.heading("What was said")
+        desk = Desk(str(take.number), PurePath(take.name).stem, take.duration_s, self._sound, take.correct)
+        show_transcript(transcript, desk)
+        _language_measures(take)
+        if transcript.recognised and transcript.is_corrected and not self.under_way:
+            st.caption("To transcribe it again, first discard your corrections.")
+        elif transcript.recognised:
+            self._controls("Transcribe again")

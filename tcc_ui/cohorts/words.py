@@ -46,6 +46,8 @@ def _transcribing(cohort: Cohort) -> None:
     again = with_others > count and st.checkbox(
         f"Also redo the {with_others - count:,} that another recogniser or language gave", key=f"again-{cohort.name}"
     )
+    if not with_others:
+        st.caption("Nothing is left to transcribe. To redo those that you have not corrected, choose otherwise above.")
     if not (count := with_others if again else count) or not fetching.has_model(RECOGNISER, model):
         return
     options = {"recogniser": model, "language": language, "again": again}
@@ -106,6 +108,8 @@ def _one_recording(cohort: Cohort) -> None:
     visit, file = held[number]
     if transcript := transcript_of(file):
         show_transcript(transcript, _desk(cohort, visit, file))
+    elif file.labels_are_no_words:
+        st.markdown("You set the text of its turns aside, and it has not been transcribed here.")
     else:
         st.markdown("It has no transcript in use: its turns have changed, or give none of the participant's words.")
     if file.turns and any(file.turns.words):

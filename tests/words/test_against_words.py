@@ -1,5 +1,7 @@
 """The voice against the words, on planted data."""
 
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -13,13 +15,16 @@ from tcc_core.cohorts.editing import correct
 from tcc_core.errors import Unanswerable
 from tcc_core.evaluation import words
 from tcc_core.evaluation.metrics import Sample
+from tcc_core.features.words.embedding import talk_of
 from tcc_core.features.words.model_files import SENTENCE_ENCODER
 from tcc_core.features.words.transcripts import transcript_of
 from tcc_core.records.importing import Correction
+from tcc_core.records.recordings import AudioFile
+from tcc_core.records.visits import Visit
 from tcc_core.storage import cohort_store
 from tests.tools import tcc
 from tests.words import models
-from tests.words.made import SECRET, make_talks
+from tests.words.made import SECRET, file_of, make_talks, rows_of
 from tests.words.models import MINI
 
 
@@ -100,3 +105,34 @@ def test_no_answer_is_given_from_a_minority_of_the_visits():
     embeddings.iloc[len(embeddings) // 3 :] = np.nan
     with pytest.raises(Unanswerable, match="Fewer than half"):
         words.voice_and_words(run, embeddings)
+
+
+@pytest.mark.parametrize("with_words", [0, 2])
+def test_no_answer_is_given_where_a_fold_has_no_words_to_learn_from(with_words):
+    run, embeddings = simulated(SETTINGS["in both"], 60, 0)
+    is_south = np.arange(len(embeddings)) < len(embeddings) // 3
+    sites = [np.flatnonzero(is_south).tolist(), np.flatnonzero(~is_south).tolist()]
+    run = replace(run, segments=run.segments.assign(fold=is_south.astype(int)), trained=sites)
+    embeddings.iloc[sites[0][with_words:]] = np.nan
+    with pytest.raises(Unanswerable, match="too few of the training visits"):
+        words.voice_and_words(run, embeddings)
+
+
+def test_the_text_model_takes_only_sound_transcripts_and_skips_a_reading():
+    rows = [(*row[:2], row[2][0], row[3]) for row in rows_of(1, "words")]
+
+    def own(*files):
+        return talk_of(Visit(participant="a", files=list(files))).own
+
+    talk = file_of(rows, task="interview")
+    assert own(talk, AudioFile(path="b.wav", task="reading")) == own(talk) != []
+    assert own(talk, AudioFile(path="b.wav", task="story")) == []
+    assert own(file_of([*rows, (30, 40, "P", "[inaudible]")])) == []
+
+
+def test_the_report_has_what_another_encoder_found(tmp_path):
+    tcc("import", make_talks(tmp_path, "interviewer", 20), "--name", "c")
+    run = tcc("train", "c", "--model", "mfcc-logistic", "--folds", 4, "--json").json["run"]
+    tcc("words", run, "--encoder", models.required(MINI))
+    tcc("report", run, "-o", tmp_path / "a.html")
+    assert "words alone predict the label" in (tmp_path / "a.html").read_text()

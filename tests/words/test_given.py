@@ -69,6 +69,10 @@ FORMATS = {
     "speakers and transcript": lambda rows: writers.textgrid(
         {"speaker": [row[:3] for row in rows], "transcript": [(a, b, text) for a, b, _, text in rows]}
     ),
+    "names in the labels": lambda rows: writers.textgrid(
+        by_tier([(*row[:3], f"{row[2][0]}: {row[3]}") for row in rows])
+    ),
+    "no header, and a confidence": lambda rows: table([(*row, 0.93) for row in rows], ""),
     "eaf": lambda rows: writers.eaf(by_tier(rows)),
     "chat": writers.chat,
     "whisperx": lambda rows: writers.whisperx(word_rows(rows), per_segment=4),
@@ -140,7 +144,7 @@ def test_notes_and_phones_are_no_transcript():
 
 
 def test_two_columns_of_sentences_are_not_guessed_between():
-    content = table([(*row, row[3][::-1]) for row in ROWS], "start\tend\tspeaker\tGerman\tEnglish")
+    content = table([(*row, row[3][::-1]) for row in ROWS], "start\tend\tspeaker\tOriginal\tEnglish text")
     turns, warnings = TurnsFile(("a.tsv", content.encode())).read("a.wav", "Patient")
     assert not any(turns.words)
     assert any("could each be what was said" in warning for warning in warnings)

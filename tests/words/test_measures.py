@@ -102,7 +102,7 @@ def test_diversity_and_sentiment_do_not_depend_on_length():
     [
         (interview(["Not too bad."] * 3, 1), {}, "under 20 words"),
         (interview([ANSWER, ANSWER, ANSWER, "[inaudible]"]), {}, "has no words"),
-        (interview([ANSWER] * 3, 120), {}, "as if they were a summary"),
+        (interview([ANSWER] * 3, 40), {}, "as if they were a summary"),
         (interview([ANSWER] * 3, 1), {}, "as if they were a summary"),
     ],
 )
@@ -110,6 +110,31 @@ def test_what_rests_on_too_little_is_left_empty(rows, more, reason):
     found = measure([file_of(rows, **more)])
     assert found.values == {}
     assert reason in found.reasons[0]
+
+
+@pytest.mark.parametrize("label", ["TODO", "n/a", "Well [inaudible]"])
+def test_a_placeholder_is_speech_without_words(label):
+    assert values(interview([ANSWER] * 4 + [label])) == {}
+
+
+def test_speech_in_brackets_is_not_dropped_silently():
+    found = measure([file_of(interview([ANSWER.replace("I don't know", "[I don't know]")] * 3))])
+    assert "stand in brackets" in found.reasons[-1]
+    assert measure([file_of(interview([f"{ANSWER} [long pause] (clears throat) #00:01:23-4#"] * 3))]).reasons == []
+
+
+def test_gaps_that_could_hold_questions_give_no_rate():
+    alone = [row for row in interview([ANSWER] * 3) if row[2] == "P"]
+    assert "words_per_min" not in values(alone)
+    assert values(alone, task="reading") == {"words_per_min": 90}
+
+
+def test_answers_do_not_depend_on_how_the_interviewer_is_cut():
+    rows = [row for row in interview([ANSWER] * 3) if row[2] == "P"]
+    rows += [(15 * n + step / 2, 15 * n + step / 2 + 0.4, "I", "more") for n in range(3) for step in range(4)]
+    assert values(rows)["words_per_answer"] == 20
+    hummed = [*rows, (44.5, 45.5, "I", "Mm-hm."), (46, 55, "P", ANSWER)]
+    assert values(hummed)["words_per_answer"] == pytest.approx(80 / 3, abs=1e-3)
 
 
 def test_a_few_words_give_a_rate_and_no_shares():
@@ -134,6 +159,7 @@ def test_a_reading_gets_its_share_and_nothing_of_the_passages_own():
         1,
         True,
     )
+    assert passages.compare("the third of May, nineteen eighty-four", tokens("the 3rd of May 1984"), "en")[0] == 1
 
 
 def test_a_wrong_passage_is_empty_until_it_is_kept():
@@ -150,4 +176,9 @@ def test_a_correction_holds_only_while_its_line_does():
     assert transcript_of(file).text.startswith("Nothing at all. Um")
     reworded = transcript_of(file_of(interview(["Quite new."] * 3), corrected_words=file.corrected_words))
     assert reworded.text.startswith("Quite new.")
-    assert "1 correction(s)" in reworded.warnings[0]
+    assert "1 correction(s)" in reworded.warnings[-1]
+    assert (
+        "Corrections were made" in measure([file_of(interview(LOW), corrected_words=file.corrected_words)]).reasons[-1]
+    )
+    fixed = {transcript_of(file_of(interview(LOW))).own[0].key: "Nothing at all."}
+    assert transcript_of(file_of(interview(LOW, 9.99), corrected_words=fixed)).text.startswith("Nothing at all.")

@@ -86,6 +86,9 @@ def test_adding_again_takes_a_reworded_transcript_in(talks):
     assert "given words" in str(change)
     assert "with nobody" in transcript_of(cohort_store.load("c").visits[1].files[0]).text
     assert tcc("study", "c", "--saved-plan", "--json").json["fingerprint"] != before
+    write(path, subtitles([(*row[:3], "[redacted]") for row in rows_of(2, "words")]))
+    tcc("import", talks, "--name", "c", "--add")
+    assert not cohort_store.load("c").visits[1].files[0].has_words
 
 
 def test_erasing_takes_the_words_out_of_a_conversation_that_another_participant_keeps(tmp_path, home):

@@ -177,6 +177,8 @@ def test_a_cohort_resumes_and_a_wrong_passage_goes_to_the_review(readers, tiny):
     tcc("import", readers / "t.csv", "--name", "c", "--add")
     tcc("import", readers / "t.csv", "--name", "c", "--replace")
     assert tcc_core.export("c").set_index("participant").words_per_min.equals(table.words_per_min)
+    tcc("history", "c", "--undo", next(entry["change"] for entry in history if entry["field"] == "passages"))
+    assert cohort_store.load("c").passages == {}
 
 
 def test_corrections_stay_can_be_undone_and_other_turns_set_a_transcript_aside(readers, tiny):
@@ -187,7 +189,7 @@ def test_corrections_stay_can_be_undone_and_other_turns_set_a_transcript_aside(r
     corrected = transcript_of(files()["A"]).own[0]
     assert (corrected.timed_words()[0][0], corrected.timed_words()[1:]) == ("Quorvath", line.timed_words())
     assert "Quorvath" not in tcc("history", "c").out + tcc("history", "c", "--json").out
-    assert "unless you ask" in tcc("transcribe", "--cohort", "c", "--language", "de").err
+    assert "since you corrected it" in tcc("transcribe", "--cohort", "c", "--language", "de").err
     waiting = transcribing.waiting(cohort_store.load("c"), transcribing.Asked(language="de", again=True))
     assert [file.name for file in waiting] == ["B.wav", "C.wav"]
     tcc("history", "c", "--undo", change)

@@ -12,7 +12,7 @@ def _with_file_of(turns: Turns | None, given: Turns | None) -> Turns | None:
     """Turns that stay are no longer said to be behind their file, and get the words that it has now."""
     if turns and turns.source and given:
         turns = turns.but(source=given.source, source_sha256=given.source_sha256)
-    if turns and given and turns.timeline == given.timeline and any(given.words):
+    if turns and given and turns.timeline == given.timeline:
         turns = turns.but(turns=given.turns)
     return turns
 

@@ -74,14 +74,14 @@ LANGUAGE_MEASURES = {
         LanguageMeasure(
             "lexical_diversity",
             "Lexical diversity",
-            "share",
+            "0 to 1",
             2,
             f"The share of different words among any {FEWEST_WORDS} in a row (MATTR). It does not depend on length.",
         ),
         LanguageMeasure(
             "sentiment",
             "Sentiment",
-            "from −1 to 1",
+            "−1 to 1",
             2,
             f"How positive the words are, by the VADER lexicon, averaged over stretches of {SENTIMENT_WORDS} words.",
             languages=("en",),
@@ -115,5 +115,6 @@ class LanguageMeasurement(Record):
     origin: str
     """“given”, or the recogniser's name."""
     untranscribed_s: float
+    is_corrected: bool = False
     reasons: list[str] = []
-    """Why others are left empty. They are the same for all recordings with the same cause."""
+    """Why others are left empty, and cautions about these. They are the same for all recordings with the same cause."""

@@ -14,35 +14,39 @@ from tcc_core.features.cache import Entry, Rows, VisitFeatures
 from tcc_core.features.extractor import Extractor
 from tcc_core.features.words import model_files
 from tcc_core.features.words.definitions import FEWEST_FOR_A_RATE
-from tcc_core.features.words.measuring import language_of, words_of
+from tcc_core.features.words.measuring import fault_of, language_of, words_of
 from tcc_core.features.words.model_files import SENTENCE_ENCODER
 from tcc_core.features.words.transcripts import transcript_of
 from tcc_core.progress import Progress, silent
 from tcc_core.records.cohorts import Cohort
 from tcc_core.records.models import ExtractorRef
+from tcc_core.records.recordings import READING
 from tcc_core.records.settings import Settings
 from tcc_core.records.visits import Visit
 from tcc_core.storage import tensorfile
 
-LACKS_WORDS = f"have no transcript with at least {FEWEST_FOR_A_RATE} words"
+LACKS_WORDS = "have no transcript of all their speech, or one that is too short or too faulty for the language measures"
 
 
 class Talk(NamedTuple):
-    """A visit's words, without fillers and punctuation. A side that has too few has none."""
+    """A visit's words, without fillers and punctuation. A side has none if they are too few, or unsound."""
 
     own: list[str]
     of_others: list[str]
 
 
 def talk_of(visit: Visit) -> Talk:
-    """`visit` has only the speech that a model hears. All of that must have a transcript."""
-    transcripts = [each for each in map(transcript_of, visit.files) if each]
-    if not transcripts or len(transcripts) < len(visit.files):
-        return Talk([], [])
-    language = language_of(transcripts)
-    own = words_of([line for each in transcripts for line in each.own], language)
-    of_others = words_of([line for each in transcripts for line in each.of_others], language)
-    return Talk(*(said if len(said) >= FEWEST_FOR_A_RATE else [] for said in (own, of_others)))
+    """`visit` has only the speech that a model hears. Beside other speech, a reading adds no words of one's own."""
+    own, of_others, is_sound = [], [], True
+    for task in [task for task in visit.tasks if task != READING] or visit.tasks:
+        files = visit.of_task(task).files
+        transcripts = [each for each in map(transcript_of, files) if each]
+        language = language_of(transcripts)
+        own += words_of([line for each in transcripts for line in each.own], language)
+        of_others += words_of([line for each in transcripts for line in each.of_others], language)
+        is_sound = is_sound and not fault_of(files, transcripts, language)
+    is_enough = is_sound and len(own) >= FEWEST_FOR_A_RATE
+    return Talk(own if is_enough else [], of_others if len(of_others) >= FEWEST_FOR_A_RATE else [])
 
 
 def words_digest(visits: Sequence[Visit]) -> str:

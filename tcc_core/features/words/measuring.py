@@ -1,6 +1,7 @@
 """From the transcripts of one task to its language measures. One that rests on too little is left empty."""
 
 import functools
+import re
 from collections import Counter
 from collections.abc import Collection, Sequence
 from statistics import fmean
@@ -23,45 +24,25 @@ from tcc_core.features.words.definitions import (
     WRONG_PASSAGE,
     LanguageMeasurement,
 )
-from tcc_core.features.words.tokens import is_filler, is_unspaced
+from tcc_core.features.words.tokens import is_filler, is_unspaced, words_in_brackets
 from tcc_core.features.words.transcripts import GIVEN, Line, Transcript, transcript_of
 from tcc_core.records.recordings import INTERVIEW, READING, AudioFile
 
-NOT_THE_PASSAGE = "Its words are not those of the passage, or only a part of them."
+NOT_THE_PASSAGE = "The words are not those of the passage, or only a part of them."
 _WORDS_PER_S = (0.7, 7.0)
 """Of speech without its long pauses. Nobody is slower or faster."""
 _FEWEST_FILLERS = 0.3
 """Per 100 words. A transcript with fewer was tidied by its typist or by a recogniser."""
 _NO_FILLERS = "The transcripts have next to no fillers, so they seem to leave them out, and none are counted."
-_WITHOUT_APOSTROPHE = {"im": "i'm", "ive": "i've"} | {
-    f"{verb}nt": f"{verb}n't"
-    for verb in [
-        "do",
-        "does",
-        "did",
-        "is",
-        "are",
-        "was",
-        "were",
-        "have",
-        "has",
-        "had",
-        "ca",
-        "wo",
-        "would",
-        "could",
-        "should",
-        "ai",
-        "need",
-        "must",
-    ]
-}
+_NO_RATE = "The turns name nobody else, so a gap could be a pause or a question, and there is no word rate."
+_MOST_IN_BRACKETS = 0.02
+_WITHOUT_APOSTROPHE = re.compile(r"^(i(?=m$|ve$)|(?:do|does|did|is|are|was|were|have|has|had|ca|wo|\w+ould|ai)n(?=t$))")
 
 
 def words_of(lines: Sequence[Line], language: str | None) -> list[str]:
     """Without fillers, which only some transcripts have."""
     said = [token for line in lines for token in line.tokens if not is_filler(token, language)]
-    return [_WITHOUT_APOSTROPHE.get(token, token) for token in said] if language == "en" else said
+    return [_WITHOUT_APOSTROPHE.sub(r"\1'", token) for token in said] if language == "en" else said
 
 
 def language_of(transcripts: Sequence[Transcript]) -> str | None:
@@ -113,21 +94,21 @@ def _has_other_voices(file: AudioFile) -> bool:
     return not is_settled and (file.task == INTERVIEW or file.turns is not None)
 
 
-def _fault(files: Sequence[AudioFile], transcripts: Sequence[Transcript], said: list[str]) -> str | None:
-    """Why nothing can be measured."""
+def fault_of(files: Sequence[AudioFile], transcripts: Sequence[Transcript], language: str | None) -> str | None:
+    """Why the participant's words in one task's recordings cannot be relied on."""
     if any(map(_has_other_voices, files)):
         return "Another speaker's words may be mixed in, since there are no turns."
     if len(transcripts) < len(files):
         return "Only some of the task's recordings have a transcript."
     if any(each.recognised and each.recognised.doubt for each in transcripts):
-        return "Its language is in doubt. State the right one, and transcribe again."
+        return "The language is in doubt. State the right one, and transcribe again."
     lines_s = sum(spans.length(spans.merge((line.start_s, line.end_s) for line in each.own)) for each in transcripts)
     if sum(each.untranscribed_s for each in transcripts) > MOST_UNTRANSCRIBED * lines_s:
         return f"Over {MOST_UNTRANSCRIBED:.0%} of the participant's speech has no words."
-    if len(said) < FEWEST_FOR_A_RATE:
-        return f"There are under {FEWEST_FOR_A_RATE} words."
+    said = words_of([line for each in transcripts for line in each.own], language)
     speech_s = min(lines_s, sum(file.stats.speech_s if file.stats else lines_s for file in files))
-    if not is_unspaced(said) and (len(said) < _WORDS_PER_S[0] * speech_s or len(said) > _WORDS_PER_S[1] * lines_s):
+    is_unlikely = not _WORDS_PER_S[0] * speech_s <= len(said) <= _WORDS_PER_S[1] * lines_s
+    if is_unlikely and len(said) >= FEWEST_FOR_A_RATE and not is_unspaced(said):
         return "There are too few or too many words for the speech, as if they were a summary or of another recording."
     return None
 
@@ -138,8 +119,10 @@ def _of_own_words(transcripts: Sequence[Transcript], language: str | None) -> tu
     lengths = [count for each in transcripts for answer in answers(each) if (count := len(words_of(answer, language)))]
     if len(lengths) >= FEWEST_ANSWERS:
         values["words_per_answer"] = fmean(lengths)
+    elif lengths:
+        reasons.append(f"There are under {FEWEST_ANSWERS} answers, too few for their length.")
     if len(said) < FEWEST_WORDS:
-        return values, [f"There are under {FEWEST_WORDS} words, too few for their shares, diversity and sentiment."]
+        return values, [*reasons, f"There are under {FEWEST_WORDS} words, too few for shares, diversity and sentiment."]
     fillers = sum(len(line.tokens) for line in lines) - len(said)
     ways = {
         "first_person_percent": lambda: _percent_among(said, FIRST_PERSON[language or ""]),
@@ -165,21 +148,35 @@ def _measured(
     files: Sequence[AudioFile], transcripts: Sequence[Transcript], language: str | None, passage: str | None
 ) -> tuple[dict[str, float], list[str]]:
     said = words_of([line for each in transcripts for line in each.own], language)
-    if fault := _fault(files, transcripts, said):
+    if fault := fault_of(files, transcripts, language):
         return {}, [fault]
-    values, reasons = {}, list[str]()
+    if len(said) < FEWEST_FOR_A_RATE:
+        return {}, [f"There are under {FEWEST_FOR_A_RATE} words."]
+    values = {}
     if passage:
-        share, is_reading = passages.compare(passage, said, language)
-        if not is_reading and not any(WRONG_PASSAGE in file.review for file in files):
+        share, is_of_passage = passages.compare(passage, said, language)
+        if not is_of_passage and not any(WRONG_PASSAGE in file.review for file in files):
             return {}, [NOT_THE_PASSAGE]
         values[PASSAGE_READ] = 100 * share
     if is_unspaced(said):
         return values, ["Words cannot be counted in a script without spaces between them."]
-    values["words_per_min"] = 60 * len(said) / sum(map(talking_s, transcripts))
-    if not passage and files[0].task != READING:
-        own, reasons = _of_own_words(transcripts, language)
-        values |= own
-    return values, reasons
+    is_reading = bool(passage) or files[0].task == READING
+    times_s = [talking_s(each, is_reading) for each in transcripts]
+    if all(times_s):
+        values["words_per_min"] = 60 * len(said) / sum(filter(None, times_s))
+    own, reasons = ({}, []) if is_reading else _of_own_words(transcripts, language)
+    return values | own, reasons if all(times_s) else [_NO_RATE, *reasons]
+
+
+def _cautions(transcripts: Sequence[Transcript], count: int) -> list[str]:
+    found = []
+    if sum(words_in_brackets(line.text) for each in transcripts for line in each.own) > _MOST_IN_BRACKETS * count:
+        found.append(
+            "Many words stand in brackets, and were left out as notes. If they were said, remove the brackets."
+        )
+    if any(each.lapsed for each in transcripts):
+        found.append("Corrections were made to lines that have changed since, and are not used.")
+    return found
 
 
 def measure(files: Sequence[AudioFile], passage: str | None = None) -> LanguageMeasurement | None:
@@ -188,13 +185,15 @@ def measure(files: Sequence[AudioFile], passage: str | None = None) -> LanguageM
         return None
     language = language_of(transcripts)
     values, reasons = _measured(files, transcripts, language, passage)
+    count = sum(len(words_of(each.own, language)) for each in transcripts)
     return LanguageMeasurement(
         values={name: round(value, 4) for name, value in values.items()},
-        words=sum(len(words_of(each.own, language)) for each in transcripts),
+        words=count,
         language=language,
         origin="; ".join(dict.fromkeys(each.origin for each in transcripts)),
         untranscribed_s=sum(each.untranscribed_s for each in transcripts),
-        reasons=reasons,
+        is_corrected=any(each.is_corrected for each in transcripts),
+        reasons=reasons + _cautions(transcripts, count),
     )
 
 

@@ -14,6 +14,7 @@ LONGEST_WORDS, FEWEST_WORDS = 5000, 10
 LEAST_SHARE = 0.4
 """Of a passage that was read at all. Any text of the same language shares a few of its small words."""
 _MOST_READINGS = 2
+_YEARS = range(1100, 2100)
 
 
 def checked(text: str) -> str:
@@ -23,15 +24,20 @@ def checked(text: str) -> str:
     return text
 
 
+def _spelled_out(token: str, language: str | None) -> str:
+    if language and (found := re.fullmatch(r"(\d{1,12})(st|nd|rd|th)?", token)):
+        number = int(found[1])
+        with contextlib.suppress(NotImplementedError, OverflowError):  # it lacks the language, or such a number
+            return num2words(
+                number, lang=language, to="ordinal" if found[2] else "year" if number in _YEARS else "cardinal"
+            )
+    return token
+
+
 def _comparable(counted: Sequence[str], language: str | None) -> list[str]:
     """With numbers spelled out, and without hyphens and apostrophes, in which writers differ."""
-    found = []
-    for token in counted:
-        if token.isdecimal() and language:
-            with contextlib.suppress(NotImplementedError, OverflowError):  # it lacks the language, or such a number
-                token = num2words(int(token), lang=language)
-        found += re.split(r"[\s,-]+", token.replace("'", "").casefold())
-    return found
+    spelled = (_spelled_out(token, language).replace("'", "").casefold() for token in counted)
+    return [part for token in spelled for part in re.split(r"[\s,-]+", token)]
 
 
 def compare(passage: str, said: Sequence[str], language: str | None) -> tuple[float, bool]:

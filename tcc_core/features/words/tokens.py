@@ -9,8 +9,9 @@ from tcc_core.turns import labels
 _UNSPACED = r"[\u0e00-\u0eff\u0f00-\u109f\u1780-\u17ff\u3000-\u30ff\u3400-\u9fff\uff00-\uffef]"
 """Thai, Lao, Tibetan, Burmese, Khmer, Chinese and Japanese put no spaces between words."""
 _NOTE = re.compile(r"\(\([^()]*\)\)|\[[^][]*\]|<[^<>]*>|\{[^{}]*\}|\*[^*]+\*|\([^()]*\)")
+_TIME_MARK = re.compile(r"\d+:\d\d:\d\d([-.,]\d+)?")
 _UNCLEAR = re.compile(r"x{2,}|yyy|www|unk")
-_FILLER = re.compile(r"u+h+|u+h*m+|e+r+m*|e+h+m*|ä+h+m*|ö+h+m*|eu+h+|h+m+|m{2,}|m+h+m+|mm-hmm")
+_FILLER = re.compile(r"u+h+|u+h*m+|e+r+m*|e+h+m*|ä+h+m*|ö+h+m*|eu+h+|a+h+|h+m+|m{2,}|m+-?h+m+|uh-?huh")
 _REAL_WORDS = {
     "er": {"de", "nl", "da", "no", "nn", "is", "fo", "tr"},
     "um": {"de", "pt", "is", "fo", "lb"},
@@ -23,11 +24,11 @@ def joined(texts: Iterable[str]) -> str:
     return re.sub(rf"(?<={_UNSPACED}) (?={_UNSPACED})", "", " ".join(texts))
 
 
-def _without_note(found: re.Match[str]) -> str:
-    """Round brackets also go round words that were hard to hear, and square ones round words that overlap."""
-    note = found[0]
-    is_said = note[0] in "([" and not note.startswith("((") and not labels.says_nothing(note)
-    return note if is_said and not labels.is_unclear_speech(note) else " "
+def words_in_brackets(text: str) -> int:
+    """Those that may have been said. Brackets hold notes, and also words that overlap or were hard to hear."""
+    notes = [note for note in _NOTE.findall(text) if note[0] in "[(" and not note.startswith("((")]
+    doubtful = [note for note in notes if not (labels.describes_no_speech(note) or labels.is_unclear_speech(note))]
+    return sum(count for note in doubtful if (count := len(note.split())) > 1)
 
 
 def _is_in_a_word(character: str) -> bool:
@@ -35,9 +36,10 @@ def _is_in_a_word(character: str) -> bool:
 
 
 def tokens(text: str) -> list[str]:
-    """In small letters, without punctuation, notes such as [laughs], and words that could not be made out."""
-    text = unicodedata.normalize("NFC", _NOTE.sub(_without_note, text)).lower()
+    """In small letters, without punctuation, whatever stands in brackets, and words that could not be made out."""
+    text = unicodedata.normalize("NFC", _TIME_MARK.sub(" ", _NOTE.sub(" ", text))).lower()
     text = re.sub("[’‘ʼ´`]", "'", text)
+    text = re.sub(r"(?<=[^\W\d]):+(?=[^\W\d])", "", text)  # a drawn-out sound, as in ye:::s
     text = text.translate({ord(each): " " for each in set(text) if not _is_in_a_word(each)})
     text = re.sub(rf"--+|(?<!\d)[.,]|[.,](?!\d)|(?={_UNSPACED})|(?<={_UNSPACED})", " ", text)
     found = (part.strip("'-_") for part in text.split())

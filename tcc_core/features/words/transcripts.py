@@ -2,8 +2,9 @@
 
 import difflib
 import itertools
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
@@ -13,6 +14,7 @@ from tcc_core.features.words.tokens import joined, tokens
 from tcc_core.records.recordings import REMOVED, AudioFile, Recognised, Turn, Turns, Word
 
 GIVEN = "given"
+_SLOWEST_WORD_S = 3
 
 
 @dataclass(frozen=True)
@@ -25,6 +27,8 @@ class Line:
     words: tuple[Word, ...]
     original: str
     """Its text before any correction."""
+    key: str
+    """Names it for a correction, which holds while its text stays the same."""
     is_corrected: bool = False
 
     @cached_property
@@ -36,9 +40,9 @@ class Line:
         return tokens(self.text)
 
     @property
-    def key(self) -> str:
-        """A correction holds for as long as the line that it was made to stays the same."""
-        return workspace.digest(self.start_s, self.end_s, self.original)[:12]
+    def lacks_words(self) -> bool:
+        """It has none, or only something like "TODO" for a long stretch of speech."""
+        return len(self.tokens) * _SLOWEST_WORD_S <= self.end_s - self.start_s
 
     @property
     def has_word_times(self) -> bool:
@@ -75,8 +79,8 @@ class Transcript:
     turns: Turns | None
     recognised: Recognised | None
     """Where the participant's words are ours."""
-    lapsed: int
-    """How many corrections were made to lines that it no longer has."""
+    lapsed: dict[str, str]
+    """The corrections that were made to lines which it no longer has."""
 
     @cached_property
     def own(self) -> list[Line]:
@@ -91,6 +95,10 @@ class Transcript:
         return self.recognised.model if self.recognised else GIVEN
 
     @property
+    def is_corrected(self) -> bool:
+        return any(line.is_corrected for line in self.lines)
+
+    @property
     def text(self) -> str:
         """The participant's."""
         return joined(line.text for line in self.own if line.text)
@@ -98,8 +106,8 @@ class Transcript:
     @property
     def untranscribed(self) -> list[tuple[float, float]]:
         """The participant's speech that has no words."""
-        with_words = [(line.start_s, line.end_s) for line in self.own if line.tokens]
-        return spans.subtract([(line.start_s, line.end_s) for line in self.own if not line.tokens], with_words)
+        with_words = [(line.start_s, line.end_s) for line in self.own if not line.lacks_words]
+        return spans.subtract([(line.start_s, line.end_s) for line in self.own if line.lacks_words], with_words)
 
     @property
     def untranscribed_s(self) -> float:
@@ -115,7 +123,9 @@ class Transcript:
                 f"from {start_s:.1f} to {end_s:.1f} s."
             )
         if self.lapsed:
-            found.append(f"{self.lapsed} correction(s) were made to lines that have changed since, and are not used.")
+            found.append(
+                f"{len(self.lapsed)} correction(s) were made to lines that have changed since, and are not used."
+            )
         return found
 
     def speaker_title(self, speaker: str) -> str:
@@ -132,12 +142,15 @@ def _retyped(words: Sequence[Word], text: str) -> tuple[Word, ...]:
     return tuple(typed)
 
 
-def _line(turn: Turn, corrections: Mapping[str, str]) -> Line:
-    words = turn.words.words if turn.words else ()
-    line = Line(turn.start_s, turn.end_s, turn.speaker, words, joined(word.text for word in words))
-    if not corrections or line.key not in corrections:
-        return line
-    return replace(line, words=_retyped(words, corrections[line.key]), is_corrected=True)
+def _lines(turns: Sequence[Turn], corrections: Mapping[str, str]) -> Iterator[Line]:
+    """A line is known by its text, so that its times may be adjusted. Only one that repeats is known by those too."""
+    words = [turn.words.words if turn.words else () for turn in turns]
+    said = [(turn.speaker, joined(word.text for word in own)) for turn, own in zip(turns, words, strict=True)]
+    repeats = Counter(said)
+    for turn, own, (speaker, text) in zip(turns, words, said, strict=True):
+        key = workspace.digest(speaker, text, None if text and repeats[speaker, text] == 1 else turn[:2])[:12]
+        now = _retyped(own, corrections[key]) if key in corrections else own
+        yield Line(turn.start_s, turn.end_s, speaker, now, text, key, is_corrected=key in corrections)
 
 
 def with_corrections(corrections: Mapping[str, str], changes: Mapping[str, str | None]) -> dict[str, str]:
@@ -163,16 +176,13 @@ def transcript_of(file: AudioFile) -> Transcript | None:
     """None while the participant has no words. For each speaker, given words win over ours."""
     if not file.has_words:
         return None
-    turns, participant, given, ours = (
-        file.turns_in_use,
-        participant_of(file),
-        speakers_with_words(file),
-        recognised_in_use(file),
-    )
+    turns, participant = file.turns_in_use, participant_of(file)
+    given, ours = speakers_with_words(file), recognised_in_use(file)
     every = [turn for turn in turns.turns if turn.speaker in given - {REMOVED}] if turns else []
     every += [phrase for phrase in ours.phrases if phrase.speaker not in given] if ours else []
     if all(turn.speaker != participant for turn in every):
         return None
-    lines = [_line(turn, file.corrected_words) for turn in sorted(every, key=lambda turn: turn.start_s)]
-    lapsed = len(file.corrected_words) - len({line.key for line in lines if line.is_corrected})
+    lines = list(_lines(sorted(every, key=lambda turn: turn.start_s), file.corrected_words))
+    keys = {line.key for line in lines}
+    lapsed = {key: text for key, text in file.corrected_words.items() if key not in keys}
     return Transcript(lines, participant, turns, None if participant in given else ours, lapsed)

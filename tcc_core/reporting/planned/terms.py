@@ -17,7 +17,7 @@ from tcc_core.study.planned.named_outcomes import DEFINED
 EVERYONE = "All"
 _UNIT_AND_NUMBER = re.compile(r"(week|wk|day|month|year|hour|visit|session)s?[ _]?(\d+)", re.IGNORECASE)
 _SEXES = {"f": "Female", "m": "Male"}
-_UNITS = {"share": "", "from −1 to 1": "", "on a scale of 0 to 1": "", "on its own scale": ""}
+_UNITS = {"share": "", "0 to 1": "", "−1 to 1": "", "on a scale of 0 to 1": "", "on its own scale": ""}
 
 
 def capitalised(text: str) -> str:

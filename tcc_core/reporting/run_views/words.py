@@ -15,6 +15,7 @@ CAUTION = (
     "The voice is set against one model of the words. A speech model, above all a pretrained encoder, may hear words "
     "that this one misses, and errors in a transcript make the words look weaker."
 )
+_MEANINGS = {"auc": "A coin gets 0.5, and a perfect ranking 1.", "mae": "That is the mean error, in points."}
 
 
 def _main(rival: Rival) -> tuple[str, Estimate]:
@@ -27,7 +28,10 @@ def _of_words(found: VoiceAndWords) -> str:
     if words.sample.too_few:
         return f"There are too few people to say. The words' {figures}. {words.sample.shortfall()}"
     verdict = "do better than chance" if found.words.confounded else "cannot be told from chance"
-    return f"The words alone {verdict}: their {figures}."
+    lacking = (
+        f" {found.left_out} visit(s) have no sound transcript, and are left out of both." if found.left_out else ""
+    )
+    return f"The words alone {verdict}: their {figures}. {_MEANINGS[metric]}{lacking}"
 
 
 def _of_voice(found: VoiceAndWords) -> str:
@@ -56,10 +60,10 @@ def interviewer_sentence(words: RunWords) -> str:
             "The interviewer's words were not checked: that needs them at half of the visits, and a test on new people."
         )
     metric, found = _main(words.interviewer)
-    figures = f"{metric.upper()} {found}, on {found.sample.people} people"
+    figures = f"their {metric.upper()} is {found}, on {found.sample.people} people"
     if words.interviewer.confounded:
-        return f"The interviewer's words alone predict the truth ({figures}), so a model may have taken that shortcut."
-    return f"The interviewer's words alone are not shown to predict the truth ({figures})."
+        return f"The interviewer's words alone predict the truth, which a model may take as a shortcut: {figures}."
+    return f"The interviewer's words alone are not shown to predict the truth: {figures}."
 
 
 def table(run: Run, found: VoiceAndWords) -> pd.DataFrame:
@@ -101,6 +105,7 @@ def document(run: Run, words: RunWords) -> dict[str, object]:
         "metric": metric,
         "participants": found and found.beyond_words.sample.people,
         "visits": found and found.visits,
+        "visits_left_out": found and found.left_out,
         **_figures("words", _main(found.words)[1] if found else None),
         **_figures("voice", found.voice[metric or ""] if found else None),
         **_figures("voice_beyond_words", found.beyond_words if found else None),

@@ -26,7 +26,7 @@ _ABOUT_WORDS = {
     "words_language": "Their language's code. It is empty where that is unsure.",
     "words_origin": "“given” for a transcript that came with the turns, and otherwise the recogniser that made it.",
     "words_untranscribed_s": "Seconds of the participant's speech that have no words.",
-    "words_warnings": "Why language measures are empty.",
+    "words_warnings": "Why language measures are empty or unsure.",
 }
 _METHODS = {
     "words_per_min": "Word rate was taken over the participant's own turns, with their pauses.",
@@ -87,7 +87,7 @@ class LanguageMeasures:
         spoken = sum(task != VOWEL for visit in self.measured.cohort.visits for task in visit.tasks)
         reasons = Counter(reason for each in found for reason in each.reasons)
         warnings = [
-            f"{count} of {len(found)} transcripts lack language measures. {reason}" for reason, count in reasons.items()
+            f"Language measures, in {count} of {len(found)} transcripts: {reason}" for reason, count in reasons.items()
         ]
         if lacking := spoken - len(found) - sum(task != VOWEL for *_, task in self.measured.overwritten):
             warnings.append(f"{lacking} of {spoken} recordings of speech have no transcript, and no language measures.")
@@ -111,8 +111,7 @@ class LanguageMeasures:
             else f"Detected speech was transcribed with {origin}, one speaker at a time, in {count} of the recordings."
             for origin, count in Counter(each.origin for each in found).items()
         ]
-        files = (file for visit in self.measured.cohort.visits for file in visit.files_in_use)
-        if corrected := sum(bool(file.corrected_words) for file in files):
+        if corrected := sum(each.is_corrected for each in found):
             sentences.append(f"The investigators corrected words in {corrected} of the transcripts.")
         names = {name for each in found for name in each.values}
         return [
