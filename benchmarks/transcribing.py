@@ -153,6 +153,6 @@ def speed(scratch: Path) -> None:
         f"Transcribing {audio_s:.0f} s on one core: plain {audio_s / theirs:.1f} and ours {audio_s / own:.1f} times "
         f"real time, {theirs / own:.1f} times as fast"
     )
-    for minutes in (3, 20):
+    for minutes in (5, 60):
         path = harness.speech_file(scratch / "long.wav", minutes)
         print(f"  Peak memory for {minutes} minutes: {harness.apart(functools.partial(_peak_mb, path)):.0f} MB")
