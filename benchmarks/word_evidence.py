@@ -22,6 +22,8 @@ class Planted(NamedTuple):
 
     words: float
     voice: float
+    overheard: float = 0
+    """How far the voice's score follows the telling topic of the words."""
 
 
 SETTINGS = {
@@ -29,6 +31,7 @@ SETTINGS = {
     "in the words": Planted(2, 0),
     "in the voice": Planted(0, 1.2),
     "in both": Planted(1.5, 1.5),
+    "in the words, which the voice overhears": Planted(2, 0, 1),
 }
 
 
@@ -46,6 +49,7 @@ def simulated(planted: Planted, people: int, seed: int) -> tuple[Run, pd.DataFra
     embeddings = topics @ rng.normal(size=(_TOPICS, _WIDTH)) + rng.normal(size=(len(person), _WIDTH))
     embeddings[rng.random(len(person)) < 0.1] = np.nan
     voice = habit_and_day(1)[:, 0] + planted.voice * label + rng.normal(0, 0.5, 5)[person % 5]
+    voice += planted.overheard * topics[:, 0]
     voice += rng.normal(0, 6, len(person)) * (rng.random(len(person)) < 0.02)
     ids = {"participant": [f"p{number}" for number in person], "visit": list(map(str, range(len(person))))}
     return made_run(label, expit(voice), **ids), pd.DataFrame(embeddings)

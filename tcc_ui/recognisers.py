@@ -36,4 +36,4 @@ def choose(key: str, model: str | None = None, language: str | None = None) -> t
         help="Whisper runs on this machine. You may also type another Whisper model's name, or its folder.",
     )
     typed = name.strip().strip("\"'")
-    return {each.removeprefix("openai/"): each for each in _TITLES}.get(typed, typed), code or None
+    return {each.removeprefix("openai/"): each for each in _TITLES}.get(typed.partition(":")[0], typed), code or None

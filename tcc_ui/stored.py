@@ -14,6 +14,7 @@ from tcc_core.evaluation import naming
 from tcc_core.evaluation.metrics import Estimate
 from tcc_core.evaluation.seeds import run_metrics
 from tcc_core.features import overwritten
+from tcc_core.features.words.cohorts import forget_measures
 from tcc_core.records.cohorts import Cohort
 from tcc_core.records.runs import Run, RunInfo
 from tcc_core.reporting.run_views import view_of
@@ -123,6 +124,7 @@ def forget_all() -> None:
     _kept.clear()
     _cohort.clear()
     sources.forget_hashes()
+    forget_measures()
 
 
 def choose_cohort(names: list[str]) -> str:

@@ -75,17 +75,19 @@ def _save(desk: Desk, line: Line, box: str) -> None:
 def _correction(transcript: Transcript, desk: Desk) -> None:
     def title(number: int) -> str:
         line = transcript.lines[number]
-        return ", ".join(filter(None, [f"Line {number + 1}", _speaker(transcript, line), _clock(line.start_s)])) + (
-            f": {line.text or _NO_WORDS}"
-        )
+        where = filter(None, [f"Line {number + 1}", _speaker(transcript, line), _clock(line.start_s)])
+        return f"{', '.join(where)}: {line.text or _NO_WORDS}"
 
-    lines = transcript.lines
-    number = st.selectbox(
+    lines, chosen = transcript.lines, f"line-{desk.key}"
+    # Streamlit knows a choice by its title, which a correction changes. So a new box then takes the choice over.
+    chooser, last = f"{chosen}-{workspace.digest([line.text for line in lines])}", st.session_state.get(chosen)
+    st.session_state.setdefault(chooser, last if last in range(len(lines)) else None)
+    number = st.session_state[chosen] = st.selectbox(
         "Hear or correct a line",
         range(len(lines)),
         None,
         title,
-        key=f"line-{desk.key}-{len(lines)}",
+        key=chooser,
         placeholder="Choose a line, or type some of its words",
     )
     if number is None:

@@ -11,7 +11,7 @@ from tcc_core.cohorts.lookup import find_task
 from tcc_core.errors import TccError
 from tcc_core.features.words import languages, passages
 from tcc_core.features.words.model_files import RECOGNISER, title_of
-from tcc_core.features.words.transcripts import transcript_of
+from tcc_core.features.words.transcripts import transcript_of, transcripts_of
 from tcc_core.progress import Progress, one_of, silent
 from tcc_core.records.cohorts import Cohort
 from tcc_core.records.recordings import READING, VOWEL, AudioFile, Recognised
@@ -142,7 +142,7 @@ def transcribe_cohort(
 
 def summary(cohort: Cohort) -> str:
     files = spoken_files(cohort)
-    found = [each for each in map(transcript_of, files) if each]
+    found = transcripts_of(files)
     given, doubts = (
         sum(not each.recognised for each in found),
         sum(bool(each.recognised and each.recognised.doubt) for each in found),
@@ -191,4 +191,6 @@ def with_passage_file(cohort: Cohort, path: Path | None, task: str | None) -> Co
         if task is not None:
             raise TccError("A task says where a passage was read", "--passage FILE")
         return cohort
-    return set_passage(cohort.name, reading_task(cohort, task), reading.text_of(*reading.content(path)))
+    return set_passage(
+        cohort.name, reading_task(cohort, task), passages.checked(reading.text_of(*reading.content(path)))
+    )

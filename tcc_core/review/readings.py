@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 
 from tcc_core.features.words import passages
-from tcc_core.features.words.measuring import language_of, words_of
-from tcc_core.features.words.transcripts import transcript_of
+from tcc_core.features.words.measuring import language_of, own_words
+from tcc_core.features.words.transcripts import transcripts_of
 from tcc_core.records.cohorts import Cohort
 from tcc_core.records.recordings import AudioFile
 from tcc_core.records.visits import Visit
@@ -15,11 +15,11 @@ def wrong_passages(cohort: Cohort) -> Iterator[tuple[Visit, AudioFile, str]]:
     for visit in cohort.visits:
         for task, passage in cohort.passages.items():
             files = visit.of_task(task).files
-            transcripts = [each for each in map(transcript_of, files) if each]
+            transcripts = transcripts_of(files)
             if not files or len(transcripts) < len(files):
                 continue
             language = language_of(transcripts)
-            said = words_of([line for each in transcripts for line in each.own], language)
+            said = own_words(transcripts, language)
             share, is_reading = passages.compare(passage, said, language)
             if not is_reading:
                 text = (

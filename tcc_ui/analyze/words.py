@@ -16,6 +16,9 @@ from tcc_ui.analyze.shelf import Shelf, Take
 from tcc_ui.text import plain
 from tcc_ui.transcript import Desk, show_transcript
 
+_AS_CHOSEN = ""
+"""The choice may have changed just before the click, so it is read when the page is next drawn."""
+
 
 def _ask(take: Take, model: str | None) -> None:
     """With None, it stops."""
@@ -32,7 +35,7 @@ def _watch(work: background.Work[None]) -> None:
 
 def _start(shelf: Shelf, take: Take, model: str, language: str | None) -> None:
     """The request stands only while its model waits for a download."""
-    is_wanted, take.wanted_recogniser = take.wanted_recogniser == model, None
+    is_wanted, take.wanted_recogniser = take.wanted_recogniser in (_AS_CHOSEN, model), None
     if is_wanted and RECOGNISER.find(model):
         shelf.transcribe(take, model, language)
         st.rerun()
@@ -71,7 +74,9 @@ class Words:
             if self.under_way:
                 once.button("Stop", (take.number, "words"), on_click=frame.callback(_ask, take, None))
             else:
-                once.button(title, take.number, icon=":material/subtitles:", on_click=frame.callback(_ask, take, model))
+                once.button(
+                    title, take.number, icon=":material/subtitles:", on_click=frame.callback(_ask, take, _AS_CHOSEN)
+                )
         if self.under_way:
             _watch(self.under_way)
         elif take.transcribing and take.transcribing.error:

@@ -1,5 +1,7 @@
 """Transcribing, reading, correcting and hearing words."""
 
+import re
+
 import pytest
 from playwright.sync_api import expect
 
@@ -67,6 +69,10 @@ def test_a_cohort_is_transcribed_as_a_job_and_checked_against_its_passage(page, 
     expect(page.get_by_role("button", name="Stop")).to_have_count(0)
     type_correction(settle(page), "Line 1,", "This is Quorvath.")
     assert transcript_of(cohort_store.load("read").visits[0].files[0]).text.startswith("This is Quorvath.")
+    expect(page.get_by_role("combobox", name="Hear or correct a line")).to_have_value(re.compile("Quorvath"))
+    page.get_by_role("textbox", name="What was said").fill("This is nobody.")
+    press(page, "Save the correction")
+    assert list(cohort_store.load("read").visits[0].files[0].corrected_words.values()) == ["This is nobody."]
     press(page, "Put back the original")
     assert cohort_store.load("read").visits[0].files[0].corrected_words == {}
     assert b"synthetic" in download(page, "Words as TextGrid")

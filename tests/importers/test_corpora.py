@@ -10,6 +10,7 @@ import pytest
 import soxr
 
 from tcc_core import limits
+from tcc_core.features.words.transcripts import transcript_of
 from tcc_core.storage import cohort_store
 from tests.importers.tables import preview_of, reasons, workbook
 from tests.speech import RATE, voice, wav, write
@@ -73,6 +74,8 @@ def test_daic_woz(daic, tmp_path):
     assert "damaged" in excluded["participant 440"]
     assert "no participant rows" in excluded["participant 490"]
     visits = by_person("daic")
+    said = [(line.speaker, line.text) for line in transcript_of(visits["301"].files[0]).lines]
+    assert said == [("interviewer", '"how are you'), ("participant", "fine <laughter>"), ("participant", "")]
     turns = {who: visit.files[0].kept for who, visit in visits.items()}
     assert turns["300"] == turns["487"] == [(2.0, 6.0), (7.5, 11.0)]
     assert np.array(turns["321"]) == pytest.approx(np.array(turns["300"]) + 3.8379167)
@@ -114,6 +117,7 @@ def test_e_daic_and_its_overlap_with_daic_woz(daic, tmp_path):
     said = tcc("import", root, "--name", "e", "--json").json
     assert (said["format"], said["positive_visits"], len(said["excluded"])) == ("e-daic", 2, 3)
     assert by_person("e")["301"].files[0].kept == [(1, 6), (7, 11)]
+    assert transcript_of(by_person("e")["301"].files[0]).text == "well, yes later words"
     assert by_person("e")["301"].info["sex"] == "f"
 
     tcc("import", daic, "--name", "daic")

@@ -61,6 +61,13 @@ def test_measures_reach_the_export_the_study_and_the_plan_and_words_reach_none(t
         assert sorted(other[measures].values.tolist()) == sorted(table[measures].values.tolist())
 
 
+def test_a_passage_needs_words(talks, tmp_path):
+    assert (
+        "and this has 0"
+        in tcc("transcribe", "--cohort", "c", "--passage", write(tmp_path / "a.txt", " "), status=1).err
+    )
+
+
 def test_a_whole_pack_has_the_words_and_says_so(talks, tmp_path):
     assert "It holds the words of 12" in tcc("pack", "c", "-o", tmp_path / "c.zip", "--without-audio").err
     tcc("unpack", tmp_path / "c.zip", "--name", "copy")

@@ -1,4 +1,4 @@
-"""A whole cohort's language measures. They take moments, so they are worked out afresh from its words."""
+"""A whole cohort's language measures. They are worked out from its words, and never stored beside them."""
 
 import contextlib
 from collections.abc import Mapping
@@ -16,6 +16,8 @@ from tcc_core.storage import erasures
 
 Place = tuple[str, str, str]
 """Participant, visit and task."""
+_remembered: dict[str, LanguageMeasurement | None] = {}
+"""By a hash of all that each rests on. A page asks again after every entry in the cohort's history."""
 
 
 class _Kept(Document):
@@ -39,11 +41,26 @@ def _kept(part: Visit) -> LanguageMeasurement | None:
     return None
 
 
+def _measured(part: Visit, passage: str | None) -> LanguageMeasurement | None:
+    if not any(file.has_words for file in part.files):
+        return None
+    key = workspace.digest([file.model_dump_json() for file in part.files], passage)
+    if key in _remembered:
+        return _remembered.get(key)
+    _remembered[key] = found = measure(part.files, passage)
+    return found
+
+
+def forget_measures() -> None:
+    """After an erasure."""
+    _remembered.clear()
+
+
 def language_measures(cohort: Cohort, parts: Mapping[Place, Visit]) -> dict[Place, LanguageMeasurement]:
     """For those of the parts, each a visit with the files of one task, that have words."""
     spoken = {place: part for place, part in parts.items() if place[2] != VOWEL}
     fresh = {
-        place: found for place, part in spoken.items() if (found := measure(part.files, cohort.passages.get(place[2])))
+        place: found for place, part in spoken.items() if (found := _measured(part, cohort.passages.get(place[2])))
     }
     kept = {place: found for place, part in spoken.items() if place not in fresh and (found := _kept(part))}
     return kept | dict(zip(fresh, without_absent_fillers(list(fresh.values())), strict=True))

@@ -14,9 +14,9 @@ from tcc_core.features.cache import Entry, Rows, VisitFeatures
 from tcc_core.features.extractor import Extractor
 from tcc_core.features.words import model_files
 from tcc_core.features.words.definitions import FEWEST_FOR_A_RATE
-from tcc_core.features.words.measuring import fault_of, language_of, words_of
+from tcc_core.features.words.measuring import fault_of, language_of, own_words, words_of
 from tcc_core.features.words.model_files import SENTENCE_ENCODER
-from tcc_core.features.words.transcripts import transcript_of
+from tcc_core.features.words.transcripts import transcripts_of
 from tcc_core.progress import Progress, silent
 from tcc_core.records.cohorts import Cohort
 from tcc_core.records.models import ExtractorRef
@@ -40,9 +40,9 @@ def talk_of(visit: Visit) -> Talk:
     own, of_others, is_sound = [], [], True
     for task in [task for task in visit.tasks if task != READING] or visit.tasks:
         files = visit.of_task(task).files
-        transcripts = [each for each in map(transcript_of, files) if each]
+        transcripts = transcripts_of(files)
         language = language_of(transcripts)
-        own += words_of([line for each in transcripts for line in each.own], language)
+        own += own_words(transcripts, language)
         of_others += words_of([line for each in transcripts for line in each.of_others], language)
         is_sound = is_sound and not fault_of(files, transcripts, language)
     is_enough = is_sound and len(own) >= FEWEST_FOR_A_RATE

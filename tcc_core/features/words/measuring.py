@@ -3,7 +3,7 @@
 import functools
 import re
 from collections import Counter
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from statistics import fmean
 from typing import Any
 
@@ -25,7 +25,7 @@ from tcc_core.features.words.definitions import (
     LanguageMeasurement,
 )
 from tcc_core.features.words.tokens import is_filler, is_unspaced, words_in_brackets
-from tcc_core.features.words.transcripts import GIVEN, Line, Transcript, transcript_of
+from tcc_core.features.words.transcripts import GIVEN, Line, Transcript, transcripts_of
 from tcc_core.records.recordings import INTERVIEW, READING, AudioFile
 
 NOT_THE_PASSAGE = "The words are not those of the passage, or only a part of them."
@@ -39,10 +39,21 @@ _MOST_IN_BRACKETS = 0.02
 _WITHOUT_APOSTROPHE = re.compile(r"^(i(?=m$|ve$)|(?:do|does|did|is|are|was|were|have|has|had|ca|wo|\w+ould|ai)n(?=t$))")
 
 
-def words_of(lines: Sequence[Line], language: str | None) -> list[str]:
+def _as_word(token: str, language: str | None) -> str:
+    if is_filler(token, language):
+        return ""
+    found = _WITHOUT_APOSTROPHE.match(token) if language == "en" else None
+    return f"{found[0]}'{token[found.end() :]}" if found else token
+
+
+def words_of(lines: Iterable[Line], language: str | None) -> list[str]:
     """Without fillers, which only some transcripts have."""
-    said = [token for line in lines for token in line.tokens if not is_filler(token, language)]
-    return [_WITHOUT_APOSTROPHE.sub(r"\1'", token) for token in said] if language == "en" else said
+    return [word for line in lines for token in line.tokens if (word := _as_word(token, language))]
+
+
+def own_words(transcripts: Sequence[Transcript], language: str | None) -> list[str]:
+    """The participant's."""
+    return words_of((line for each in transcripts for line in each.own), language)
 
 
 def language_of(transcripts: Sequence[Transcript]) -> str | None:
@@ -105,7 +116,7 @@ def fault_of(files: Sequence[AudioFile], transcripts: Sequence[Transcript], lang
     lines_s = sum(spans.length(spans.merge((line.start_s, line.end_s) for line in each.own)) for each in transcripts)
     if sum(each.untranscribed_s for each in transcripts) > MOST_UNTRANSCRIBED * lines_s:
         return f"Over {MOST_UNTRANSCRIBED:.0%} of the participant's speech has no words."
-    said = words_of([line for each in transcripts for line in each.own], language)
+    said = own_words(transcripts, language)
     speech_s = min(lines_s, sum(file.stats.speech_s if file.stats else lines_s for file in files))
     is_unlikely = not _WORDS_PER_S[0] * speech_s <= len(said) <= _WORDS_PER_S[1] * lines_s
     if is_unlikely and len(said) >= FEWEST_FOR_A_RATE and not is_unspaced(said):
@@ -147,7 +158,7 @@ def _of_own_words(transcripts: Sequence[Transcript], language: str | None) -> tu
 def _measured(
     files: Sequence[AudioFile], transcripts: Sequence[Transcript], language: str | None, passage: str | None
 ) -> tuple[dict[str, float], list[str]]:
-    said = words_of([line for each in transcripts for line in each.own], language)
+    said = own_words(transcripts, language)
     if fault := fault_of(files, transcripts, language):
         return {}, [fault]
     if len(said) < FEWEST_FOR_A_RATE:
@@ -181,11 +192,11 @@ def _cautions(transcripts: Sequence[Transcript], count: int) -> list[str]:
 
 def measure(files: Sequence[AudioFile], passage: str | None = None) -> LanguageMeasurement | None:
     """Of one task's recordings, if any has a transcript. Pass the results through `without_absent_fillers`."""
-    if not (transcripts := [each for each in map(transcript_of, files) if each]):
+    if not (transcripts := transcripts_of(files)):
         return None
     language = language_of(transcripts)
     values, reasons = _measured(files, transcripts, language, passage)
-    count = sum(len(words_of(each.own, language)) for each in transcripts)
+    count = len(own_words(transcripts, language))
     return LanguageMeasurement(
         values={name: round(value, 4) for name, value in values.items()},
         words=count,

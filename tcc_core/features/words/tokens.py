@@ -1,5 +1,6 @@
 """From a line of a transcript to the words that are counted, whoever typed it and however."""
 
+import functools
 import re
 import unicodedata
 from collections.abc import Iterable
@@ -31,6 +32,7 @@ def words_in_brackets(text: str) -> int:
     return sum(count for note in doubtful if (count := len(note.split())) > 1)
 
 
+@functools.cache
 def _is_in_a_word(character: str) -> bool:
     return unicodedata.category(character)[0] in "LMN" or character in "'-_.,"
 

@@ -3,7 +3,7 @@
 import difflib
 import itertools
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -186,3 +186,8 @@ def transcript_of(file: AudioFile) -> Transcript | None:
     keys = {line.key for line in lines}
     lapsed = {key: text for key, text in file.corrected_words.items() if key not in keys}
     return Transcript(lines, participant, turns, None if participant in given else ours, lapsed)
+
+
+def transcripts_of(files: Iterable[AudioFile]) -> list[Transcript]:
+    """Of those that have one."""
+    return [each for each in map(transcript_of, files) if each]

@@ -13,7 +13,7 @@ from tcc_core.training.run_words import RunWords
 
 CAUTION = (
     "The voice is set against one model of the words. A speech model, above all a pretrained encoder, may hear words "
-    "that this one misses, and errors in a transcript make the words look weaker."
+    "that this one misses, and so seem to add to them. Errors in a transcript make the words look weaker."
 )
 _MEANINGS = {"auc": "A coin gets 0.5, and a perfect ranking 1.", "mae": "That is the mean error, in points."}
 
