@@ -74,8 +74,8 @@ def test_daic_woz(daic, tmp_path):
     assert "damaged" in excluded["participant 440"]
     assert "no participant rows" in excluded["participant 490"]
     visits = by_person("daic")
-    said = [(line.speaker, line.text) for line in transcript_of(visits["301"].files[0]).lines]
-    assert said == [("interviewer", '"how are you'), ("participant", "fine <laughter>"), ("participant", "")]
+    lines = [(line.speaker, line.text) for line in transcript_of(visits["301"].files[0]).lines]
+    assert lines == [("interviewer", '"how are you'), ("participant", "fine <laughter>"), ("participant", "")]
     turns = {who: visit.files[0].kept for who, visit in visits.items()}
     assert turns["300"] == turns["487"] == [(2.0, 6.0), (7.5, 11.0)]
     assert np.array(turns["321"]) == pytest.approx(np.array(turns["300"]) + 3.8379167)
