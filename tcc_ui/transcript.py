@@ -123,8 +123,9 @@ def _discarding(transcript: Transcript, desk: Desk) -> None:
                 "Discard these", desk.key, on_click=frame.callback(desk.correct, dict.fromkeys(transcript.lapsed))
             )
         if keys:
-            discard = frame.callback(desk.correct, dict.fromkeys(keys))
-            once.button(f"Discard the {len(keys)} in use", desk.key, on_click=discard)
+            once.button(
+                f"Discard the {len(keys)} in use", desk.key, on_click=frame.callback(desk.correct, dict.fromkeys(keys))
+            )
 
 
 def show_transcript(transcript: Transcript, desk: Desk) -> None:

@@ -204,6 +204,11 @@ def needs_encoder(settings: "Settings") -> bool:
     return "embedding" in training_inputs(settings)
 
 
+def is_of_words(settings: "Settings") -> bool:
+    """A run's model may be one from outside the catalogue."""
+    return settings.model in MODELS and MODELS[settings.model].needs_words
+
+
 def step_cost_s(settings: "Settings") -> float:
     """For a model without steps, its whole fit. It guides the waiting and decides nothing."""
     spec = spec_of(settings.model)

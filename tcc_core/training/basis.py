@@ -10,7 +10,7 @@ from tcc_core.evaluation.class_target import ClassTarget
 from tcc_core.evaluation.targets import Target, choose_target, target_of
 from tcc_core.features.words.embedding import words_digest
 from tcc_core.limits import SHORTEST_S
-from tcc_core.models.catalog import MODELS
+from tcc_core.models.catalog import is_of_words
 from tcc_core.records.cohorts import Cohort
 from tcc_core.records.runs import Basis, Run, RunInfo
 from tcc_core.records.settings import Settings
@@ -92,9 +92,7 @@ def basis_of(offered: Offer, used: list[Visit], settings: Settings) -> Basis:
         left_out_digest=workspace.digest([(*visit.id, visit.key) for visit in left_out], classes),
         references_digest=workspace.digest(sorted((each.key, adapting.site_of(each)) for each in offered.references)),
         other_speakers_digest=workspace.digest(others),
-        words_digest=words_digest(offered.visits)
-        if settings.model in MODELS and MODELS[settings.model].needs_words
-        else "",
+        words_digest=words_digest(offered.visits) if is_of_words(settings) else "",
     )
 
 

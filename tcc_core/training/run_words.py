@@ -16,7 +16,7 @@ from tcc_core.evaluation.audits import Rival
 from tcc_core.evaluation.words import VoiceAndWords, interviewers_words, voice_and_words
 from tcc_core.features.words.embedding import Sentences, Talk, talk_of
 from tcc_core.features.words.model_files import SENTENCE_ENCODER
-from tcc_core.models.catalog import MODELS
+from tcc_core.models.catalog import is_of_words
 from tcc_core.progress import Progress, silent
 from tcc_core.records.cohorts import Cohort
 from tcc_core.records.runs import Run
@@ -55,7 +55,7 @@ def _answers(run: Run, vectors: dict[int, list[np.ndarray | None]], encoder: str
     interviewer = None
     with contextlib.suppress(Unanswerable):
         interviewer = interviewers_words(run, table(1))
-    if run.info.settings.model in MODELS and MODELS[run.info.settings.model].needs_words:
+    if is_of_words(run.info.settings):
         return RunWords(_IS_OF_WORDS, interviewer, encoder)
     try:
         return RunWords(voice_and_words(run, table(0)), interviewer, encoder)

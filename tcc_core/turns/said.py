@@ -99,7 +99,7 @@ def _by_turn(companion: Tier, speaker: Tier, others: Spans) -> dict[Line, list[W
         if line.text and own_s > 4 * other_s and not labels.is_silence(line.text):
             place = max(bisect.bisect_right(starts, (line.start_s + line.end_s) / 2) - 1, 0)
             if turns[place].end_s <= line.start_s:
-                place += 1
+                place = min(place + 1, len(turns) - 1)
             is_timed = are_timed and line[:2] != turns[place][:2]
             found[turns[place]].append(Word(line.text, *line[:2]) if is_timed else Word(line.text))
     return found

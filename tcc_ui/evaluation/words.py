@@ -32,8 +32,12 @@ def _offer(info: RunInfo) -> None:
     cohort_jobs.show_problems(job)
     st.markdown("A text model has yet to read the cohort's transcripts. That takes a second or so for each.")
     if fetching.has_model(SENTENCE_ENCODER, None):
-        start = frame.callback(cohort_jobs.start, "embed", name, {"run": info.id})
-        once.button("Set it against the words", info.id, type="primary", on_click=start)
+        once.button(
+            "Set it against the words",
+            info.id,
+            type="primary",
+            on_click=frame.callback(cohort_jobs.start, "embed", name, {"run": info.id}),
+        )
 
 
 def show_words(view: RunView) -> None:

@@ -127,8 +127,15 @@ INPUTS = {
     "embedding": ExtractorRef(identity="whisper-1x16-0", revision=1, width=32),
     "measures": ExtractorRef(identity="measures", revision=1, width=13),
     "table": ExtractorRef(identity="table-0", revision=1, width=2, columns=["a", "b"]),
+    "sentences": ExtractorRef(identity="sentences-0", revision=1, width=384),
 }
-SIGNS = {"mfcc": "MFCC", "embedding": "encoder", "measures": "Praat", "table": "columns of the table"}
+SIGNS = {
+    "mfcc": "MFCC",
+    "embedding": "encoder",
+    "measures": "Praat",
+    "table": "columns of the table",
+    "sentences": "fillers",
+}
 
 
 @pytest.mark.parametrize("is_total", [False, True])

@@ -117,6 +117,10 @@ def test_a_placeholder_is_speech_without_words(label):
     assert values(interview([ANSWER] * 4 + [label])) == {}
 
 
+def test_a_row_of_laughter_is_no_speech_without_words():
+    assert values(interview([ANSWER] * 4 + ["<laughter>"]))["negation_percent"] == 15
+
+
 def test_speech_in_brackets_is_not_dropped_silently():
     found = measure([file_of(interview([ANSWER.replace("I don't know", "[I don't know]")] * 3))])
     assert "stand in brackets" in found.reasons[-1]

@@ -1,5 +1,6 @@
 """Words in a cohort: where they must not go, and their measures, which go everywhere."""
 
+import json
 import zipfile
 
 import pandas as pd
@@ -82,6 +83,18 @@ def test_an_own_column_keeps_its_name(tmp_path):
     tcc("import", table, "--name", "c")
     rows = tcc_core.export("c")
     assert (list(rows.sentiment), rows.sentiment_tcc.abs().max() < 1) == ([7, 8], True)
+
+
+def test_a_cohort_that_was_stored_without_words_gets_them_from_its_unchanged_source(talks):
+    path = cohort_store.path_of("c")
+    stored = json.loads(path.read_bytes())
+    for visit in stored["visits"]:
+        turns = visit["files"][0]["turns"]
+        turns["turns"] = [turn[:3] for turn in turns["turns"]]
+    path.write_text(json.dumps(stored))
+    assert not holds(path, SECRET)
+    assert len(tcc("import", talks, "--name", "c", "--add", "--json").json["changes"]) == 12
+    assert holds(path, SECRET)
 
 
 def test_adding_again_takes_a_reworded_transcript_in(talks):

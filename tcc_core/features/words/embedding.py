@@ -119,6 +119,6 @@ class Sentences(Extractor):
 
 def embedding_methods(encoder: str) -> str:
     return (
-        f"The participant's words at a visit, without fillers and punctuation, went through a frozen sentence encoder "
+        f"The participant's words at a visit, without fillers and punctuation, went through a frozen sentence model "
         f"({encoder}) in stretches of about 30 words, and the embeddings were averaged."
     )

@@ -12,6 +12,7 @@ import numpy as np
 from tcc_core import spans, workspace
 from tcc_core.features.words.tokens import joined, tokens
 from tcc_core.records.recordings import REMOVED, AudioFile, Recognised, Turn, Turns, Word
+from tcc_core.turns import labels
 
 GIVEN = "given"
 _SLOWEST_WORD_S = 3
@@ -41,7 +42,9 @@ class Line:
 
     @property
     def lacks_words(self) -> bool:
-        """It has none, or only something like "TODO" for a long stretch of speech."""
+        """It has none, or only something like "TODO" for a long stretch of speech. A laugh lacks none."""
+        if not self.tokens and self.text and labels.says_nothing(self.text):
+            return False
         return len(self.tokens) * _SLOWEST_WORD_S <= self.end_s - self.start_s
 
     @property

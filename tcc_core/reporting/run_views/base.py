@@ -14,6 +14,7 @@ from tcc_core.evaluation.seeds import run_metrics
 from tcc_core.evaluation.subgroups import Subgroups
 from tcc_core.evaluation.targets import target_of
 from tcc_core.evaluation.words import VoiceAndWords
+from tcc_core.models.catalog import is_of_words
 from tcc_core.records.runs import Run, RunInfo
 from tcc_core.reporting import tables
 from tcc_core.reporting.numbers import of_estimate
@@ -72,7 +73,7 @@ class RunView:
     @property
     def subject(self) -> str:
         """What its model goes by."""
-        return "text" if "sentences" in self.info.extractors else "voice"
+        return "text" if is_of_words(self.info.settings) else "voice"
 
     @cached_property
     def evidence(self) -> Evidence:
