@@ -1,6 +1,6 @@
 """Arithmetic on lists of (start, stop) times."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import TypeVar
 
 N = TypeVar("N", int, float)
@@ -36,3 +36,13 @@ def subtract(kept: Iterable[tuple[float, float]], removed: Iterable[tuple[float,
 def length(spans: Iterable[tuple[float, float]]) -> float:
     """Of spans that do not overlap."""
     return sum(stop - start for start, stop in spans)
+
+
+def elapsed(spans: Sequence[tuple[float, float]], times: Sequence[float]) -> list[float]:
+    """For each time, how much of the spans lies before it. They are merged, and there is at least one."""
+    import numpy as np  # the records use this module, and load without NumPy
+
+    edges = np.array(spans)
+    at_stops = np.cumsum(edges[:, 1] - edges[:, 0])
+    at_edges = np.c_[np.r_[0, at_stops[:-1]], at_stops].ravel()
+    return np.interp(times, edges.ravel(), at_edges).tolist()

@@ -64,10 +64,15 @@ def cut(recordings: Sequence[Recording], sampling: str = "windows") -> list[Segm
     return [segment for pieces in by_task.values() for segment in cut_task(pieces)]
 
 
+def levelled(samples: np.ndarray) -> np.ndarray:
+    """At the standard level."""
+    return samples * np.float32(LEVEL / max(float(np.square(samples).mean()) ** 0.5, 1e-9))
+
+
 def sound(segment: Segment, recordings: Sequence[Recording]) -> np.ndarray:
     """The segment's own 3 to 9 s, at the standard level."""
     samples = np.concatenate([recordings[file].read(start, stop) for file, start, stop in segment])
-    return samples * np.float32(LEVEL / max(float(np.square(samples).mean()) ** 0.5, 1e-9))
+    return levelled(samples)
 
 
 def filled(segments: Sequence[Segment], recordings: Sequence[Recording]) -> np.ndarray:

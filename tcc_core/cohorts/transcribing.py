@@ -14,7 +14,7 @@ from tcc_core.features.words.model_files import RECOGNISER, title_of
 from tcc_core.features.words.transcripts import transcript_of, transcripts_of
 from tcc_core.progress import Progress, one_of, silent
 from tcc_core.records.cohorts import Cohort
-from tcc_core.records.recordings import READING, VOWEL, AudioFile, Recognised
+from tcc_core.records.recordings import READING, AudioFile, Recognised
 from tcc_core.storage import cohort_store, erasures
 from tcc_core.tables import reading
 
@@ -168,7 +168,7 @@ def check_request(has_files: bool, cohort: object, of_files: Sequence[object], o
 
 def reading_task(cohort: Cohort, typed: str | None) -> str:
     """The task that a passage is of."""
-    spoken = [task for task in cohort.tasks if task != VOWEL]
+    spoken = cohort.speech_tasks
     if typed is None and len(spoken) == 1:
         return spoken[0]
     if (task := find_task(typed or READING, spoken)) is None:

@@ -37,6 +37,8 @@ class VoiceAndWords:
 
 def _with_words(run: Run, embeddings: pd.DataFrame) -> Run:
     """Only the visits that have an embedding. `embeddings` has a row for each of the run's."""
+    if run.info.shared_participants:
+        raise Unanswerable("This run was tested on people it was trained on, whose words a model would simply know.")
     rows = set(np.flatnonzero(embeddings.notna().any(axis=1)).tolist())
     segments = run.segments[run.segments.visit.isin(rows)]
     if 2 * segments.visit.nunique() < run.segments.visit.nunique():
@@ -86,14 +88,8 @@ def beyond(tested: pd.DataFrame, other_score: np.ndarray, sample: Sample) -> Est
     return metrics.estimate(metrics.resample(tested, None, correlation)["r"], sample, metrics.DIFFERENCE)
 
 
-def _check_is_fair(run: Run) -> None:
-    if run.info.shared_participants:
-        raise Unanswerable("This run was tested on people it was trained on, whose words a model would simply know.")
-
-
 def voice_and_words(run: Run, embeddings: pd.DataFrame) -> VoiceAndWords:
     """Raises Unanswerable where too few visits have words."""
-    _check_is_fair(run)
     every, run, target = len(run.by_visit), _with_words(run, embeddings), target_of(run.info.cohort)
     tested, scores = run.by_visit, _scores(run, OWN, embeddings)
     own = target.bootstrap(tested)
@@ -104,7 +100,6 @@ def voice_and_words(run: Run, embeddings: pd.DataFrame) -> VoiceAndWords:
 
 def interviewers_words(run: Run, embeddings: pd.DataFrame) -> Rival:
     """The audit of whether the other speakers' words alone predict the truth."""
-    _check_is_fair(run)
     run, target = _with_words(run, embeddings), target_of(run.info.cohort)
     tested = run.by_visit
     return target.rival(OF_OTHERS, tested.assign(score=_scores(run, OF_OTHERS, embeddings)), target.bootstrap(tested))

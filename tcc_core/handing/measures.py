@@ -2,7 +2,7 @@
 
 from tcc_core.audio.decode import DECODING_REVISION
 from tcc_core.features.voice import extractor
-from tcc_core.features.voice.cohorts import MeasuredCohort, Place
+from tcc_core.features.voice.cohorts import MeasuredCohort, Place, parts_of
 from tcc_core.features.voice.definitions import Measurement
 from tcc_core.features.words import cohorts as language
 from tcc_core.features.words.definitions import LanguageMeasurement
@@ -34,7 +34,7 @@ def _keep(cohort: Cohort, part: Visit, measurement: Measurement) -> None:
 
 def keep(cohort: Cohort, measures: PackedMeasures) -> list[str]:
     """Put them into the cache. Returns a remark if they cannot be used."""
-    parts = {(*visit.id, task): visit.of_task(task) for visit in cohort.visits for task in visit.tasks}
+    parts = parts_of(cohort)
     for place, of_words in measures.language:
         if place in parts and not any(file.has_words for file in parts[place].files):
             language.keep(cohort, parts[place], of_words)

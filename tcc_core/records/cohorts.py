@@ -10,6 +10,7 @@ from tcc_core.errors import TccError, with_options
 from tcc_core.records import migrations
 from tcc_core.records.base import Document, Record, Values
 from tcc_core.records.importing import Correction, ImportOptions
+from tcc_core.records.recordings import VOWEL
 from tcc_core.records.scales import Labels, Scale
 from tcc_core.records.source import SourceFile, SourceVisit
 from tcc_core.records.visits import Field as VisitField, Visit
@@ -163,6 +164,10 @@ class Cohort(Document):
     @property
     def tasks(self) -> list[str]:
         return sorted({task for visit in self.visits for task in visit.tasks})
+
+    @property
+    def speech_tasks(self) -> list[str]:
+        return [task for task in self.tasks if task != VOWEL]
 
     @property
     def own_columns(self) -> list[str]:

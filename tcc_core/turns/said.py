@@ -82,11 +82,9 @@ def _holds_words(tier: Tier, is_stated: bool) -> bool:
 def _seconds_within(lines: Sequence[Line], times: Spans) -> np.ndarray:
     if not times:
         return np.zeros(len(lines))
-    edges = np.array(times)
-    elapsed = np.cumsum(edges[:, 1] - edges[:, 0])
-    so_far = np.c_[np.r_[0, elapsed[:-1]], elapsed].ravel()
-    starts, ends = (np.interp([line[side] for line in lines], edges.ravel(), so_far) for side in (0, 1))
-    return ends - starts
+    until_starts = spans.elapsed(times, [line.start_s for line in lines])
+    until_ends = spans.elapsed(times, [line.end_s for line in lines])
+    return np.subtract(until_ends, until_starts)
 
 
 def _by_turn(companion: Tier, speaker: Tier, others: Spans) -> dict[Line, list[Word]]:

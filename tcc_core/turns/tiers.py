@@ -64,18 +64,14 @@ class Tier:
         return said > len(self.lines) / 2
 
     def seconds_within(self, others: Spans) -> float:
-        return _seconds(spans.intersect(self.times, others))
+        return spans.length(spans.intersect(self.times, others))
 
     def share_within(self, others: Spans) -> float:
-        return self.seconds_within(others) / _seconds(self.times) if self.times else 1.0
+        return self.seconds_within(others) / spans.length(self.times) if self.times else 1.0
 
 
 def _is_sentence(text: str) -> bool:
     return sum(word[0].isalpha() for word in text.split()) > 2
-
-
-def _seconds(times: Spans) -> float:
-    return sum(end - start for start, end in times)
 
 
 def _times_of(tiers: Iterable[Tier]) -> Spans:
@@ -127,10 +123,10 @@ def _is_named_as_a_person(tier: Tier, participant: Tier) -> bool:
 def _verdict_by_labels(tier: Tier, participant: Tier, share_alone: float, is_only_other: bool) -> Verdict:
     """For a tier that takes turns, under a name that says nothing. A speaker's is labelled as the participant's is."""
     if is_only_other:
-        is_long = _seconds(tier.times) / len(tier.lines) > 2 * _USUAL_TURN_S
+        is_long = spans.length(tier.times) / len(tier.lines) > 2 * _USUAL_TURN_S
         is_alike = _is_labelled_as_speech(tier, participant) or (is_long and not participant.has_sentences)
         return "assumed" if is_alike else "open"
-    if _seconds(tier.times) / len(tier.lines) < _USUAL_TURN_S:
+    if spans.length(tier.times) / len(tier.lines) < _USUAL_TURN_S:
         return "open"
     if tier.texts == {""}:  # a bare label
         return "assumed" if len(tier.lines) > 1 and share_alone > 0.99 else "open"
@@ -142,7 +138,7 @@ def _may_hold_codes(tier: Tier, participant: Tier, share_alone: float, has_rival
     """For a tier that is named as a person. A rater's may hold ratings, and T1 may be a task."""
     is_speech = _is_labelled_as_speech(tier, participant)
     if not is_only_other and (labels.may_rate(tier.name) or not labels.is_role(tier.owner)):
-        is_brief = _seconds(tier.times) / len(tier.lines) < _USUAL_TURN_S and tier.level < 2
+        is_brief = spans.length(tier.times) / len(tier.lines) < _USUAL_TURN_S and tier.level < 2
         if is_brief or not is_speech or (tier.has_sentences and not tier.is_transcript):
             return True
     if tier.seconds_within(participant.times) <= _SAME_S:
@@ -163,7 +159,7 @@ def _verdict(tier: Tier, participant: Tier, speakers: list[Tier], is_only_other:
         return "speaker"
     if _is_named_as_a_person(tier, participant):
         return "open" if _may_hold_codes(tier, participant, share_alone, bool(speakers), is_only_other) else "speaker"
-    if _seconds(tier.times) - tier.seconds_within(others) <= _SAME_S and speakers:
+    if spans.length(tier.times) - tier.seconds_within(others) <= _SAME_S and speakers:
         return "annotation"  # it lies within other speakers' turns, and cannot change the result
     if tier.person and tier.person == participant.person and speakers and tier.share_within(participant.times) > 0.9:
         return "annotation"
@@ -220,7 +216,7 @@ def sort(participant: Tier, tiers: list[Tier], noun: str, remarks: Remarks) -> S
             not _is_named_as_a_person(tier, participant),
             labels.suggests_markers(tier.name),
             round(tier.share_within(participant.times), 1),
-            -_seconds(tier.times),
+            -spans.length(tier.times),
         )
     )
     for tier in candidates:

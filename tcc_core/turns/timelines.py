@@ -27,7 +27,7 @@ def _grouped(lines: Iterable[Line], keys: Iterable[Hashable]) -> list[list[Line]
 
 
 def _seconds(lines: Iterable[Line]) -> float:
-    return sum(end - start for start, end in spans.merge((line.start_s, line.end_s) for line in lines))
+    return spans.length(spans.merge((line.start_s, line.end_s) for line in lines))
 
 
 def _spoken_s(lines: list[Line]) -> float:

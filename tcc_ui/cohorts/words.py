@@ -16,7 +16,7 @@ from tcc_core.features.words.transcripts import transcript_of
 from tcc_core.handing.releasing import release
 from tcc_core.records.cohorts import Cohort
 from tcc_core.records.importing import Correction
-from tcc_core.records.recordings import READING, VOWEL, AudioFile
+from tcc_core.records.recordings import READING, AudioFile
 from tcc_core.records.visits import Visit
 from tcc_ui import cohort_jobs, fetching, frame, once, recognisers, show, stored
 from tcc_ui.cohorts import listening
@@ -132,7 +132,7 @@ def _passages(cohort: Cohort) -> None:
         "A passage that was read aloud",
         "Each reading then gets the share of it that was read rightly, and a wrong passage goes to the review.",
     )
-    tasks = [task for task in cohort.tasks if task != VOWEL]
+    tasks = cohort.speech_tasks
     usual = next((task for task in [*cohort.passages, READING] if task in tasks), None)
     task = st.selectbox(
         "Read in the task",

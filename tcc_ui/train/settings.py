@@ -99,7 +99,7 @@ def what_to_learn(cohort: Cohort, offers_totals: bool, title: str = "What it lea
             settings = _cut_at(cohort, classes[chosen], middle)
         elif chosen in totals:
             settings = Settings(target=totals[chosen])
-    if len([task for task in cohort.tasks if task != VOWEL]) > 1:
+    if len(cohort.speech_tasks) > 1:
         tasks = [task for task in cohort.tasks if task not in ("", VOWEL)]
         settings = settings.but(task=right.selectbox("Speech task", tasks, None, placeholder="All of them"))
     return settings

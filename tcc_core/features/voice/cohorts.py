@@ -55,13 +55,13 @@ class MeasuredCohort:
         return [f"{self.waiting} recording(s) could not be measured, and are left out."] if self.waiting else []
 
 
-def _parts(cohort: Cohort) -> dict[Place, Visit]:
+def parts_of(cohort: Cohort) -> dict[Place, Visit]:
     return {(*visit.id, task): visit.of_task(task) for visit in cohort.visits for task in visit.tasks}
 
 
 def stored_measures(cohort: Cohort) -> MeasuredCohort:
     """Only what the cache has of the files as they are now. A file that has moved keeps its measures."""
-    parts, changed_files, found, overwritten = _parts(cohort), overwritten_files(cohort), {}, []
+    parts, changed_files, found, overwritten = parts_of(cohort), overwritten_files(cohort), {}, []
     for place, part in parts.items():
         if any(file.name in changed_files for file in part.files):
             overwritten.append(place)
@@ -74,7 +74,7 @@ def stored_measures(cohort: Cohort) -> MeasuredCohort:
 def measure_waiting(cohort: Cohort, progress: Progress = silent) -> MeasuredCohort:
     """A recording that can no longer be opened stays unmeasured, with a warning."""
     stored = stored_measures(cohort)
-    parts, found, warnings = _parts(cohort), stored.measurements, []
+    parts, found, warnings = parts_of(cohort), stored.measurements, []
     unmeasured = [place for place in parts if place not in found and place not in stored.overwritten]
     pool = ThreadPoolExecutor(workers.count())  # each decodes, and hands the rest to Praat's processes
     try:
@@ -107,7 +107,7 @@ def measure_cohort(cohort: Cohort, progress: Progress = silent) -> MeasuredCohor
 def with_egemaps(measured: MeasuredCohort, progress: Progress = silent) -> MeasuredCohort:
     """For each task that was measured, and is what its name says. One whose file has moved gets a warning."""
     cohort, found, warnings = measured.cohort, {}, list(measured.warnings)
-    parts = _parts(cohort)
+    parts = parts_of(cohort)
     places = [place for place, each in measured.measurements.items() if "wrong_task" not in each.flags]
     egemaps.check_is_installed()
     for done, place in enumerate(places):

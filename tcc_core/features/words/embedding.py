@@ -102,9 +102,8 @@ class Sentences(Extractor):
     def of_words(self, cohort: Cohort, visit: Visit, said: Sequence[str]) -> np.ndarray:
         """Of one side of the visit's talk, through the cache."""
         path = self._path(cohort, visit, said)
-        return VisitFeatures(cohort, visit).entry(path, Entry, lambda: (Entry(), {"values": self._embed(said)}))[1][
-            "values"
-        ]
+        _, tensors = VisitFeatures(cohort, visit).entry(path, Entry, lambda: (Entry(), {"values": self._embed(said)}))
+        return tensors["values"]
 
     def of_visit(self, visit: VisitFeatures) -> Rows:
         return np.tile(self.of_words(visit.cohort, visit.visit, talk_of(visit.visit).own), (len(visit.segments), 1))

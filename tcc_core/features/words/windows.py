@@ -11,7 +11,7 @@ from functools import cached_property
 import numpy as np
 
 from tcc_core.audio.recording import Recording
-from tcc_core.audio.segments import LEVEL
+from tcc_core.audio.segments import levelled
 from tcc_core.audio.waveform import FRAME, RATE_HZ
 from tcc_core.records.recordings import Word
 
@@ -59,7 +59,7 @@ class Window:
         samples = np.zeros(len(self), np.float32)
         for at, (start, stop) in zip(self._starts, self.phrases, strict=True):
             samples[at : at + stop - start] = recording.wave.read(start, stop)
-        return samples * np.float32(LEVEL / max(float(np.square(samples).mean()) ** 0.5, 1e-9))
+        return levelled(samples)
 
     def place(self, text: str, start_s: float, end_s: float) -> tuple[Span, Word]:
         """A word of the window with the phrase that it belongs to, and on the recording's own clock.

@@ -16,7 +16,6 @@ from tcc_core.features.voice.definitions import MEASURES, measures_of
 from tcc_core.features.words.definitions import LANGUAGE_MEASURES
 from tcc_core.inference.visit_scores import saved_model
 from tcc_core.records.cohorts import Cohort
-from tcc_core.records.recordings import VOWEL
 from tcc_core.records.runs import RunInfo
 from tcc_core.storage import checkpoint_store, run_store
 from tcc_core.study.outcomes import Family, Outcome, Study
@@ -59,10 +58,6 @@ def own_runs(cohort: Cohort) -> list[RunInfo]:
     return list(filter(staleness.can_be_stale, run_store.held_out(run_store.listing()[0], cohort.name)))
 
 
-def _speech_tasks(cohort: Cohort) -> tuple[str, ...]:
-    return tuple(task for task in cohort.tasks if task != VOWEL)
-
-
 def _voice_measures(cohort: Cohort) -> list[Named]:
     tasks = cohort.tasks
     found = (
@@ -74,7 +69,7 @@ def _voice_measures(cohort: Cohort) -> list[Named]:
 
 def _language_measures(cohort: Cohort) -> list[Named]:
     """A plan may name them before there is any transcript."""
-    spoken = _speech_tasks(cohort)
+    spoken = tuple(cohort.speech_tasks)
     return [Named("language", name, spoken) for name in LANGUAGE_MEASURES] if spoken else []
 
 
@@ -86,7 +81,7 @@ def _column(cohort: Cohort, typed: str) -> Named:
 
 
 def _models(cohort: Cohort) -> list[Named]:
-    if not (spoken := _speech_tasks(cohort)):
+    if not (spoken := tuple(cohort.speech_tasks)):
         return []
     saved = [Named("model", name, spoken) for name in dict.fromkeys(path.stem for path in checkpoint_store.paths())]
     return saved + [Named("run", info.id) for info in own_runs(cohort)]
@@ -175,7 +170,7 @@ def task_of(cohort: Cohort, named: Named, stated: str | None, usual: str | None)
     stated, titles = stated and task_named(cohort, stated), _task_titles(named.tasks)
     if named.kind == "run":
         heard = task_heard(cohort, run_store.read_info(run_store.locate(named.name)).settings)
-        if stated not in (None, heard) and _speech_tasks(cohort) != (stated,):
+        if stated not in (None, heard) and tuple(cohort.speech_tasks) != (stated,):
             raise TccError(f"Run {named.name} heard {heard or 'all speech'}, so it has no scores of “{stated}” alone.")
         return heard
     if not named.tasks:
