@@ -12,6 +12,7 @@ from tcc_core.version import __version__ as __version__
 __all__ = [
     "TccError",
     "check",
+    "collect",
     "compare",
     "example",
     "export",
@@ -37,7 +38,7 @@ __all__ = [
 
 if TYPE_CHECKING:
     from tcc_core.api.handing_on import export, key, pack, unpack
-    from tcc_core.api.on_cohorts import check, example, history, import_cohort, load_cohort, study_cohort
+    from tcc_core.api.on_cohorts import check, collect, example, history, import_cohort, load_cohort, study_cohort
     from tcc_core.api.on_recordings import measure, score, speakers
     from tcc_core.api.on_runs import compare, judge, load_run, train, validate
     from tcc_core.api.on_words import transcribe, words
@@ -45,7 +46,7 @@ if TYPE_CHECKING:
 else:
     _CALLS = {
         "handing_on": ("export", "key", "pack", "unpack"),
-        "on_cohorts": ("check", "example", "history", "import_cohort", "load_cohort", "study_cohort"),
+        "on_cohorts": ("check", "collect", "example", "history", "import_cohort", "load_cohort", "study_cohort"),
         "on_recordings": ("measure", "score", "speakers"),
         "on_runs": ("compare", "judge", "load_run", "train", "validate"),
         "on_words": ("transcribe", "words"),

@@ -9,13 +9,14 @@ from streamlit.errors import StreamlitAPIException
 from streamlit.runtime.scriptrunner import get_script_run_ctx
 
 from tcc_core import login
-from tcc_ui import decimal_comma, network, once, tabs
+from tcc_ui import decimal_comma, once, tabs
 from tcc_ui.text import plain
 from tcc_ui.wording import explain
 
 PAGES = {
     "Home": ("app.py", "home"),
     "Analyze": ("pages/Analyze.py", "mic"),
+    "Collect": ("pages/Collect.py", "assignment"),
     "Cohorts": ("pages/Cohorts.py", "group"),
     "Study": ("pages/Study.py", "query_stats"),
     "Train": ("pages/Train.py", "model_training"),
@@ -31,6 +32,17 @@ _STYLE = """<style>
 .st-key-navigation { padding-right: 1.5rem; }
 h1 { padding: 0 0 0.6rem !important; }
 </style>"""
+# A tab that was handed to a participant goes back to their visit, as after the browser's Back button.
+_BACK_TO_VISIT = """<script>(() => {
+  const leave = () => {
+    const held = JSON.parse(sessionStorage.getItem("tcc-visit"));
+    if (!held) return;
+    document.body.hidden = true;
+    location.replace(held.base);
+  };
+  leave();
+  if (!window.tccBackToVisit) window.addEventListener("pageshow", window.tccBackToVisit = leave);
+})()</script>"""
 
 
 def link(page: str, title: str | None = None, **query: str) -> None:
@@ -89,7 +101,6 @@ def guarded() -> Iterator[None]:
 
 @contextlib.contextmanager
 def page(title: str) -> Iterator[None]:
-    network.stop_address_lookups()
     # The tab's icon is an emoji, since a Material one would be fetched from Google.
     st.set_page_config(f"{title} · TCC Workbench" if title in PAGES else title, "🎙️", "wide")
     tabs.register()
@@ -99,7 +110,7 @@ def page(title: str) -> Iterator[None]:
         for name in PAGES:
             link(name)
         st.badge("For research, never diagnosis", color="gray")
-        scripts = tabs.cookie_script() + once.SCRIPT + decimal_comma.SCRIPT
+        scripts = _BACK_TO_VISIT + tabs.cookie_script() + once.SCRIPT + decimal_comma.SCRIPT
         st.html(scripts, unsafe_allow_javascript=True, width="content")
     st.title(title, anchor=False)
     with st.container():

@@ -1,5 +1,6 @@
 """Stored cohorts and runs, read and worked out once for as long as their files stay the same."""
 
+import contextlib
 from collections.abc import Callable, Iterable, Mapping
 from functools import partial
 from pathlib import Path
@@ -16,11 +17,13 @@ from tcc_core.evaluation.seeds import run_metrics
 from tcc_core.features import overwritten
 from tcc_core.features.words.cohorts import forget_measures
 from tcc_core.records.cohorts import Cohort
+from tcc_core.records.protocols import Protocol
 from tcc_core.records.runs import Run, RunInfo
 from tcc_core.reporting.run_views import view_of
 from tcc_core.reporting.run_views.base import RunView
 from tcc_core.storage import cohort_store, erasures, run_store
 from tcc_core.training import staleness
+from tcc_core.visiting.protocols import protocol_of
 
 T = TypeVar("T")
 
@@ -96,6 +99,17 @@ def cohort(name: str) -> Cohort:
 
 def about_cohort(what: object, name: str, compute: Callable[[], T]) -> T:
     return _kept((what, stamp(cohort_store.path_of(name))), compute)
+
+
+def _protocol(name: str) -> Protocol | None:
+    with contextlib.suppress(TccError):  # the Cohorts page names a damaged one
+        return about_cohort("protocol", name, lambda: protocol_of(cohort(name)))
+    return None
+
+
+def protocols() -> dict[str, Protocol]:
+    """Of the cohorts that have one, by their names."""
+    return {name: protocol for name in cohort_store.names() if (protocol := _protocol(name))}
 
 
 def stale_runs(run_ids: Iterable[str]) -> dict[str, staleness.Staleness]:

@@ -76,7 +76,7 @@ def _inherit(tab: Tab) -> None:
     for session, other in _tabs.items():
         if other.browser == tab.browser and other.shelf and not _is_open(session):
             shelf, other.shelf = other.shelf, None
-            shelf.recorder.finish("The page was left during the recording. What was said until then is kept.")
+            shelf.finish_recording("The page was left during the recording. What was said until then is kept.")
             if tab.shelf is None:
                 tab.shelf = shelf
             else:

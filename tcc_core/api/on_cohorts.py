@@ -250,3 +250,15 @@ def study_cohort(
     if output:
         outputs.write(Path(output), render_study_report(answers, sections).encode())
     return Study(study_document(answers, sections), remarks)
+
+
+def collect(cohort: Cohort | str, *, port: int = 8502, allow_host: Sequence[str] = ()) -> None:
+    """Serve the screens of one cohort's visits on 127.0.0.1, and nothing else, until it is interrupted.
+
+    allow_host: the names under which an HTTPS proxy offers them.
+
+    The cohort needs a protocol, which is set up on the Cohorts page.
+    """
+    from tcc_core.screens.serving import serve
+
+    serve(stored_cohort(cohort).name, port, [allow_host] if isinstance(allow_host, str) else allow_host, print)

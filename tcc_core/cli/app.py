@@ -11,6 +11,7 @@ from typer import Option
 from tcc_core.cli import (
     checking,
     cohorts,
+    collecting,
     downloads,
     importing,
     measuring,
@@ -48,6 +49,7 @@ def app(port: Annotated[int | None, Option(help="8501, or the next free one.")] 
 cli.command()(scoring.score)
 cli.command("import")(importing.import_)
 cli.command()(importing.example)
+cli.command()(collecting.collect)
 cli.command()(checking.check)
 cli.command()(measuring.measure)
 cli.command()(speakers.speakers)

@@ -1,4 +1,4 @@
-"""Saving a recording into a cohort, so that a study can be collected in the workbench."""
+"""Saving a recording or a visit into a cohort."""
 
 import datetime
 import hashlib
@@ -21,7 +21,7 @@ _SAME_AT_EVERY_VISIT = ("sex", "site", "split", "fold")
 _WHERE_TO_CORRECT = "on the Cohorts page, under Visits"
 
 
-def _new_cohort(name: str, scales: list[Scale]) -> Cohort:
+def new_cohort(name: str, scales: list[Scale]) -> Cohort:
     cohort_store.check_free(name)
     labels = scales[0].labels() if scales and scales[0].cutoff is not None else None
     return Cohort(
@@ -74,7 +74,7 @@ def _without_earlier_save(cohort: Cohort, visit: Visit, sha256: str) -> tuple[Co
     return cohort.but(visits=[rest if each is same else each for each in cohort.visits]), visit.with_files([file])
 
 
-def _with_visit(cohort: Cohort, visit: Visit) -> Cohort:
+def with_visit(cohort: Cohort, visit: Visit) -> Cohort:
     """The date and the scores of a visit that the cohort has may not be contradicted."""
     earlier = [each for each in cohort.visits if each.participant == visit.participant]
     info = {name: value for each in earlier for name, value in each.info.items() if name in _SAME_AT_EVERY_VISIT}
@@ -116,7 +116,7 @@ def save_recording(
     It replaces an earlier save of the same audio for the same visit.
     """
     with door.opened(name, "save") as opened:
-        before = opened.cohort if new_scales is None else _new_cohort(name, new_scales)
+        before = opened.cohort if new_scales is None else new_cohort(name, new_scales)
         # One conversation may be saved for each of its speakers, so what is kept of it is part of the name.
         sha256 = hashlib.sha256(audio).hexdigest()
         content = workspace.digest(sha256, file.kept, file.channel, file.track)[:20]
@@ -124,7 +124,7 @@ def save_recording(
         cohort, visit = _without_earlier_save(before, _checked(before, visit.with_files([file])), sha256)
         if file.path in leftovers.saved_paths(cohort):
             raise _there_already(_holding(cohort, file))
-        cohort = _with_visit(cohort, visit)
+        cohort = with_visit(cohort, visit)
         opened.check(cohort)
         # The audio goes first: a crash may leave a file that no cohort lists, never the reverse.
         workspace.write(workspace.folder("recordings", name) / file.path, audio)

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 
-from tcc_core.cohorts import history, leftovers, shared_words, standing, withdrawals
+from tcc_core.cohorts import history, leftovers, shared_words, sittings, standing, withdrawals
 from tcc_core.errors import TccError
 from tcc_core.names import words
 from tcc_core.records.cohorts import Cohort, Entry
@@ -69,6 +69,8 @@ class Door:
         """Store it, and enter how it differs from the stored one. `also` is entered with that."""
         before = self.stored
         cohort = (cohort.but(people=_people(before, cohort)) if before else cohort).numbered()
+        if before and cohort.sittings:
+            cohort = cohort.but(sittings=sittings.following_their_visits(before, cohort))
         cohort = shared_words.without_words_of_erased(cohort)
         self.check(cohort)
         entries = history.of_change(before, cohort)

@@ -11,7 +11,16 @@ from tcc_core.names import id_key
 from tcc_core.records import cards
 from tcc_core.records.cohorts import Cohort
 from tcc_core.records.visits import Visit
-from tcc_core.storage import checkpoint_store, code_secrets, cohort_store, erasures, job_store, run_store, tensorfile
+from tcc_core.storage import (
+    checkpoint_store,
+    code_secrets,
+    cohort_store,
+    erasures,
+    job_store,
+    run_store,
+    staff_pins,
+    tensorfile,
+)
 
 
 @dataclass(frozen=True)
@@ -38,7 +47,7 @@ class Erasure:
     cohort: str
     participant: str | None
     saved_recordings: int
-    """Those that were saved from the Analyze page, and may exist nowhere else."""
+    """Those that were collected or saved here, and may exist nowhere else."""
     copies: list[Copy]
 
     @property
@@ -49,8 +58,8 @@ class Erasure:
         if not self.saved_recordings:
             return None
         return (
-            f"This deletes {self.saved_recordings} recording(s) that were saved or unpacked into the workspace. "
-            "Unless you have downloaded them or have a pack, they exist nowhere else."
+            f"This deletes {self.saved_recordings} recording(s) that were collected, saved or unpacked into the "
+            "workspace. Unless you have downloaded them or have a pack, they exist nowhere else."
         )
 
 
@@ -133,6 +142,7 @@ def _erase_from(name: str, participant: str | None) -> None:
             leftovers.erase_saved_recordings(kept, [path.name for path in recordings.iterdir()])
         else:
             code_secrets.delete(name)
+            staff_pins.delete(name)
             shutil.rmtree(recordings)
 
 

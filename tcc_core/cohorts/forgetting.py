@@ -169,5 +169,8 @@ def without(cohort: Cohort, traces: Traces) -> Cohort:
         history=_history_without(cohort, traces),
         source_said=_rows_without(cohort, traces),
         source_files=_files_without(cohort, traces),
+        sittings=[
+            each for each in cohort.sittings if each.number not in traces.visits and each.participant not in traces.ids
+        ],
         corrections=[each for each in cohort.corrections if not _is_about(each, traces)],
     )

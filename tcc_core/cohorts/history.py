@@ -14,6 +14,7 @@ Action = Literal[
     "add",
     "replace",
     "save",
+    "collect",
     "correct",
     "undo",
     "relocate",
@@ -63,7 +64,7 @@ def owners(cohort: Cohort) -> dict[int, str]:
 
 
 def people(cohort: Cohort) -> list[str]:
-    return sorted(set(owners(cohort).values()))
+    return sorted({*owners(cohort).values(), *(sitting.participant for sitting in cohort.sittings)})
 
 
 def of_person(cohort: Cohort, participant: str | None) -> list[Entry]:
@@ -71,9 +72,16 @@ def of_person(cohort: Cohort, participant: str | None) -> list[Entry]:
     if participant is None:
         return cohort.history
     own = {number for number, owner in owners(cohort).items() if id_key(owner) == id_key(participant)}
-    if not own:
+    if id_key(participant) not in map(id_key, people(cohort)):
         raise TccError(f"Cohort {cohort.name} has no participant “{participant}”.")
-    return [entry for entry in cohort.history if not own.isdisjoint(entry.numbers)]
+
+    def is_theirs(entry: Entry) -> bool:
+        """Someone who declined has no visit."""
+        if entry.numbers:
+            return not own.isdisjoint(entry.numbers)
+        return id_key(entry.participant or "") == id_key(participant)
+
+    return list(filter(is_theirs, cohort.history))
 
 
 def last_change(cohort: Cohort) -> list[Entry]:
@@ -99,7 +107,7 @@ def document(entries: Sequence[Entry]) -> list[dict[str, object]]:
 
 
 def differing_keys(old: Mapping[str, object], new: Mapping[str, object]) -> list[str]:
-    """Of two plans."""
+    """Of two plans or protocols."""
     return [key for key in {**old, **new} if old.get(key) != new.get(key)]
 
 
@@ -111,6 +119,10 @@ def _in_words(entry: Entry) -> str:
         keys = differing_keys(entry.old, entry.new)
         changes = (f"{key}: {value_text(entry.old.get(key))} → {value_text(entry.new.get(key))}" for key in keys)
         return f"plan, {' | '.join(changes)}"
+    if entry.field == "protocol" and not entry.numbers:
+        if not (entry.old and entry.new):
+            return "protocol set up" if entry.new else "protocol removed"
+        return f"protocol changed: {', '.join(differing_keys(entry.old, entry.new)).replace('_', ' ')}"
     field = _TITLES.get(entry.field or "", entry.field or "") if not entry.numbers else entry.field or ""
     if entry.file and field != "recording":
         field = f"{entry.file}, {field}"

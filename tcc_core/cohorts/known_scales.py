@@ -66,7 +66,9 @@ class Catalogue:
         self.instruments = []
         for known in KNOWN.values():
             mine = replacing.pop(name_key(known.name), None)
-            self.instruments.append(mine.but(stems=known.stems, marks=known.marks) if mine else known)
+            if mine:
+                mine = mine.but(stems=known.stems, marks=known.marks, self_harm=mine.self_harm or known.self_harm)
+            self.instruments.append(mine or known)
         self.instruments += replacing.values()
         self._family_of = {vocabulary(stem): each.family for each in self.instruments for stem in each.stems}
         stems = sorted({stem for each in self.instruments for stem in each.stems}, key=len, reverse=True)

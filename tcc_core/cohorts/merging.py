@@ -1,10 +1,14 @@
 """Joining visits by hand: two that were one, or a saved recording and the visit that it is of."""
 
+import datetime
+
 from tcc_core.cohorts.visit_order import with_visits
 from tcc_core.errors import TccError
 from tcc_core.names import look_alike
 from tcc_core.records.cohorts import Cohort
 from tcc_core.records.visits import Visit
+
+_NEAR_DAYS = 7
 
 
 def merge_visits(old: Visit, new: Visit) -> Visit:
@@ -28,6 +32,13 @@ def check_spellings(stored: Cohort, visits: list[Visit]) -> None:
     for participant in sorted(present - known):
         if other := spelled.get(look_alike(participant)):
             raise _refuse_spelling(participant, other)
+
+
+def are_days_near(first: str | None, second: str | None) -> bool:
+    """Whether two dates could be those of one visit."""
+    if first is None or second is None:
+        return False
+    return abs((datetime.date.fromisoformat(first) - datetime.date.fromisoformat(second)).days) < _NEAR_DAYS
 
 
 def same_visit(visit: Visit, earlier: list[Visit]) -> Visit | None:

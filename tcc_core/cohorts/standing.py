@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator
 
+from tcc_core.cohorts import sittings
 from tcc_core.names import Spellings, look_alike
 from tcc_core.records.cohorts import Cohort, Exclusion
 from tcc_core.records.source import SourceVisit, last_word
@@ -40,6 +41,12 @@ def _about_names(cohort: Cohort) -> Iterator[str]:
     for name in dict.fromkeys(visit.visit for visit in cohort.visits):
         if first(name) != name:
             yield f"“{first(name)}” and “{name}” count as two visits. If they are one, spell it one way."
+    planned = cohort.planned_visits
+    if planned and (others := sorted({visit.visit for visit in cohort.visits} - set(planned))):
+        yield (
+            f"The protocol has no visit “{'”, “'.join(others[:5])}”. If that is one of its visits under another name, "
+            "its ratings do not meet the recordings: rename it."
+        )
 
 
 def _about_turns(cohort: Cohort) -> Iterator[str]:
@@ -99,12 +106,15 @@ def _with_corrections_marked(cohort: Cohort) -> list[Visit]:
     rows: dict[int, list[SourceVisit]] = {}
     for said in cohort.source_said:
         rows.setdefault(said.number, []).append(said)
-    visits = []
+    visits, collected = [], sittings.collected_totals(cohort)
     for visit in cohort.visits:
         names = visit.corrected
-        if visit.number in rows:
-            given = last_word(rows[visit.number]) if visit.items else {}
+        if visit.number in rows or visit.number in collected:
+            given = last_word(rows.get(visit.number, [])) if visit.items else {}
+            answered = collected.get(visit.number, {})
             names = [name for name in visit.items if visit.scores.get(name) != given.get(Field("total", name))]
+            if visit.number in collected:
+                names = [name for name in names if visit.scores.get(name) != answered.get(name)]
         visits.append(visit if names == visit.corrected else visit.but(corrected=names))
     return visits
 

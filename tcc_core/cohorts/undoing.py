@@ -10,7 +10,7 @@ from tcc_core.records.recordings import AudioFile
 from tcc_core.records.source import SourceVisit, last_word
 from tcc_core.records.visits import Field, Visit
 
-_OF_THE_COHORT = {"visit_order": "the order", "passages": "the passage"}
+_OF_THE_COHORT = {"visit_order": "the order", "passages": "the passage", "protocol": "the protocol"}
 
 
 def undoable(cohort: Cohort) -> dict[int, list[Entry]]:
@@ -170,6 +170,8 @@ def _undone(cohort: Cohort, entries: list[Entry]) -> Cohort:
         if entry.field in _OF_THE_COHORT and not entry.numbers:
             if getattr(cohort, entry.field) != entry.new:
                 raise _changed_since(entry)
+            if entry.field == "protocol" and entry.old is None and cohort.sittings:
+                raise TccError("Nothing was undone, since visits have been collected under this protocol.")
             cohort = cohort.but(**{entry.field: entry.old})
     undoing, steps = _Undoing(cohort), [(entry, entry.reversal) for entry in entries if entry.reversal]
     for _, reversal in steps:

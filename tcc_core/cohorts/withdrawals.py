@@ -74,6 +74,7 @@ def erasable(cohort: Cohort) -> list[str]:
 def is_named(cohort: Cohort, participant: str) -> bool:
     """In a visit, or only in the history, the notes or the exclusions."""
     people = {each.participant for each in [*cohort.visits, *cohort.source_said]}
+    people |= {sitting.participant for sitting in cohort.sittings}
     people |= {entry.participant for entry in cohort.history if entry.participant}
     if id_key(participant) in map(id_key, people):
         return True

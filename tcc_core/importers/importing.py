@@ -85,8 +85,8 @@ def _answers(planned: Preview, cohort: Cohort) -> list[Entry]:
 
 
 def _data(cohort: Cohort | None) -> Cohort | None:
-    """An export that was entered meanwhile changes nothing that an import rests on."""
-    return cohort and cohort.but(history=[])
+    """An export that was entered meanwhile, or a screen that was handed over, changes nothing that it rests on."""
+    return cohort and cohort.but(history=[], sittings=[])
 
 
 def carry_out(planned: Preview, progress: Progress = silent, invented: bool = False) -> Cohort:
@@ -102,7 +102,10 @@ def carry_out(planned: Preview, progress: Progress = silent, invented: bool = Fa
         cohort_store.check_free(request.name, may_exist)
         if _data(opened.stored) != _data(planned.stored):
             raise ChangedMeanwhile(f"Cohort {request.name} was changed meanwhile, so nothing was imported: try again.")
-        cohort = opened.save(cohort.but(invented=invented or cohort.invented), _answers(planned, cohort))
+        cohort = cohort.but(
+            invented=invented or cohort.invented, sittings=opened.stored.sittings if opened.stored else []
+        )
+        cohort = opened.save(cohort, _answers(planned, cohort))
         if planned.stored:
             leftovers.erase_saved_recordings(cohort, leftovers.saved_paths(planned.stored))
     return cohort

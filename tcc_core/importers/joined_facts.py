@@ -1,5 +1,6 @@
 """What an import does to all of a cohort but its visits: its label, scales, options, notes and counts."""
 
+from tcc_core.cohorts.sittings import collected_totals
 from tcc_core.errors import TccError
 from tcc_core.importers.requests import ImportRequest
 from tcc_core.names import name_key
@@ -87,7 +88,8 @@ def with_remarks(merged: Cohort, new: Cohort) -> Cohort:
         if each.participant not in read_anew or (each.source, each.participant) in still_read
     ]
     with_rows = {said.number for said in merged.source_said}
-    saved = sum(visit.number not in with_rows and any(file.stored for file in visit.files) for visit in merged.visits)
+    made_here = {visit.number for visit in merged.visits if any(file.stored for file in visit.files)}
+    saved = len((made_here | collected_totals(merged).keys()) - with_rows)
     elsewhere = {said.number for said in others} - {said.number for said in merged.source_said if said.source == key}
     return merged.but(
         notes=list(dict.fromkeys(notes + new.notes)),
@@ -101,5 +103,7 @@ def with_remarks(merged: Cohort, new: Cohort) -> Cohort:
 
 def without_unused_scales(cohort: Cohort, new: Cohort) -> Cohort:
     """Replacing keeps an earlier scale only for the totals that stay, such as those of saved recordings."""
-    used = {name for visit in cohort.visits for name in visit.scores} | {scale.name for scale in new.scales}
+    used = {name for visit in cohort.visits for name in visit.scores | visit.items} | {
+        scale.name for scale in new.scales
+    }
     return cohort.but(scales=[scale for scale in cohort.scales if scale.name in used])

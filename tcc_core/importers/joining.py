@@ -6,7 +6,7 @@ from pathlib import Path
 from tcc_core.audio import folders
 from tcc_core.cohorts import forgetting, relocating, standing, withdrawals
 from tcc_core.cohorts.adding import keeping_out
-from tcc_core.cohorts.adding.conflicts import Conflict
+from tcc_core.cohorts.adding.conflicts import Conflict, Conflicts
 from tcc_core.cohorts.adding.looking import Disk
 from tcc_core.cohorts.adding.merge import merge
 from tcc_core.cohorts.adding.offer import Offer, Offered
@@ -14,6 +14,7 @@ from tcc_core.cohorts.adding.people import spread_over_visits, with_known_traits
 from tcc_core.cohorts.lookup import respelled, with_chosen_spellings
 from tcc_core.importers import joined_facts
 from tcc_core.importers.draft import Draft, Match
+from tcc_core.importers.protocol_visits import named_as_planned
 from tcc_core.importers.requests import ImportRequest
 from tcc_core.records.cohorts import Cohort, Exclusion
 from tcc_core.records.recordings import AudioFile
@@ -57,8 +58,8 @@ def _looked_at(offer: Offer, disk: Disk) -> Offer:
     return replace(offer, files=files if offer.replaces else files + disk.others(files))
 
 
-def _spelled_alike(request: ImportRequest, new: Cohort, stored: Cohort) -> tuple[Cohort, Cohort]:
-    visits = with_chosen_spellings(stored, new.visits)
+def _spelled_alike(request: ImportRequest, new: Cohort, stored: Cohort, asked: Conflicts) -> tuple[Cohort, Cohort]:
+    visits, stored = named_as_planned(with_chosen_spellings(stored, new.visits), stored, asked)
     new = new.but(visits=respelled(stored, visits) if request.mode == "add" else visits)
     return new, stored.but(source_said=with_chosen_spellings(stored, stored.source_said))
 
@@ -66,8 +67,9 @@ def _spelled_alike(request: ImportRequest, new: Cohort, stored: Cohort) -> tuple
 def join(request: ImportRequest, draft: Draft, new: Cohort, stored: Cohort | None) -> Joined:
     """A first import is an addition to nothing, whose files need not be read yet."""
     source_root, is_first = new.root, stored is None
+    about_names = Conflicts(request.prefer)
     if stored:
-        new, stored = _spelled_alike(request, *_from_one_root(request, new, stored))
+        new, stored = _spelled_alike(request, *_from_one_root(request, new, stored), about_names)
         stored = keeping_out.readmitting(stored, request.readmit)
     cohort = joined_facts.settings_of_both(request, new, stored)
     doubtful = {folders.rebased(match.file, source_root, cohort.root): match for match in draft.doubtful}
@@ -97,4 +99,5 @@ def join(request: ImportRequest, draft: Draft, new: Cohort, stored: Cohort | Non
     if offer.replaces:
         cohort = joined_facts.without_unused_scales(cohort, new)
     erased, removed = (sorted({row.participant for row in rows}) for rows in (out.rows, merged.kept_out))
-    return Joined(standing.refreshed(scrubber.scrubbed(cohort)), merged.conflicts, waiting, erased, removed)
+    conflicts = [*about_names.found.values(), *merged.conflicts]
+    return Joined(standing.refreshed(scrubber.scrubbed(cohort)), conflicts, waiting, erased, removed)

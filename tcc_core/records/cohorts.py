@@ -10,8 +10,10 @@ from tcc_core.errors import TccError, with_options
 from tcc_core.records import migrations
 from tcc_core.records.base import Document, Record, Values
 from tcc_core.records.importing import Correction, ImportOptions
+from tcc_core.records.protocols import Protocol
 from tcc_core.records.recordings import VOWEL
 from tcc_core.records.scales import Labels, Scale
+from tcc_core.records.sittings import Sitting
 from tcc_core.records.source import SourceFile, SourceVisit
 from tcc_core.records.visits import Field as VisitField, Visit
 
@@ -127,7 +129,8 @@ class Cohort(Document):
     history: list[Entry] = []
     """It only grows, but for the entries of a person who is erased."""
     protocol: dict[str, JsonValue] | None = None
-    """The study's visits, tasks and questionnaires."""
+    """The study's visits, tasks and questionnaires, as `records.protocols` describes them."""
+    sittings: list[Sitting] = []
     plan: dict[str, JsonValue] | None = None
     """Its planned analysis."""
     passages: dict[str, str] = {}
@@ -156,6 +159,11 @@ class Cohort(Document):
     def excluded_participants(self) -> list[str]:
         """People who are named in the source, and have no visit here."""
         return sorted({each.participant for each in self.excluded} - {"", *self.participants})
+
+    @property
+    def planned_visits(self) -> list[str]:
+        """The names of its protocol's visits, in time."""
+        return Protocol.model_validate(self.protocol).visit_names if self.protocol else []
 
     @property
     def file_names(self) -> set[str]:

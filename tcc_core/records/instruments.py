@@ -1,7 +1,7 @@
 """A questionnaire or rating scale: its items, what their answers are worth, and how they add up."""
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Literal, get_args
 
 from pydantic import ValidationError
@@ -57,6 +57,8 @@ class Instrument(Record):
     """The total adds, for each of these, the highest of its items. They count from 0."""
     unscored: list[int] = []
     """The numbers of further questions on its form."""
+    self_harm: list[int] = []
+    """The numbers of its items about that."""
 
     @property
     def name(self) -> str:
@@ -70,6 +72,19 @@ class Instrument(Record):
     def reversed_items(self) -> list[int]:
         """Counted from 1."""
         return [number for number, item in enumerate(self.items, 1) if item.is_reversed]
+
+    def term_values(self, values: Sequence[float | None]) -> list[float | None]:
+        """What the total adds up, from each item as it is scored."""
+        answered = ([value for place in term if (value := values[place]) is not None] for term in self.terms)
+        return [max(own, default=None) for own in answered]
+
+    def prorated_total(self, terms: Sequence[float | None]) -> float | None:
+        """A missing term counts as the mean of the others, up to its own highest value. Over half must be there."""
+        answered = [term for term in terms if term is not None]
+        if len(answered) <= len(terms) / 2:
+            return None
+        room = [self.items[places[0]].highest for places, term in zip(self.terms, terms, strict=True) if term is None]
+        return round(sum(answered) + sum(min(sum(answered) / len(answered), highest) for highest in room), 2)
 
     @classmethod
     def plain_sum(cls, scale: Scale, count: int) -> "Instrument":
@@ -146,11 +161,12 @@ def _instrument(rows: list[Mapping[str, str]]) -> Instrument:
         items=ordered,
         terms=sorted(terms),
         unscored=unscored,
+        self_harm=_item_numbers(given("self_harm")),
     )
 
 
 COLUMNS = (
-    *("instrument", "stems", "marks", "measures", "cutoff"),
+    *("instrument", "stems", "marks", "measures", "cutoff", "self_harm"),
     *("items", "lowest", "highest", "rule", "answers", "missing", "not_assessed"),
 )
 

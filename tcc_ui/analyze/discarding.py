@@ -3,7 +3,6 @@
 import streamlit as st
 
 from tcc_ui import background, once
-from tcc_ui.analyze import recorder
 from tcc_ui.analyze.shelf import Shelf, Take
 from tcc_ui.text import plain
 
@@ -25,7 +24,6 @@ def offer(shelf: Shelf, take: Take) -> None:
     else:
         is_asked_for = once.button("Discard", take.number, icon=":material/delete:", help=_HELP)
     if is_asked_for:
-        recorder.forget(take.audio)
         shelf.remove([take])
         background.forget("segment", "pitch", "voice-part", "voices", "proposal", "line")
         st.rerun()

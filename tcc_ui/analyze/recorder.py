@@ -1,24 +1,21 @@
-"""The microphone, by two routes: live through WebRTC, or recorded in the browser and then sent."""
+"""The microphone, by two routes: live through WebRTC, or simply sent as it is."""
 
-import json
 import logging
 import time
-from importlib.resources import files
 from urllib.parse import urlsplit
 
 import streamlit as st
-from streamlit.runtime.uploaded_file_manager import UploadedFile
 from streamlit_webrtc import WebRtcMode, create_audio_sink_track, webrtc_streamer
 
 from tcc_core import limits
 from tcc_core.models import checkpoint
 from tcc_core.reporting import audio_figures
-from tcc_ui import background, frame, network, show
+from tcc_ui import background, network, show
+from tcc_ui.analyze import simple_recorder
 from tcc_ui.analyze.shelf import Shelf
 
 # Browsers clean a voice up for calls, which changes the very things that a model listens to.
 RAW = {"echoCancellation": False, "noiseSuppression": False, "autoGainControl": False}
-_AMEND_SIMPLE_RECORDER = (files("tcc_ui.analyze") / "simple_recorder.js").read_text(encoding="utf-8")
 NEEDS_HTTPS = (
     "Browsers allow the microphone only on localhost or over HTTPS, and this page is on neither. Uploads still work."
 )
@@ -99,36 +96,6 @@ def _live(shelf: Shelf, name: str | None) -> bool:
     return False
 
 
-def _simple_key() -> str:
-    return f"simple-recording-{st.session_state.get('simple-emptied', 0)}"
-
-
-def forget(audio: bytes | None) -> None:
-    """The simple recorder can play its last sound until it gets a new key. One that records again keeps its key."""
-    recorded = st.session_state.get(_simple_key())
-    if isinstance(recorded, UploadedFile) and recorded.getvalue() == audio:
-        st.session_state["simple-emptied"] = st.session_state.get("simple-emptied", 0) + 1
-
-
-def _keep_simple(shelf: Shelf) -> None:
-    """Streamlit also calls back, with a stand-in, when a new recording begins and the last one is deleted."""
-    recorded = st.session_state.get(_simple_key())
-    if isinstance(recorded, UploadedFile) and recorded.file_id != st.session_state.get("simple-received"):
-        st.session_state["simple-received"] = recorded.file_id
-        shelf.add_recorded(recorded.getvalue())
-
-
-def _simple(shelf: Shelf) -> None:
-    _keep_simple(shelf)  # the callback may belong to a run that this one has overtaken
-    received = json.dumps(st.session_state.get("simple-received"))  # a changed script is run again
-    st.html(f"<script>({_AMEND_SIMPLE_RECORDER})({json.dumps(RAW)}, {received})</script>", unsafe_allow_javascript=True)
-    st.audio_input(
-        "Press the microphone, speak, and press it again",
-        key=_simple_key(),
-        on_change=frame.callback(_keep_simple, shelf),
-    )
-
-
 def microphone(shelf: Shelf, name: str | None) -> None:
     """`name` is the checkpoint that scores while the user speaks."""
     if not allows_microphone(st.context.url or ""):
@@ -137,22 +104,25 @@ def microphone(shelf: Shelf, name: str | None) -> None:
     st.caption(
         f"Speak for half a minute or more, up to {limits.LIVE_S // 60} minutes. Nothing is stored unless you save it."
     )
-    recording_live = False
-    with st.container():
-        if st.session_state.get("use-simple-recorder"):
-            shelf.recorder.finish("The recorder was changed during the recording. What was said until then is kept.")
-            _simple(shelf)
-        else:
-            try:
-                recording_live = _live(shelf, name)
-            except Exception:  # it leans on Streamlit's internals, and the other route does not
-                logging.getLogger(__name__).exception("The live recorder could not start")
-                st.caption("The live recorder could not start, so this is the simple one.")
-                _simple(shelf)
+    recording_live, is_simple = False, bool(st.session_state.get("use-simple-recorder"))
+    with st.container(gap=None):
+        with st.container():
+            if is_simple:
+                shelf.recorder.finish(
+                    "The recorder was changed during the recording. What was said until then is kept."
+                )
+            else:
+                try:
+                    recording_live = _live(shelf, name)
+                except Exception:  # it leans on Streamlit's internals, and the other route does not
+                    logging.getLogger(__name__).exception("The live recorder could not start")
+                    st.caption("The live recorder could not start, so this is the simple one.")
+                    is_simple = True
+        simple_recorder.show(shelf.simple_recorder, is_simple)
     st.toggle(
         "Use the simple recorder",
         key="use-simple-recorder",
         persist_state="session",
         disabled=recording_live,
-        help="For when the live one cannot connect. Scores come when you stop.",
+        help="It keeps the sound without loss, and works where the live one cannot connect. Scores come when you stop.",
     )

@@ -26,6 +26,7 @@ from tcc_core.records.visits import Visit
 from tcc_core.reporting import audio_figures
 from tcc_core.turns.file import TurnsFile
 from tcc_ui.analyze.live import Recorder
+from tcc_ui.analyze.simple_recorder import SimpleRecorder
 from tcc_ui.background import Lane, Work
 
 KEPT_UPLOADS, KEPT_BYTES = 30, 300 * 2**20
@@ -167,6 +168,7 @@ class Shelf:
         """Added, and not yet shown."""
         self.recording = functools.lru_cache(1)(Take.open)
         self.recorder = Recorder(self.add_recorded)
+        self.simple_recorder = SimpleRecorder(self.add_recorded)
         self.device = "auto"
         self._lane, self._measuring_lane, self._words_lane = Lane(), Lane(), Lane()
         reuse_memory(largest_mb=32)
@@ -196,8 +198,12 @@ class Shelf:
         else:
             self.add([Take(name, audio)])
 
+    def finish_recording(self, remark: str | None) -> None:
+        self.recorder.finish(remark)
+        self.simple_recorder.finish(remark)
+
     def clear(self) -> None:
-        self.recorder.finish(None)
+        self.finish_recording(None)
         self.remove(self.takes)
         self.newest = None
 

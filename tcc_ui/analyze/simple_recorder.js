@@ -1,33 +1,72 @@
-// Amends st.audio_input. Its sound lives in the browser alone until the recording is stopped and sent.
-(raw) => {
-  window.tccUnsent = false; // the server sends this script again each time that it has received a recording
-  const devices = navigator.mediaDevices;
-  if (!devices || devices.tccAmended) return;
-  devices.tccAmended = true;
+// A button and a meter around the recorder that Collect uses. However a recording ends, what was said is kept.
+const HTML = `<div class="row" style="align-items: center">
+  <button class="main">Record</button>
+  <div class="listening" style="flex: 1; margin: 0" hidden><meter aria-label="Microphone level"></meter><span></span></div>
+</div><p class="problem" role="alert"></p>`;
+const UNSENT_S = 3, DOUBLE_CLICK_MS = 900;
 
-  const ask = devices.getUserMedia.bind(devices);
-  devices.getUserMedia = (wanted) => ask({ ...wanted, audio: { ...wanted.audio, ...raw } });
+async function build(parentElement, latest) {
+  const base = location.origin + latest.data.address;
+  const [{ Take, Refusal, clock }, { post }] = await Promise.all(
+    ["take", "asking"].map((name) => import(`${base}static/${name}.js`)));
+  const style = Object.assign(document.createElement("link"), { rel: "stylesheet", href: `${base}static/screens.css` });
+  const root = Object.assign(document.createElement("div"), { innerHTML: HTML });
+  const [button, listening, meter, time, problem] = ["button", ".listening", "meter", "span", ".problem"]
+    .map((selector) => root.querySelector(selector));
+  let take = null, pressedAt = -Infinity;
 
-  const start = MediaRecorder.prototype.start;
-  MediaRecorder.prototype.start = function (...options) {
-    window.tccUnsent = true;
-    return start.apply(this, options);
-  };
+  const onLine = (isUp) => { problem.textContent = isUp ? "" : "The connection is lost. Stay on this page: it keeps trying."; };
+  const send = (fields) => post(`${base}take`, { ...fields, token: latest.data.token }, onLine);
+  const askFirst = (event) => { if (take?.unsentSeconds > UNSENT_S) event.preventDefault(); };
 
-  window.addEventListener("beforeunload", (event) => {
-    if (window.tccUnsent) event.preventDefault();
-  });
+  function setButton(title, isWaiting = false) {
+    Object.assign(button, { textContent: title, disabled: isWaiting });
+    listening.hidden = !take?.isRecording;
+  }
 
-  const leaving = "[data-testid=stPageLink] a, .st-key-use-simple-recorder label";
-  const askFirst = (event) => {
-    if (!window.tccUnsent || !event.target.closest(leaving)) return;
-    // A toggle whose click was blocked clicks itself again, which must not ask twice.
-    if (event.isTrusted && window.confirm("The recording has not been stopped, and would be lost. Go on anyway?")) {
-      window.tccUnsent = false;
-    } else {
-      event.preventDefault();
-      event.stopImmediatePropagation();
+  async function finish(isBroken) {
+    setButton("Sending", true);
+    const isWhole = await take.stop() && !isBroken;
+    const reply = await take.deliver(isWhole ? "keep" : "broken");
+    problem.textContent = reply.error ?? "";
+    if (reply.error) return setButton("Send the recording");
+    take = null;
+    removeEventListener("beforeunload", askFirst);
+    setButton("Record");
+    latest.setTriggerValue("kept", Date.now());
+  }
+
+  function onSound(seconds, level) {
+    [meter.value, time.textContent] = [level, clock(seconds)];
+    if (take.isRecording && !(root.isConnected && latest.data.isShown)) finish(false);
+  }
+
+  async function start() {
+    setButton("One moment", true);
+    take = new Take({ base, mostS: latest.data.mostS, post: send, onLine, onSound, onEnd: finish });
+    try {
+      await take.start();
+    } catch (error) {
+      take = null;
+      problem.textContent = error instanceof Refusal ? error.message : "The microphone is refused, or there is none.";
+      return setButton("Record");
     }
+    addEventListener("beforeunload", askFirst);
+    setButton("Stop recording");
+  }
+
+  button.onclick = (event) => {
+    if (event.timeStamp - pressedAt < DOUBLE_CLICK_MS) return;
+    pressedAt = event.timeStamp;
+    if (take) finish(false);
+    else start();
   };
-  window.addEventListener("click", askFirst, true);
+  parentElement.replaceChildren(style, root);
+  return root;
+}
+
+export default async function ({ data, parentElement, setTriggerValue }) {
+  const latest = Object.assign(parentElement.tccLatest ??= {}, { data, setTriggerValue });
+  if (data.isShown) latest.root ??= build(parentElement, latest);
+  if (latest.root) (await latest.root).hidden = !latest.data.isShown;
 }

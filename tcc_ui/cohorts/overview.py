@@ -13,6 +13,7 @@ from tcc_core.reporting.exports import to_csv
 from tcc_ui import example, frame, show, stored
 from tcc_ui.cohorts import exporting, history, listening, packing, review, speakers, upkeep, visits, words
 from tcc_ui.files import download
+from tcc_ui.protocol.page import show_protocol
 from tcc_ui.text import plain
 
 
@@ -89,7 +90,7 @@ def show_cohorts(names: list[str]) -> None:
     if message := st.session_state.pop("cohort-message", None):
         st.success(plain(message), icon=":material/check:")
     if not names:
-        st.markdown("There is no cohort yet. Import one, or save recordings into one from the Analyze page.")
+        st.markdown("There is no cohort yet. Import one, or start a study and collect it here.")
         example.button()
         upkeep.stray_features()
         return
@@ -124,9 +125,14 @@ def show_cohorts(names: list[str]) -> None:
         if cohort.visits
         else {}
     )
+    parts["Protocol"] = show_protocol
+    if cohort.protocol:
+        parts.setdefault("History", history.show_history)
     parts["Remove"] = lambda cohort: upkeep.removal(name, erasable(cohort))
-    part = st.segmented_control(
-        "Show", parts, default=next(iter(parts)), required=True, label_visibility="collapsed", key=f"part-{name}"
-    )
+    key = f"part-{name}"
+    if (asked := st.query_params.pop("part", None) or st.session_state.get(key)) not in parts:
+        asked = next(iter(parts))
+    st.session_state[key] = asked
+    part = st.segmented_control("Show", parts, required=True, label_visibility="collapsed", key=key)
     with frame.guarded():
-        parts[part](cohort)
+        parts[part or asked](cohort)

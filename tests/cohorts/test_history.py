@@ -130,11 +130,12 @@ def test_words_a_protocol_and_a_plan_are_stored_and_change_no_sound(table):
     before = correct("K71", file="K71_baseline.wav", turns=plain).visits[0]
     said = Words(words=(Word("well", 0.5, 0.9), Word("yes")), origin="transcribed")
     correct("K71", file="K71_baseline.wav", turns=plain.but(turns=[Turn(0, 6, "me", said)]))
+    protocol = {"visits": [{"name": "baseline", "day": 0}]}
     with door.opened("c", "correct") as opened:
-        opened.save(opened.cohort.but(protocol={"visits": ["baseline"]}, plan={"scale": "PHQ-9"}))
+        opened.save(opened.cohort.but(protocol=protocol, plan={"scale": "PHQ-9"}))
     tcc("import", table, "--name", "c", "--replace")
     cohort = cohort_store.load("c")
-    assert (cohort.protocol, cohort.plan) == ({"visits": ["baseline"]}, {"scale": "PHQ-9"})
+    assert (cohort.protocol, cohort.plan) == (protocol, {"scale": "PHQ-9"})
     after = cohort.visits[0]
     assert (after.files[0].turns.turns[0].words, after.key, after.timelines) == (said, before.key, before.timelines)
 

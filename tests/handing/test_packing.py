@@ -70,7 +70,7 @@ def test_any_study_gives_the_same_export_elsewhere(tmp_path, elsewhere):
     def check(rows, without_audio):
         home = elsewhere(f"case{next(numbers)}")
         visits = [visit(*place, **rows[place]) for place in sorted(rows)]
-        before = made.store(home / "source" / "audio", visits, plan={"scale": "PHQ-9"}, protocol={"tasks": ["a"]})
+        before = made.store(home / "source" / "audio", visits, plan={"scale": "PHQ-9"}, protocol={"visits": []})
         expected = tcc_core.export("trial"), tcc_core.export("trial", deidentify=True)
         history = cohort_store.load("trial").history
         tcc_core.pack("trial", tmp_path / "p.zip", without_audio=without_audio)

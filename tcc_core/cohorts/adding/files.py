@@ -206,8 +206,9 @@ class FileMerger:
             files, order = files_of[number], [file.number for file in visit.files]
             if sorted(order) == sorted(file.number for file in files):
                 files.sort(key=lambda file: order.index(file.number))
-            if number in self.rows.dropped and not any(file.stored for file in files):
+            is_collected = number in self.rows.collected
+            if number in self.rows.dropped and not (is_collected or any(file.stored for file in files)):
                 visit = visit.with_values({})
-            if number in with_rows or files or self._stays_empty(visit):
+            if number in with_rows or files or is_collected or self._stays_empty(visit):
                 visits.append(visit if files == visit.files else visit.with_files(files))
         return visits

@@ -44,11 +44,12 @@ def spread_over_visits(offer: Offer, stored: Cohort) -> Offer:
     visits = _visits_by_person(stored)
     files = _at_known_visits(offer.files, stored, visits)
     recorded = {each.place for each in files}
-    rows = []
+    rows, first_visit = [], next(iter(stored.planned_visits), UNNAMED)
     for row in offer.rows:
         places = visits.get(row.participant, [])
-        if not places or (row.id in recorded and row.id not in places):
+        if row.id in recorded and row.id not in places:
             places = [*places, row.id]
+        places = places or [(row.participant, first_visit)]
         rows += [row.at(place) for place in places]
     return replace(offer, rows=rows, files=files)
 

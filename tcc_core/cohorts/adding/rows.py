@@ -9,7 +9,8 @@ from tcc_core.cohorts.adding.offer import Offer
 from tcc_core.cohorts.adding.row_pairs import RowPairs
 from tcc_core.cohorts.adding.values import Heard, ValueMerger, differences, remembered
 from tcc_core.cohorts.changes import value_text
-from tcc_core.cohorts.merging import same_visit
+from tcc_core.cohorts.merging import are_days_near, same_visit
+from tcc_core.cohorts.sittings import collected_totals
 from tcc_core.names import name_key
 from tcc_core.records.cohorts import Cohort
 from tcc_core.records.source import SourceVisit, stated
@@ -30,7 +31,8 @@ class RowMerger:
         self, stored: Cohort, offer: Offer, pairs: RowPairs, conflicts: Conflicts, numbers: Iterator[int]
     ) -> None:
         self.stored, self.offer, self.pairs, self.conflicts, self.numbers = stored, offer, pairs, conflicts, numbers
-        self.values = ValueMerger(conflicts, stored.labels)
+        self.collected = collected_totals(stored)
+        self.values = ValueMerger(conflicts, stored.labels, self.collected)
         self.visits = {visit.number: visit for visit in stored.visits}
         self._number = {number: visit.number for number, visit in stored.by_number().items()}
         self._stored_ids = {visit.id for visit in stored.visits}
@@ -201,6 +203,17 @@ class RowMerger:
         conflict = Conflict(there, "id", sentence, outcomes, None, row.name, there.name)
         return row.id if self.conflicts.source_wins(conflict) else there.id
 
+    def _collected_near(self, new: Visit, own: list[Visit]) -> Visit | None:
+        """A row that is named by its date may be of a visit that was collected here a few days apart."""
+        free = [each for each in own if each.number in self.collected and each.id not in self.pairs.rows]
+        for other in free if new.visit == new.date else ():
+            if are_days_near(new.date, other.date) and (other.participant, other.date) not in self.pairs.rows:
+                sentence = f"The source has a new {new.name}, and {other.name} was collected on {other.date}."
+                outcomes = "They are one visit", "They are two"
+                conflict = Conflict(other, "id", sentence, outcomes, None, new.name, other.name)
+                return None if self.conflicts.source_wins(conflict) else other
+        return None
+
     def _add(self, rows: list[SourceVisit]) -> None:
         corrected, of_person = self._corrected_people(), defaultdict(list)
         for visit in self.visits.values():
@@ -208,6 +221,7 @@ class RowMerger:
         for row in rows:
             visit = Visit.of(row, number=next(self.numbers)).at(self._new_place(row, corrected))
             same = same_visit(visit, of_person[visit.participant])
+            same = same or self._collected_near(visit, of_person[visit.participant])
             if same and same.id != visit.id and same.id not in self.pairs.rows:  # one of them is named by its date
                 if same.visit == same.date:
                     self.visits[same.number] = same.at(visit.id)

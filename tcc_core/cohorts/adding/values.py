@@ -69,8 +69,15 @@ def _items_and_marks(
 
 
 class ValueMerger:
-    def __init__(self, conflicts: Conflicts, labels: Labels | None) -> None:
-        self.conflicts, self.labels = conflicts, labels
+    def __init__(
+        self, conflicts: Conflicts, labels: Labels | None, collected: Mapping[int, Mapping[str, float]]
+    ) -> None:
+        """`collected` has, by a visit's number, the totals that the participant's own answers gave."""
+        self.conflicts, self.labels, self.collected = conflicts, labels, collected
+
+    def _is_collected(self, visit: Visit, field: Field) -> bool:
+        total = self.collected.get(visit.number, {}).get(field.name)
+        return field.kind == "total" and total is not None and total == visit.scores.get(field.name)
 
     def _conflict(
         self, visit: Visit, field: Field, values: tuple[Any, Any, Any], can_wait: bool, had_it: bool
@@ -78,6 +85,8 @@ class ValueMerger:
         was, now, here = (shown(self.labels, field, value) for value in values)
         had = "" if was in (None, here, now) or not had_it else f", where it had {value_text(was)}"
         origin = ", from an earlier table" if was == here and was is not None and not can_wait else ""
+        if self._is_collected(visit, field):
+            origin = ", from the participant's answers at the visit"
         return Conflict(
             visit,
             field.title,
@@ -108,7 +117,7 @@ class ValueMerger:
             is_rival = own != old and (new == own or not heard.follows_last)
             is_doubted = is_rival or (new is None and not heard.is_same_table)
             answer: Side | None = "source"
-            if new != here and (here != old or is_doubted or is_unknown):
+            if new != here and (here != old or is_doubted or is_unknown or self._is_collected(visit, field)):
                 can_wait = is_unknown or (here == old and new is None and field.kind == "column")
                 conflict = self._conflict(visit, field, (old, new, here), can_wait, had_it=own == old)
                 answer = self.conflicts.answer(conflict)

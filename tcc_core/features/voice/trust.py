@@ -13,7 +13,7 @@ from tcc_core.features.voice.talk import NO_TALK
 from tcc_core.records.recordings import INTERVIEW, Quality
 
 _LITTLE_VOWEL_S = 1
-_CLIPPED_VOWEL = 0.03
+CLIPPED_VOWEL = 0.03
 """Every period of a steady vowel comes close to its peak, so far more samples lie there than in speech."""
 _AUDIBLE_HUM_DB = -30
 _SPOILING_SHARE = 0.25
@@ -186,7 +186,7 @@ def judge_vowel(found: VowelConditions, verdict: Verdict) -> None:
         verdict.flag("noisy", _NOISY, (*_CLARITY, *_PERTURBATION))
     if found.snr_db < 25:
         verdict.flag("noisy", _NOISY, _SPECTRUM)
-    if found.quality.clipped > _CLIPPED_VOWEL:
+    if found.quality.clipped > CLIPPED_VOWEL:
         emptied = (*_CLARITY, *_SPECTRUM, *_LOUDNESS, "shimmer_percent")
         verdict.flag("clipped", "The recording seems clipped.", emptied)
     if found.quality.is_narrow:

@@ -89,6 +89,13 @@ def _snr_db(vowel: _Held, heard: Envelope) -> float:
     return float(voice_db - decibels(np.quantile(total[is_quiet], 0.3)))
 
 
+def length_and_snr(recording: Recording) -> tuple[float, float] | None:
+    """The seconds of the longest vowel, and how far the measured one is above the room. It needs no Praat."""
+    if not (vowels := _vowels([recording])):
+        return None
+    return max(each.length_s for each in vowels), _snr_db(vowels[0], vowels[0].envelope)
+
+
 def _tracks(vowel: _Held, heard: Envelope, register: Register, quality_s: float) -> Tracks:
     pitch_hz = pitch.track(vowel.recording, [vowel.span], register.range_hz)
     (quality,) = tracks.analyse_quality([vowel.recording], [[vowel.middle]], [pitch_hz], register, quality_s)

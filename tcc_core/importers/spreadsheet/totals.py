@@ -107,8 +107,7 @@ class ScaleColumns:
 
     def terms(self, values: list[float | None]) -> list[float | None]:
         """What the total adds up."""
-        answered = ([value for place in term if (value := values[place]) is not None] for term in self.form.terms)
-        return [max(own, default=None) for own in answered]
+        return self.form.term_values(values)
 
     def sum_of_codes(self, row: Row) -> float:
         """What a spreadsheet's SUM makes of the items, whatever the rule."""
@@ -162,10 +161,10 @@ class ScaleColumns:
             raise TccError(f"Its {self.scale.name} total is {total:g}, but its items add up to {added:g}.")
         is_prorated = bool(gaps) and total in (None, added)  # a spreadsheet's sum takes the blanks for zeros
         if is_prorated:
-            if len(unanswered) > self.may_miss or len(answered) <= len(terms) / 2:
+            total = self.form.prorated_total(terms)
+            if len(unanswered) > self.may_miss or total is None:
                 what = "items" if len(terms) == len(values) else "domains"
                 raise TccError(f"It has only {len(answered)} of the {len(terms)} {what} of the {self.scale.name}.")
-            total = round(added + sum(min(added / len(answered), highest) for highest in room), 2)
         return Rating(self.scale.check(added if total is None else total), values, is_prorated)
 
     def describe(self) -> str:

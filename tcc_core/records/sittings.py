@@ -1,0 +1,74 @@
+"""How far a participant has come on the screens at one visit. Its takes and totals lie in the visit itself."""
+
+from tcc_core.records.base import Record
+from tcc_core.records.protocols import Option
+from tcc_core.records.visits import Place
+
+
+class Consent(Record):
+    version: str
+    at: str
+    is_given: bool
+
+
+class Microphone(Record):
+    """What the browser really granted. None is what it did not tell."""
+
+    label: str = ""
+    browser: str = ""
+    sample_rate_hz: int | None = None
+    channels: int | None = None
+    automatic_gain: bool | None = None
+    echo_cancellation: bool | None = None
+    noise_suppression: bool | None = None
+
+
+class MicrophoneCheck(Record):
+    room_db: float
+    voice_db: float
+    """Both against full scale."""
+
+
+class Notice(Record):
+    """Something that the nurse is shown until they acknowledge it."""
+
+    text: str
+    at: str
+    is_self_harm: bool = False
+    acknowledged_at: str = ""
+    acknowledged_by: str = ""
+
+
+class Sitting(Record):
+    participant: str
+    visit: str
+    number: int = 0
+    """That of its visit, which is made only once consent is given."""
+    key: str = ""
+    """The hash of the token of the screen that has it. It is empty once that screen has come back."""
+    handed_over_at: str = ""
+    microphone: Microphone | None = None
+    """As the nurse saw it at the handing over."""
+    consents: list[Consent] = []
+    check: MicrophoneCheck | None = None
+    answers: dict[str, Option] = {}
+    skipped: list[str] = []
+    """Both by a step's key."""
+    totals: dict[str, float] = {}
+    """What its answers gave, by scale."""
+    gone_back_to: str = ""
+    is_support_due: bool = False
+    is_stopped: bool = False
+    finished_at: str = ""
+    notices: list[Notice] = []
+
+    @property
+    def place(self) -> Place:
+        return self.participant, self.visit
+
+    @property
+    def has_declined(self) -> bool:
+        return bool(self.consents) and not self.consents[-1].is_given
+
+    def has_agreed_to(self, version: str) -> bool:
+        return bool(self.consents) and self.consents[-1].is_given and self.consents[-1].version == version

@@ -1,0 +1,1 @@
+"""Setting up a cohort's protocol, on the Cohorts page."""
