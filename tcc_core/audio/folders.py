@@ -5,6 +5,8 @@ import os
 from collections import deque
 from pathlib import Path, PurePosixPath
 
+from tcc_core import workspace
+
 AUDIO_SUFFIXES = frozenset(
     {".wav", ".wave", ".w64", ".flac", ".mp3", ".mp2", ".ogg", ".oga", ".opus", ".m4a", ".m4b", ".aac", ".weba", ".mka"}
     | {".aif", ".aiff", ".aifc", ".wma", ".caf", ".amr", ".awb", ".3ga", ".sph", ".au", ".snd"}
@@ -30,9 +32,12 @@ def on_disk(path: Path) -> Path:
 
 
 def walk(root: Path) -> list[Path]:
-    """Every visible, ordinary file below `root`, in order. What links also lead to is listed once, by its own name."""
+    """Every visible, ordinary file below `root`, in order. What links also lead to is listed once, by its own name.
+
+    The workspace may lie below a table's folder. Its recordings belong to cohorts already, and are passed over.
+    """
     found: dict[str, Path] = {}
-    seen_folders = set()
+    seen_folders = {os.path.realpath(workspace.home() / "recordings")} - {os.path.realpath(root)}
     waiting = deque([root])
     while waiting:
         folder = waiting.popleft()

@@ -59,7 +59,7 @@ def _looked_at(offer: Offer, disk: Disk) -> Offer:
 
 
 def _spelled_alike(request: ImportRequest, new: Cohort, stored: Cohort, asked: Conflicts) -> tuple[Cohort, Cohort]:
-    visits, stored = named_as_planned(with_chosen_spellings(stored, new.visits), stored, asked)
+    visits, stored = named_as_planned(new.visits, stored, asked)
     new = new.but(visits=respelled(stored, visits) if request.mode == "add" else visits)
     return new, stored.but(source_said=with_chosen_spellings(stored, stored.source_said))
 

@@ -4,10 +4,13 @@ from collections import Counter
 
 from tcc_core import names
 from tcc_core.cohorts.adding.conflicts import Conflict, Conflicts
+from tcc_core.cohorts.lookup import with_chosen_spellings
 from tcc_core.cohorts.visit_order import order_visits
-from tcc_core.cohorts.visit_words import find_visit, is_unscheduled
+from tcc_core.cohorts.visit_words import BASELINE, END, find_visit, is_unscheduled, moments
 from tcc_core.records.cohorts import Cohort
 from tcc_core.records.visits import UNNAMED, Visit
+
+_SAME_DAYS = 5
 
 
 def _by_dates(rows: list[Visit], stored: Cohort, free: list[str]) -> str | None:
@@ -17,22 +20,43 @@ def _by_dates(rows: list[Visit], stored: Cohort, free: list[str]) -> str | None:
     return next((name for name, _ in counts.most_common() if name in free), None)
 
 
-def _proposals(unknown: dict[str, list[Visit]], stored: Cohort, free: list[str]) -> dict[str, str]:
-    """By dates, then by abbreviations, and for what is left by the order, if the counts allow that."""
-    found: dict[str, str] = {}
+def _by_meaning(name: str, free: list[str]) -> str | None:
+    """As “month 1” beside “week 4”, or “pre” beside “baseline”."""
+    if abbreviated := find_visit(name, free):
+        return abbreviated
+    said = moments([name, *free])
+    own = said[name]
+    for other in free:
+        days = said[other].days
+        if own.days is not None and days is not None:
+            if abs(own.days - days) <= _SAME_DAYS:
+                return other
+        elif (BASELINE if own.days == 0 else own.stage) == (BASELINE if days == 0 else said[other].stage) is not None:
+            return other
+    return free[-1] if free and own.stage == END else None
 
-    def left() -> list[str]:
-        return [name for name in free if name not in found.values()]
+
+def _proposals(in_order: list[str], unknown: dict[str, list[Visit]], stored: Cohort) -> dict[str, str]:
+    """By dates, then by what the names say, and for names that say nothing by their place among the table's visits."""
+    planned, found = stored.planned_visits, dict[str, str]()
+
+    def free() -> list[str]:
+        return [name for name in planned if name not in in_order and name not in found.values()]
 
     for name, rows in unknown.items():
-        if planned := _by_dates(rows, stored, left()):
-            found[name] = planned
+        if proposed := _by_dates(rows, stored, free()):
+            found[name] = proposed
     for name in unknown:
-        if name not in found and (planned := find_visit(name, left())):
-            found[name] = planned
-    rest = [name for name in unknown if name not in found and not is_unscheduled(name)]
-    if len(rest) == len(left()) or len(left()) == len(stored.planned_visits):
-        found |= dict(zip(rest, left(), strict=False))
+        if name not in found and (proposed := _by_meaning(name, free())):
+            found[name] = proposed
+    said, following = moments(in_order), 0
+    for name in in_order:
+        says_nothing = said[name].days is None and said[name].stage is None and not is_unscheduled(name)
+        is_open = name in unknown and name not in found and says_nothing
+        if is_open and following < len(planned) and planned[following] in free():
+            found[name] = planned[following]
+        if found.get(name, name) in planned:
+            following = planned.index(found.get(name, name)) + 1
     return found
 
 
@@ -47,14 +71,18 @@ def _is_the_protocols(row: Visit, planned: str, conflicts: Conflicts) -> bool:
 
 
 def named_as_planned(visits: list[Visit], stored: Cohort, conflicts: Conflicts) -> tuple[list[Visit], Cohort]:
-    """The table's visits under the protocol's names, and the cohort, which remembers each answer."""
+    """The table's visits as the user or the protocol names them, and the cohort, which remembers each answer."""
     is_of_people = all(row.visit == UNNAMED and not (row.date or row.scores or row.files) for row in visits)
-    if not stored.planned_visits or is_of_people:
+    if stored.planned_visits and is_of_people:
+        return visits, stored
+    visits = with_chosen_spellings(stored, visits)
+    if not stored.planned_visits:
         return visits, stored
     known = {visit.visit for visit in stored.visits} | set(stored.planned_visits)
     planned_by_key = {names.signed_key(name): name for name in stored.planned_visits}
     renamed, unknown = dict[str, str](), dict[str, list[Visit]]()
-    for name in order_visits(visits):
+    in_order = order_visits(visits)
+    for name in in_order:
         rows = [row for row in visits if row.visit == name]
         if name in known or name == rows[0].date:
             continue
@@ -62,10 +90,10 @@ def named_as_planned(visits: list[Visit], stored: Cohort, conflicts: Conflicts) 
             renamed[name] = planned_by_key[names.signed_key(name)]
         else:
             unknown[name] = rows
-    in_table = {renamed.get(row.visit, row.visit) for row in visits}
-    proposals = _proposals(unknown, stored, [name for name in stored.planned_visits if name not in in_table])
+    proposals = _proposals([renamed.get(name, name) for name in in_order], unknown, stored)
     agreed = {name: to for name, to in proposals.items() if _is_the_protocols(unknown[name][0], to, conflicts)}
     renamed |= agreed
-    agreed.pop(UNNAMED, None)  # the next table without visits may be of another one
+    if in_order == [UNNAMED]:
+        agreed = {}  # the next table without visits may be of another one
     visits = [row.at((row.participant, renamed.get(row.visit, row.visit))) for row in visits]
     return visits, stored.but(spellings=stored.spellings | agreed)

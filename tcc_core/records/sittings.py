@@ -35,6 +35,8 @@ class Notice(Record):
     text: str
     at: str
     is_self_harm: bool = False
+    has_come_back: bool = False
+    """The screen on which it arose has been handed back since."""
     acknowledged_at: str = ""
     acknowledged_by: str = ""
 
@@ -46,7 +48,6 @@ class Sitting(Record):
     """That of its visit, which is made only once consent is given."""
     key: str = ""
     """The hash of the token of the screen that has it. It is empty once that screen has come back."""
-    handed_over_at: str = ""
     microphone: Microphone | None = None
     """As the nurse saw it at the handing over."""
     consents: list[Consent] = []

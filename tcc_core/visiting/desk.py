@@ -140,7 +140,6 @@ def hand_over(name: str, place: Place, microphone: Microphone | None, is_new: bo
         old = next((each for each in reversed(sittings.live(cohort)) if each.place == sitting.place), sitting)
         sitting = sitting.but(
             key=key_of(token),
-            handed_over_at=workspace.now(),
             microphone=microphone,
             check=None,
             skipped=[key for key in sitting.skipped if key != "check"],
@@ -151,16 +150,19 @@ def hand_over(name: str, place: Place, microphone: Microphone | None, is_new: bo
     return token
 
 
+def _handed_back(notice: Notice) -> Notice:
+    """A nurse in another room may have acknowledged it meanwhile. The one who is with the participant must too."""
+    if notice.is_self_harm and not notice.has_come_back:
+        notice = notice.but(acknowledged_at="", acknowledged_by="")
+    return notice.but(has_come_back=True)
+
+
 def hand_back(name: str, token: str) -> None:
     """An id for which nobody was even asked for consent is forgotten, since it may have been mistyped."""
     with door.opened(name, "collect") as opened:
         cohort = opened.cohort
         for old in [sitting for sitting in cohort.sittings if sitting.key == key_of(token)]:
-            # A nurse in another room may have acknowledged it meanwhile. The one who is with the participant must too.
-            notices = [
-                each.but(acknowledged_at="") if each.is_self_harm and each.at >= old.handed_over_at else each
-                for each in old.notices
-            ]
+            notices = list(map(_handed_back, old.notices))
             opened.save(with_sitting(cohort, old, old.but(key="", notices=notices) if old.consents else None))
 
 

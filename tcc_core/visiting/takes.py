@@ -22,7 +22,7 @@ QUIET_S, CHECK_S = 3, 10
 _CLICK_S = 0.5
 """In which the press of the button dies away."""
 _TOO_QUIET_DB = -45
-_NOISY_DB, _NOISY_VOWEL_DB = 25, 30
+_NOISY_DB, _NOISY_VOWEL_DB = 24, 30
 """Of the voice above the room. At about these, the voice measures begin to be left empty."""
 _AT_THE_END_S = 0.5
 _NAME = "The take"

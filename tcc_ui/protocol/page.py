@@ -104,6 +104,6 @@ def show_protocol(cohort: Cohort) -> None:
             frame.link("Collect", "The protocol is ready: collect a visit", cohort=cohort.name)
         show.warnings(texts.wording_doubts(editor))
     # Every tab is drawn, so that what is typed in one outlasts a look at another.
-    for tab, show_part in zip(st.tabs(list(_PARTS)), _PARTS.values(), strict=True):
+    for tab, show_part in zip(st.tabs(list(_PARTS), key="protocol-part"), _PARTS.values(), strict=True):
         with tab, frame.guarded():
             show_part(editor)

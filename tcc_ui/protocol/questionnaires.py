@@ -62,42 +62,38 @@ def _read(key: str, instrument: Instrument, text: str, introduction: str, marked
         return forms.read_form(instrument, text, introduction, marked, _REVERSING[answer]) if answer else None
 
 
-def _typed_form(editor: Editor, instrument: Instrument, stored: Questionnaire | None) -> Questionnaire | None:
-    key = editor.key("questionnaire", instrument.name, stored)
-    start = (stored.introduction, forms.text_of(stored)) if stored else ("", "")
-    if dictionary := _from_redcap(key):
-        start = dictionary.introduction, dictionary.text
-    key = editor.key(key, start)
-    with st.form(key, border=False, enter_to_submit=False):
-        introduction = st.text_area(
-            "Introduction, shown above each item", start[0], key=f"{key}-introduction", height="content"
-        )
-        text = st.text_area("Questions and answers", start[1], key=f"{key}-text", height=320, placeholder=_EXAMPLE)
-        st.caption(plain(f"{forms.LAYOUT} Answers hold for all the questions above them that have none yet."))
-        known = f", besides item {', '.join(map(str, instrument.self_harm))}" if instrument.self_harm else ""
-        further = [number for number in range(1, len(instrument.items) + 1) if number not in instrument.self_harm]
-        chosen = [number for number in (stored.self_harm if stored else []) if number in further]
-        marked = st.multiselect(f"Items about self-harm{known}", further, chosen, key=f"{key}-self-harm")
-        st.form_submit_button("Show how it is scored")
+def _typed_form(key: str, instrument: Instrument, start: tuple[str, str], marked: list[int]) -> Questionnaire | None:
+    introduction = st.text_area("Introduction, shown above each item", start[0], key=f"{key}-intro", height="content")
+    text = st.text_area("Questions and answers", start[1], key=f"{key}-text", height=320, placeholder=_EXAMPLE)
+    st.caption(plain(f"{forms.LAYOUT} Answers hold for all the questions above them that have none yet."))
+    known = f", besides item {', '.join(map(str, instrument.self_harm))}" if instrument.self_harm else ""
+    further = [number for number in range(1, len(instrument.items) + 1) if number not in instrument.self_harm]
+    chosen = [number for number in marked if number in further]
+    marked = st.multiselect(f"Items about self-harm{known}", further, chosen, key=f"{key}-self-harm")
     return _read(key, instrument, text, introduction, marked) if text.strip() else None
 
 
 def _editing(editor: Editor, instrument: Instrument) -> None:
     every = editor.protocol.questionnaires
     stored = next((form for form in every if form.name == instrument.name), None)
-    form = _typed_form(editor, instrument, stored)
-    if form is None:
-        return
-    show.table(_scoring(form))
-    if form != stored:
-        new = [form if each is stored else each for each in every] if stored else [*every, form]
-        st.caption("Compare this table with your form. It is what will be saved.")
-        once.button(
-            f"Save the {plain(form.name)}",
-            editor.key(form),
-            type="primary",
-            on_click=frame.callback(editor.save, "questionnaire", lambda: {"questionnaires": new}),
-        )
+    key, form = editor.key("questionnaire", instrument.name, stored), None
+    start = (stored.introduction, forms.text_of(stored)) if stored else ("", "")
+    if dictionary := _from_redcap(key):
+        start = dictionary.introduction, dictionary.text
+    key = editor.key(key, start)
+    with st.form(key, border=False, enter_to_submit=False):
+        with st.container(), frame.guarded():
+            form = _typed_form(key, instrument, start, stored.self_harm if stored else [])
+        st.form_submit_button("Show how it is scored")
+        if form is None:
+            return
+        show.table(_scoring(form))
+        st.caption("Compare this table with your form, and then save it.")
+        # If the text was changed again, the button has another key. The click then only shows the new table.
+        if st.form_submit_button(f"Save the {plain(form.name)}", key=once.key("Save", repr(form)), type="primary"):
+            new = [form if each is stored else each for each in every] if stored else [*every, form]
+            editor.save("questionnaire", lambda: {"questionnaires": new})
+            st.rerun()
 
 
 def _listed(editor: Editor) -> None:

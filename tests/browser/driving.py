@@ -66,9 +66,11 @@ def server(home, *flags):
 
 
 @contextlib.contextmanager
-def chromium(microphone=None):
+def chromium(microphone=None, host=None):
+    """`host` is a name that leads to loopback."""
     flags = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"]
-    flags += ["--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"]
+    flags += [f"--host-resolver-rules={f'MAP {host} 127.0.0.1, ' if host else ''}MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"]
+    flags += ["--no-proxy-server"]
     if microphone:
         flags += [
             "--use-fake-device-for-media-stream",

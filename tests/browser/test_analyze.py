@@ -5,6 +5,7 @@ import re
 import numpy as np
 import pytest
 import soundfile
+import soxr
 from playwright.sync_api import expect
 from scipy.signal import correlate
 
@@ -30,7 +31,7 @@ def check_recording(page, at_least_s):
     settle(page)
     assert page.evaluate("window.processing") == [False, False, False]
     (result,), audio = json.loads(download(page, "JSON")), download(page, "Audio")
-    sound = soundfile.read(io.BytesIO(audio))[0]
+    sound = soxr.resample(*soundfile.read(io.BytesIO(audio)), RATE)
     assert len(sound) > at_least_s * RATE
     source, likeness = np.tile(sample(), 2), []
     for piece in sound[RATE : 5 * RATE].reshape(8, -1):
@@ -57,7 +58,7 @@ def test_the_simple_recorder(page, url):
     page.add_init_script(WATCH_MICROPHONE)
     visit(page, url, "Analyze").get_by_text("Use the simple recorder").click()
     settle(page).get_by_role("button", name="Record", exact=True).click()
-    page.get_by_text(re.compile(r"^00:(0[7-9]|[1-5]\d)$")).wait_for()
+    page.get_by_text(re.compile(r"^0:(0[7-9]|[1-5]\d)$")).wait_for()
     page.get_by_role("button", name="Stop recording").click()
     assert check_recording(page, 5)[0]["speech_s"] > 3
 

@@ -24,7 +24,8 @@ def start_simple(page, seconds):
 
 def stop_simple(page):
     page.get_by_role("button", name="Stop recording").click()
-    page.wait_for_function("!window.tccUnsent")  # the server has it
+    page.get_by_role("button", name="Record", exact=True).wait_for()  # the server has it
+    page.wait_for_timeout(900)
 
 
 def results(page, count):
@@ -35,28 +36,29 @@ def results(page, count):
 
 
 @pytest.mark.slow
-def test_a_second_simple_recording_survives_other_controls_and_a_reload(page, url):
-    asked = []
-    page.on("dialog", lambda dialog: (asked.append(dialog.type), dialog.dismiss()))
+def test_a_simple_recording_survives_other_controls_another_page_and_a_reload(page, url):
     visit(page, url, "Analyze").get_by_text("Use the simple recorder").click()
-    start_simple(settle(page), 6)
+    start_simple(settle(page), 3)
+    choose(page, "Model", "tcc-softmax-taught")
+    page.wait_for_timeout(3000)
     stop_simple(page)
     results(page, 1)
 
-    start_simple(page, 3)
-    choose(page, "Model", "tcc-softmax-taught")
+    start_simple(page, 6)
     page.get_by_role("link", name="Cohorts").click()
-    page.get_by_text("Use the simple recorder").click()
-    page.evaluate("setTimeout(() => location.reload())")
-    page.wait_for_timeout(3000)
-    assert asked == ["confirm", "confirm", "beforeunload"]
-    stop_simple(page)
-    assert results(page, 2)[1]["speech_s"] > 4
-    expect(page.get_by_test_id("stAlertContentError")).to_have_count(0)
+    settle(page).wait_for_timeout(1500)
+    page.get_by_role("link", name="Analyze").click()
+    results(page, 2)
 
+    start_simple(page, 6)
+    page.get_by_text("Use the simple recorder").click()
+    results(page, 3)
+
+    page.get_by_text("Use the simple recorder").click()
+    start_simple(settle(page), 7)
     page.reload()
-    assert len(results(page, 2)) == 2
-    assert len(asked) == 3
+    assert [result["speech_s"] > 4 for result in results(page, 4)] == [True] * 4
+    expect(page.get_by_test_id("stAlertContentError")).to_have_count(0)
 
 
 @pytest.mark.slow

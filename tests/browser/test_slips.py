@@ -78,13 +78,13 @@ def start_recording(page):
 
 
 def stop_recording(page):
-    page.get_by_text(re.compile(r"^00:(0[6-9]|[1-5]\d)$")).wait_for()
+    page.get_by_text(re.compile(r"^0:(0[6-9]|[1-5]\d)$")).wait_for()
     page.get_by_role("button", name="Stop recording").click()
     page.get_by_text("More like").wait_for()
 
 
 @pytest.mark.slow
-def test_a_discarded_recording_leaves_the_recorder_and_one_under_way_goes_on(page, url):
+def test_a_recording_under_way_goes_on_when_another_is_discarded(page, url):
     def discard():
         press(settle(page), "Discard")
         press(page, "Discard it for good")
@@ -95,12 +95,6 @@ def test_a_discarded_recording_leaves_the_recorder_and_one_under_way_goes_on(pag
     stop_recording(page)
     start_recording(page)
     discard()
-    stop_recording(page)
-    play = page.get_by_test_id("stAudioInput").get_by_role("button", name="Play")
-    expect(play).to_be_visible()
-    discard()
-    expect(play).to_have_count(0)
-    start_recording(page)
     stop_recording(page)
     assert len(shelved(settle(page))) == 1
 

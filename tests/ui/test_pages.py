@@ -213,8 +213,8 @@ def test_pages_that_run_no_model_do_not_wait_for_torch(study):
     program = """if True:
         import sys
         from streamlit.testing.v1 import AppTest
-        for page in ("app.py", "pages/Cohorts.py", "pages/Study.py", "pages/Evaluation.py"):
+        for page in ("app.py", "pages/Collect.py", "pages/Cohorts.py", "pages/Study.py", "pages/Evaluation.py"):
             drawn = AppTest.from_file(f"{sys.argv[1]}/{page}", default_timeout=120).run()
             print(page, bool(drawn.exception or drawn.error or "torch" in sys.modules))
     """
-    assert spawn("-c", program, ROOT).communicate()[0].split()[1::2] == ["False"] * 4
+    assert spawn("-c", program, ROOT).communicate()[0].split()[1::2] == ["False"] * 5

@@ -22,6 +22,7 @@ function offerMicrophones(root, { devices, device }) {
   const field = root.querySelector(".microphones");
   if (!field || devices.length < 2) return;
   const box = field.querySelector("select");
+  if (!device) box.append(new Option("The browser's default", ""));
   box.append(...devices.map((each) => new Option(each.label, each.deviceId)));
   box.value = device?.deviceId ?? "";
   box.onchange = () => {

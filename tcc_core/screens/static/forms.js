@@ -8,12 +8,12 @@ function dropSecondClick(event) {
   const isSecond = lastPress && event.timeStamp - lastPress.timeStamp < DOUBLE_CLICK_MS
     && Math.hypot(event.clientX - lastPress.clientX, event.clientY - lastPress.clientY) < SAME_SPOT_PX;
   if (isSecond) event.preventDefault();
-  else lastPress = event.target.closest("button") ? event : null;
+  else if (event.type === "click") lastPress = event.target.closest("button") ? event : null;
 }
 
 // `act` gets the button's action and its form's fields. Until it has ended, no button does anything.
 export function onAction(root, act) {
-  root.addEventListener("click", dropSecondClick, true);
+  for (const type of ["mousedown", "click"]) root.addEventListener(type, dropSecondClick, true); // the first would focus
   root.addEventListener("keydown", (event) => {
     if (event.repeat && event.key === "Enter") event.preventDefault();
   });

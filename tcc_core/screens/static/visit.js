@@ -64,6 +64,7 @@ export function openVisit(root, { base, token, onHandBack }) {
     take?.discard();
     take = new Take({ base, mostS: Number(mostS), post: (fields) => send({ ...fields, mark }), onLine, onSound, onEnd });
     setStage("waiting");
+    scrollTo(0, 0);
     try {
       await take.start();
     } catch (error) {
