@@ -1,4 +1,4 @@
-"""Saving a recording or a visit into a cohort."""
+"""Saving a recording from the Analyze page into a cohort."""
 
 import datetime
 import hashlib
@@ -6,6 +6,7 @@ import hashlib
 from tcc_core import names, spans, workspace
 from tcc_core.audio.decode import suffix
 from tcc_core.cohorts import door, leftovers, merging
+from tcc_core.cohorts.entering import WHERE_TO_CORRECT, new_cohort, with_visit
 from tcc_core.cohorts.lookup import respelled, scale_named, typed_visit
 from tcc_core.cohorts.repeats import same_speech
 from tcc_core.cohorts.screening import Screening
@@ -14,19 +15,8 @@ from tcc_core.records.cohorts import Cohort
 from tcc_core.records.recordings import AudioFile
 from tcc_core.records.scales import Scale
 from tcc_core.records.visits import Visit
-from tcc_core.storage import cohort_store, erasures
 
 EARLIEST_DATE = datetime.date(1900, 1, 1)
-_SAME_AT_EVERY_VISIT = ("sex", "site", "split", "fold")
-_WHERE_TO_CORRECT = "on the Cohorts page, under Visits"
-
-
-def new_cohort(name: str, scales: list[Scale]) -> Cohort:
-    cohort_store.check_free(name)
-    labels = scales[0].labels() if scales and scales[0].cutoff is not None else None
-    return Cohort(
-        name=name, source_format="table", root="", scales=scales, labels=labels, erasure_mark=erasures.mark(name)
-    )
 
 
 def _checked(cohort: Cohort, visit: Visit) -> Visit:
@@ -49,7 +39,7 @@ def _holding(cohort: Cohort, file: AudioFile) -> Visit:
 def _there_already(holder: Visit) -> TccError:
     return TccError(
         f"This recording is in the cohort already, as {holder.name}. If anything about that is wrong, such as the id "
-        f"or the visit, correct it {_WHERE_TO_CORRECT}."
+        f"or the visit, correct it {WHERE_TO_CORRECT}."
     )
 
 
@@ -72,27 +62,6 @@ def _without_earlier_save(cohort: Cohort, visit: Visit, sha256: str) -> tuple[Co
     if not file.has_words:  # it may have been transcribed in the cohort since
         file = file.but(recognised=earlier[0].recognised, corrected_words=earlier[0].corrected_words)
     return cohort.but(visits=[rest if each is same else each for each in cohort.visits]), visit.with_files([file])
-
-
-def with_visit(cohort: Cohort, visit: Visit) -> Cohort:
-    """The date and the scores of a visit that the cohort has may not be contradicted."""
-    earlier = [each for each in cohort.visits if each.participant == visit.participant]
-    info = {name: value for each in earlier for name, value in each.info.items() if name in _SAME_AT_EVERY_VISIT}
-    if same := merging.same_visit(visit, earlier):
-        if same.date and visit.date and same.date != visit.date:
-            raise TccError(
-                f"The cohort has the date {same.date} for {same.name}, and you gave {visit.date}: leave the date "
-                f"empty, name another visit, or correct that date {_WHERE_TO_CORRECT}."
-            )
-        for name, total in visit.scores.items():
-            if same.scores.get(name, total) != total:
-                raise TccError(
-                    f"The cohort has a {name} of {same.scores[name]:g} for {same.name}: "
-                    f"leave the total empty, name another visit, or correct that total {_WHERE_TO_CORRECT}."
-                )
-        return merging.add_visits(cohort, [visit.but(date=same.date or visit.date)])
-    counted = cohort.but(rows_found=cohort.rows_found + 1, visits_found=cohort.visits_found + 1)
-    return merging.add_visits(counted, [visit.but(info=info)])
 
 
 def _screened(cohort: Cohort, file: AudioFile) -> Cohort:

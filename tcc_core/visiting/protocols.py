@@ -4,7 +4,7 @@ import itertools
 
 from tcc_core import limits, names
 from tcc_core.cohorts import door, sittings
-from tcc_core.cohorts.collecting import new_cohort
+from tcc_core.cohorts.entering import new_cohort
 from tcc_core.cohorts.lookup import find_task, typed_visit
 from tcc_core.cohorts.tasks import task_name
 from tcc_core.errors import TccError

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from tcc_core import workspace
 from tcc_core.audio import sources
 from tcc_core.cohorts import door, leftovers, merging, sittings
-from tcc_core.cohorts.collecting import with_visit
+from tcc_core.cohorts.entering import with_visit
 from tcc_core.errors import TccError
 from tcc_core.records.cohorts import Cohort, Entry
 from tcc_core.records.recordings import AudioFile, AudioStats
