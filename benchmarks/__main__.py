@@ -5,7 +5,20 @@ import sys
 import tempfile
 from pathlib import Path
 
-from benchmarks import attention, dam, harness, measures, memory, packing, speakers, speed, study, transcribing, turns
+from benchmarks import (
+    attention,
+    collecting,
+    dam,
+    harness,
+    measures,
+    memory,
+    packing,
+    speakers,
+    speed,
+    study,
+    transcribing,
+    turns,
+)
 
 
 def _load(scratch: Path) -> None:
@@ -39,6 +52,8 @@ BENCHMARKS = {
     "word-errors": transcribing.errors,
     "invented-words": transcribing.silence,
     "transcribing": transcribing.speed,
+    "take-verdicts": collecting.verdicts,
+    "collecting": collecting.waiting,
     "attention": attention.run,
     "preview": _preview,
     "oracle": _oracle,
