@@ -44,8 +44,8 @@ def verdicts(_: Path) -> None:
             found = measuring.analyse([detect_speech(decode(audio, title), title)], 0)
             emptied += bool(found.verdict.emptied.get("noisy"))
         print(f"{len(sounds)} readers, {title}: {dict(said)}. Noise empties measures of {emptied}.", flush=True)
-    as_vowels = [takes.judge_take(wav(sound), starter.TASKS["vowel"]).faults for sound in sounds]
-    print(f"Given for a vowel, {as_vowels.count(['not_a_vowel'])} are called speech.")
+    as_vowels = Counter(", ".join(takes.judge_take(wav(sound), starter.TASKS["vowel"]).faults) for sound in sounds)
+    print(f"Given for a vowel: {dict(as_vowels)}")
 
 
 def _grown(name: str) -> None:

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from tcc_core.cohorts import corrections, door, leftovers
+from tcc_core.cohorts import collected_parts, corrections, door, leftovers
 from tcc_core.cohorts.lookup import find_task, scale_named, typed_visit
 from tcc_core.cohorts.merging import check_spellings
 from tcc_core.cohorts.tasks import task_name
@@ -89,8 +89,12 @@ def correct(name: str, changes: Sequence[Correction]) -> Cohort:
     with door.opened(name, "correct") as opened:
         before = cohort = opened.cohort
         for correction in changes:
+            cohort, staying = collected_parts.ready_to_move(cohort, correction)
             checked = _checked(cohort, correction)
             cohort = corrections.apply(cohort, _for_everyone(cohort, checked))
+            if staying:
+                cohort = with_visits(cohort, [*cohort.visits, staying])
+                opened.action = "refile"  # it is taken back by moving the visit again, and not by undoing
             if checked.only_respells:
                 cohort = cohort.but(spellings=cohort.spellings | {checked.visit: checked.destination[1]})
         cohort = opened.save(screened(cohort))

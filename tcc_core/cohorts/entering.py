@@ -7,7 +7,7 @@ from tcc_core.records.scales import Scale
 from tcc_core.records.visits import Visit
 from tcc_core.storage import cohort_store, erasures
 
-_SAME_AT_EVERY_VISIT = ("sex", "site", "split", "fold")
+SAME_AT_EVERY_VISIT = ("sex", "site", "split", "fold")
 WHERE_TO_CORRECT = "on the Cohorts page, under Visits"
 
 
@@ -19,10 +19,14 @@ def new_cohort(name: str, scales: list[Scale]) -> Cohort:
     )
 
 
+def traits_of(visits: list[Visit]) -> dict[str, str]:
+    """What one person's new visit takes over from these."""
+    return {name: value for each in visits for name, value in each.info.items() if name in SAME_AT_EVERY_VISIT}
+
+
 def with_visit(cohort: Cohort, visit: Visit) -> Cohort:
     """The date and the scores of a visit that the cohort has may not be contradicted."""
     earlier = [each for each in cohort.visits if each.participant == visit.participant]
-    info = {name: value for each in earlier for name, value in each.info.items() if name in _SAME_AT_EVERY_VISIT}
     if same := merging.same_visit(visit, earlier):
         if same.date and visit.date and same.date != visit.date:
             raise TccError(
@@ -37,4 +41,4 @@ def with_visit(cohort: Cohort, visit: Visit) -> Cohort:
                 )
         return merging.add_visits(cohort, [visit.but(date=same.date or visit.date)])
     counted = cohort.but(rows_found=cohort.rows_found + 1, visits_found=cohort.visits_found + 1)
-    return merging.add_visits(counted, [visit.but(info=info)])
+    return merging.add_visits(counted, [visit.but(info=traits_of(earlier))])

@@ -61,6 +61,7 @@ def traces_of(cohort: Cohort, participant: str) -> Traces:
     visits = _own_visits(cohort, owners, participant)
     others = [visit for visit in cohort.visits if visit.number not in visits]
     taken = {owner for number, owner in owners.items() if number not in visits}
+    taken |= {sitting.participant for sitting in cohort.sittings if not sitting.number}
     entries = [entry for entry in cohort.history if entry.numbers and entry.numbers[0] in visits]
     source_ids = {participant} | ({said.participant for said in cohort.source_said if said.number in visits} - taken)
     ids = source_ids | (_earlier(entries, "participant") - taken)

@@ -16,6 +16,8 @@ Action = Literal[
     "save",
     "collect",
     "correct",
+    "refile",
+    "rescore",
     "undo",
     "relocate",
     "propose turns",

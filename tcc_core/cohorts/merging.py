@@ -28,7 +28,8 @@ def _refuse_spelling(participant: str, other: str) -> TccError:
 def check_spellings(stored: Cohort, visits: list[Visit]) -> None:
     """A new id that is only another spelling of one that stays in the cohort is a question, never a second person."""
     known, present = set(stored.participants), {visit.participant for visit in visits}
-    spelled = {look_alike(name): name for name in sorted(known & present)}
+    without_visit = {sitting.participant for sitting in stored.sittings if not sitting.number} - present
+    spelled = {look_alike(name): name for name in sorted(known & present | without_visit)}
     for participant in sorted(present - known):
         if other := spelled.get(look_alike(participant)):
             raise _refuse_spelling(participant, other)

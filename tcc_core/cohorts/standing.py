@@ -104,8 +104,9 @@ def left_out_by_hand(row: SourceVisit) -> Exclusion:
 def _with_corrections_marked(cohort: Cohort) -> list[Visit]:
     """A cohort that came without its source keeps the marks that it has."""
     rows: dict[int, list[SourceVisit]] = {}
+    visit_of = cohort.by_number()
     for said in cohort.source_said:
-        rows.setdefault(said.number, []).append(said)
+        rows.setdefault(visit_of.get(said.number, said).number, []).append(said)
     visits, collected = [], sittings.collected_totals(cohort)
     for visit in cohort.visits:
         names = visit.corrected

@@ -165,13 +165,21 @@ def _asked_anew(cohort: Cohort, visits: dict[int, Visit]) -> list[SourceVisit]:
     return rows
 
 
+def _rests_on_protocol(cohort: Cohort, entry: Entry) -> bool:
+    """Whether a visit may have been collected under the protocol that this entry gave."""
+    is_under_way = any(sitting.key and not sitting.finished_at for sitting in cohort.sittings)
+    return is_under_way or any(later.action == "collect" and later.change > entry.change for later in cohort.history)
+
+
 def _undone(cohort: Cohort, entries: list[Entry]) -> Cohort:
     for entry in entries:
         if entry.field in _OF_THE_COHORT and not entry.numbers:
             if getattr(cohort, entry.field) != entry.new:
                 raise _changed_since(entry)
-            if entry.field == "protocol" and entry.old is None and cohort.sittings:
-                raise TccError("Nothing was undone, since visits have been collected under this protocol.")
+            if entry.field == "protocol" and _rests_on_protocol(cohort, entry):
+                raise TccError(
+                    "Nothing was undone, since visits have been collected under that protocol: change it again."
+                )
             cohort = cohort.but(**{entry.field: entry.old})
     undoing, steps = _Undoing(cohort), [(entry, entry.reversal) for entry in entries if entry.reversal]
     for _, reversal in steps:

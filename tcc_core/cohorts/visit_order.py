@@ -170,11 +170,14 @@ def usual_baseline(ordered: Sequence[str]) -> str:
 
 
 def baseline_of(cohort: Cohort) -> str | None:
-    """As the user has set it, or else the usual one. None if there are no visits."""
+    """As the user has set it, or else by its name, the protocol's day 0, or custom. None if there are no visits."""
     ordered = visit_names(cohort)
     stated = Spellings(ordered, signed_key)(cohort.baseline or "")
     if stated in ordered:
         return stated
+    at_day_0 = [visit.name for visit in cohort.planned if visit.day == 0 and visit.name in ordered]
+    if at_day_0 and not named_baselines(ordered):
+        return at_day_0[0]
     return usual_baseline(ordered) if ordered else None
 
 

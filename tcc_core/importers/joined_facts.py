@@ -87,7 +87,8 @@ def with_remarks(merged: Cohort, new: Cohort) -> Cohort:
         if each.source in sources and each.item not in items
         if each.participant not in read_anew or (each.source, each.participant) in still_read
     ]
-    with_rows = {said.number for said in merged.source_said}
+    visit_of = merged.by_number()
+    with_rows = {visit_of.get(said.number, said).number for said in merged.source_said}
     made_here = {visit.number for visit in merged.visits if any(file.stored for file in visit.files)}
     saved = len((made_here | collected_totals(merged).keys()) - with_rows)
     elsewhere = {said.number for said in others} - {said.number for said in merged.source_said if said.source == key}

@@ -98,7 +98,7 @@ def _options(request: ImportRequest, source: Path, stored: Cohort | None) -> Imp
     if stored is None:
         return options
     earlier = ImportOptions(**stored.options.model_dump(exclude=set(request.forget)) if stored.options else {})
-    if request.mode == "add" and stored.options is None and stored.labels and stored.labels.scale:
+    if request.mode == "add" and not (stored.options or stored.protocol) and stored.labels and stored.labels.scale:
         earlier = ImportOptions(cutoff=stored.labels.cutoff)  # format 1 kept no options
     if request.mode == "replace":
         earlier = ImportOptions(assignments=earlier.assignments, leave_out=earlier.leave_out)

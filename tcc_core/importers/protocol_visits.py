@@ -4,6 +4,7 @@ from collections import Counter
 
 from tcc_core import names
 from tcc_core.cohorts.adding.conflicts import Conflict, Conflicts
+from tcc_core.cohorts.adding.people import is_of_people
 from tcc_core.cohorts.lookup import with_chosen_spellings
 from tcc_core.cohorts.visit_order import order_visits
 from tcc_core.cohorts.visit_words import BASELINE, END, find_visit, is_unscheduled, moments
@@ -72,8 +73,7 @@ def _is_the_protocols(row: Visit, planned: str, conflicts: Conflicts) -> bool:
 
 def named_as_planned(visits: list[Visit], stored: Cohort, conflicts: Conflicts) -> tuple[list[Visit], Cohort]:
     """The table's visits as the user or the protocol names them, and the cohort, which remembers each answer."""
-    is_of_people = all(row.visit == UNNAMED and not (row.date or row.scores or row.files) for row in visits)
-    if stored.planned_visits and is_of_people:
+    if stored.planned_visits and is_of_people(visits) and not any(row.files for row in visits):
         return visits, stored
     visits = with_chosen_spellings(stored, visits)
     if not stored.planned_visits:

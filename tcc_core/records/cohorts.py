@@ -10,7 +10,7 @@ from tcc_core.errors import TccError, with_options
 from tcc_core.records import migrations
 from tcc_core.records.base import Document, Record, Values
 from tcc_core.records.importing import Correction, ImportOptions
-from tcc_core.records.protocols import Protocol
+from tcc_core.records.protocols import PlannedVisit, Protocol
 from tcc_core.records.recordings import VOWEL
 from tcc_core.records.scales import Labels, Scale
 from tcc_core.records.sittings import Sitting
@@ -161,9 +161,13 @@ class Cohort(Document):
         return sorted({each.participant for each in self.excluded} - {"", *self.participants})
 
     @property
+    def planned(self) -> list[PlannedVisit]:
+        """Its protocol's visits, in time."""
+        return Protocol.model_validate(self.protocol).visits if self.protocol else []
+
+    @property
     def planned_visits(self) -> list[str]:
-        """The names of its protocol's visits, in time."""
-        return Protocol.model_validate(self.protocol).visit_names if self.protocol else []
+        return [visit.name for visit in self.planned]
 
     @property
     def file_names(self) -> set[str]:

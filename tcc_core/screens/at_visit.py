@@ -30,11 +30,11 @@ def _screen(course: Course) -> Reply:
     return _page(course.protocol, "visit", course=course, quiet_s=takes.QUIET_S, check_s=takes.CHECK_S)
 
 
-def _closed(name: str) -> Reply:
+def _closed(name: str, sent: Sent) -> Reply:
     protocol = None
     with contextlib.suppress(TccError):
         protocol = protocol_of(cohort_store.load(name))
-    return _page(protocol, "closed")
+    return _page(protocol, "closed", needs_support=bool(sent.self_harm))
 
 
 def _recording_course(name: str, sent: Sent) -> Course:
@@ -116,11 +116,20 @@ def _carry_out(name: str, sent: Sent) -> Reply:
         if sent.action in ("judge", "keep"):
             return _with_sound(name, sent)
         if sent.action in _ACTS:
-            with acting(name, sent.token, sent.mark) as act:
+            with acting(name, sent.token, sent.mark, sent.self_harm) as act:
                 _ACTS[sent.action](act, sent)
             uploads.drop(sent.token)
             return _screen(act.course)
     return _screen(course_of(cohort_store.load(name), sent.token))
+
+
+def _note_trouble(sent: Sent, error: Exception) -> None:
+    if not isinstance(error, TccError):
+        logging.getLogger(__name__).exception("A visit's step failed")
+    troubles = _troubles.setdefault(sent.token, [])
+    if sent.self_harm:
+        troubles.insert(0, f"An answer about self-harm could not be stored. They answered “{sent.self_harm}”.")
+    troubles.append(describe(error))
 
 
 def reply(name: str, sent: Sent) -> Reply:
@@ -128,12 +137,9 @@ def reply(name: str, sent: Sent) -> Reply:
         return _hand_back(name, sent)
     try:
         return _carry_out(name, sent)
-    except Closed:
-        uploads.drop(sent.token)
-        return _closed(name)
     except Exception as error:
-        if not isinstance(error, TccError):
-            logging.getLogger(__name__).exception("A visit's step failed")
-        _troubles.setdefault(sent.token, []).append(describe(error))
-        is_lost = sent.action == "show" or not cohort_store.path_of(name).exists()
-        return _closed(name) if is_lost else {"problem": "not_stored"}
+        _note_trouble(sent, error)
+        if isinstance(error, Closed) or sent.action == "show" or not cohort_store.path_of(name).exists():
+            uploads.drop(sent.token)
+            return _closed(name, sent)
+        return {"problem": "not_stored"}

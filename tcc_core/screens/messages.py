@@ -32,6 +32,8 @@ class Sent(BaseModel):
     pin: str = ""
     again: str = ""
     option: int | None = None
+    self_harm: str = ""
+    """The option's words, if it tells of that."""
     microphone: Microphone | None = None
     rate_hz: int = 0
     upload: str = ""

@@ -55,15 +55,14 @@ def _fault(asked: list[dict[str, str]]) -> str | None:
 def _form(fields: list[dict[str, str]]) -> Form:
     asked = [field for field in fields if field["type"] in _ASKED]
     opening = fields[: fields.index(asked[0]) + 1]
-    headings = [field["header"] for field in opening] + [
-        each["label"] for each in opening if each["type"] == "descriptive"
-    ]
+    described = [field for field in opening if field["type"] == "descriptive"]
+    headings = [field["header"] for field in opening] + [field["label"] for field in described]
     blocks = [
         "\n".join([*(_plain(field["label"]) or _plain(field["header"]) or field["name"] for field in run), *answers])
         for answers, run in itertools.groupby(asked, key=_answers)
     ]
     remarks = []
-    if others := [field["name"] for field in fields if field not in asked and field not in opening[:-1]]:
+    if others := [field["name"] for field in fields if field not in asked + described]:
         remarks.append(f"These fields offer no choice of one answer, and are left out: {', '.join(others)}.")
     if branching := [field["name"] for field in asked if field["branching"]]:
         remarks.append(f"These are asked of everyone, whatever their branching logic: {', '.join(branching)}.")

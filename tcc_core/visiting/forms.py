@@ -60,6 +60,13 @@ def _check_count(typed: list[_Typed], instrument: Instrument) -> None:
             f"The {instrument.name} has {scored} items{more}, and the text has {len(typed)} questions. "
             f"{LAYOUT} A heading belongs in the introduction."
         )
+    if further and scored > 2 and instrument.items[-1] == instrument.items[0]:
+        *others, last = (each.answers for each in typed[:scored])
+        if last != others[0] and all(answers == others[0] for answers in others):
+            raise TccError(
+                f"Question {scored} has other answers than the items before it, as a further question has. "
+                f"Is an item missing, or is this a shorter version than the {instrument.name}?"
+            )
     numbers = [int(found[1]) if (found := _NUMBERED.match(each.text)) else None for each in typed[:scored]]
     for place, number in enumerate(numbers, 1):
         if number not in (None, place):
@@ -78,7 +85,9 @@ def _options(typed: _Typed, item: Item, number: int) -> list[Option]:
     if codes - set(item.not_assessed) and min(codes) == item.lowest:
         codes -= set(item.not_assessed)
     shift = min(codes, default=0) - item.lowest
-    if not codes or shift not in (0, 1) or max(codes) - shift != item.highest:
+    # Two answers that are coded 1 and 2 are as often yes and no as no and yes.
+    shifts = (0, 1) if item.highest - item.lowest > 1 else (0,)
+    if not codes or shift not in shifts or max(codes) - shift != item.highest:
         raise TccError(
             f"Item {number} is scored from {item.lowest:g} to {item.highest:g}, and its answers have the codes "
             f"{', '.join(str(code) for code, _ in typed.answers)}. Put each answer's score before it, or "
@@ -159,8 +168,11 @@ def read_form(
     options = _scored(typed, instrument, reverse)
     options += [[Option(text=words, score=code) for code, words in each.answers] for each in typed[len(options) :]]
     marked = sorted({*instrument.self_harm, *self_harm})
-    if outside := [number for number in marked if not 1 <= number <= len(instrument.items)]:
-        raise TccError(f"The {instrument.name} has no item {outside[0]}, which is marked as about self-harm.")
+    for number in marked:
+        if not 1 <= number <= len(typed):
+            raise TccError(f"There is no question {number}, which is marked as about self-harm.")
+        if number > len(instrument.items) and min(code for code, _ in typed[number - 1].answers) != 0:
+            raise TccError(f"Question {number} is about self-harm: give its mildest answer, such as no, the code 0.")
     items = [FormItem(text=each.text, options=own) for each, own in zip(typed, options, strict=True)]
     return Questionnaire(instrument=instrument, introduction=introduction.strip(), items=items, self_harm=marked)
 

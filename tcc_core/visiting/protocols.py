@@ -9,9 +9,11 @@ from tcc_core.cohorts.lookup import find_task, typed_visit
 from tcc_core.cohorts.tasks import task_name
 from tcc_core.errors import TccError
 from tcc_core.features.words import passages
+from tcc_core.features.words.tokens import tokens
 from tcc_core.records.cohorts import Cohort
 from tcc_core.records.protocols import PlannedVisit, Protocol, Task
 from tcc_core.records.recordings import READING, VOWEL
+from tcc_core.visiting import answers
 from tcc_core.visiting.phrases import PHRASES, direction_of
 
 _SHORTEST_VOWEL_S = 1
@@ -82,6 +84,22 @@ def _check_not_renamed(old: list[str], new: list[str], collected: set[str], what
         )
 
 
+def _passages(protocol: Protocol | None) -> dict[str, str]:
+    tasks = protocol.tasks if protocol else []
+    return {task.name: passages.checked(task.text) for task in tasks if task.kind == READING}
+
+
+def _new_passages(new: Protocol, cohort: Cohort) -> dict[str, str]:
+    """A task's readings are all compared with one passage, so its words are fixed once it has been recorded."""
+    old = _passages(protocol_of(cohort))
+    changed = {task: text for task, text in _passages(new).items() if text != old.get(task)}
+    for task in changed.keys() & cohort.passages.keys() & set(cohort.tasks):
+        is_read_here = any(file.device for visit in cohort.visits for file in visit.of_task(task).files)
+        if is_read_here and tokens(changed[task]) != tokens(cohort.passages[task]):
+            raise TccError(f"The passage of “{task}” has been read already. For other words, add another reading.")
+    return changed
+
+
 def _check_consent(new: Protocol, cohort: Cohort) -> None:
     """A version that someone has answered names one text for good."""
     if new.consent and not new.consent_version:
@@ -123,7 +141,7 @@ def _checked(new: Protocol, cohort: Cohort) -> Protocol:
 def _with_protocol(cohort: Cohort, protocol: Protocol) -> Cohort:
     """The readings' passages and the order of the visits follow it, unless the cohort has an order of its own."""
     protocol = _checked(protocol, cohort)
-    read = {task.name: passages.checked(task.text) for task in protocol.tasks if task.kind == READING}
+    read = _new_passages(protocol, cohort)
     names_all = {visit.visit for visit in cohort.visits} <= set(protocol.visit_names)
     if names_all and cohort.visit_order in ([], cohort.planned_visits):
         cohort = cohort.but(visit_order=protocol.visit_names)
@@ -152,4 +170,11 @@ def change(name: str, seen: Protocol, **parts: object) -> Cohort:
         stored = protocol_of(opened.cohort)
         if stored is None or any(getattr(stored, part) != getattr(seen, part) for part in parts):
             raise TccError("This part of the protocol was changed meanwhile, so nothing was saved. Look at it again.")
-        return opened.save(_with_protocol(opened.cohort, stored.but(**parts)))
+        new = stored.but(**parts)
+        cohort, old_forms = _with_protocol(opened.cohort, new), {form.name: form for form in stored.questionnaires}
+        for form in new.questionnaires:
+            if form != old_forms.get(form.name):
+                cohort = answers.rescored(cohort, old_forms.get(form.name, form), form)
+        if cohort.sittings != opened.cohort.sittings:
+            opened.action = "rescore"  # it is taken back by changing the form again, and not by undoing
+        return opened.save(cohort)

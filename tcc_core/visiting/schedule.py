@@ -39,7 +39,7 @@ def _own_state(protocol: Protocol, visit: Visit | None, sitting: Sitting | None)
     """None for a visit that has not begun. One that was imported with its recordings is done."""
     if sitting and sitting.has_declined:
         return "declined"
-    if sitting and sitting.finished_at:
+    if sitting and (sitting.finished_at or not _lacking(protocol, visit)):
         return "done"
     if sitting:
         return "under way" if sitting.key and not sitting.is_stopped else "stopped"

@@ -1,6 +1,6 @@
 """A protocol to start from. Its passage and prompts are our own, and it has no consent text and no questionnaire."""
 
-from tcc_core.cohorts.visit_order import MOST_COMPARED, visit_names
+from tcc_core.cohorts.visit_order import MOST_COMPARED, baseline_of, visit_names
 from tcc_core.cohorts.visit_words import is_unscheduled
 from tcc_core.records.cohorts import Cohort
 from tcc_core.records.protocols import Kind, PlannedVisit, Protocol, Task
@@ -57,4 +57,5 @@ def for_cohort(cohort: Cohort) -> Protocol:
     names = [name for name in visit_names(cohort) if name in named]
     if names in ([], [UNNAMED]) or len(names) > MOST_COMPARED:
         return STARTER
-    return STARTER.but(visits=[PlannedVisit(name=name, day=28 * place) for place, name in enumerate(names)])
+    first = -names.index(baseline) if (baseline := baseline_of(cohort)) in names else 0
+    return STARTER.but(visits=[PlannedVisit(name=name, day=28 * place) for place, name in enumerate(names, first)])

@@ -79,7 +79,7 @@ class Act:
         return course.sitting.but(gone_back_to=then, skipped=[each for each in course.sitting.skipped if each != key])
 
     def _save_answers(self, step: Asking, sitting: Sitting) -> None:
-        cohort = answers.with_scale(self.course.cohort, step.form)
+        cohort = answers.with_scales(self.course.cohort, self.course.protocol)
         visit, sitting = answers.entered(cohort, self._visit(), sitting, step.form)
         self._save(sitting, _with_changed_visit(cohort, visit))
 
@@ -101,17 +101,14 @@ class Act:
     def answer(self, option: int) -> None:
         if not isinstance(step := self.course.step, Asking) or option not in range(len(step.item.options)):
             raise Overtaken
-        chosen, sitting = step.item.options[option], self._moved_on()
-        sitting = sitting.but(answers=sitting.answers | {step.key: chosen})
-        if step.form.tells_of_self_harm(step.number, chosen):
-            text = f"They answered “{chosen.text}” to item {step.number} of the {step.form.name}: “{step.item.text}”"
-            sitting = answers.with_notice(sitting, text, is_self_harm=True).but(is_support_due=True)
-        try:
-            self._save_answers(step, sitting)
-        except TccError as error:
-            if sitting.is_support_due:
-                raise TccError(f"An answer about self-harm could not be stored. {text} {error.sentence}") from error
-            raise
+        chosen = step.item.options[option]
+        sitting = answers.with_answer(self._moved_on(), step, chosen)
+        self._save_answers(step, sitting.but(is_support_due=step.form.tells_of_self_harm(step.number, chosen)))
+
+    def raise_alarm(self, said: str) -> None:
+        """For an answer about self-harm to an item that has since been reworded or removed."""
+        text = f"They answered “{said}” to an item about self-harm, just as the protocol was changed."
+        self._save(answers.with_notice(self.course.sitting, text, is_self_harm=True).but(is_support_due=True))
 
     def skip(self) -> None:
         step, sitting = self.course.step, self.course.sitting
@@ -119,14 +116,10 @@ class Act:
             raise Overtaken
         sitting = sitting if step == CHECK else self._moved_on()
         sitting = sitting.but(skipped=[*sitting.skipped, step.key])
-        if not isinstance(step, Asking):
+        if isinstance(step, Asking):
+            self._save_answers(step, answers.with_answer(sitting, step, None))
+        else:
             self._save(sitting)
-            return
-        if step.number in step.form.self_harm:
-            text = f"They skipped item {step.number} of the {step.form.name}, which is about self-harm."
-            sitting = answers.with_notice(sitting, text)
-        others = {key: given for key, given in sitting.answers.items() if key != step.key}
-        self._save_answers(step, sitting.but(answers=others))
 
     def back(self) -> None:
         if (previous := self.course.previous) is None:
@@ -184,10 +177,15 @@ class Act:
 
 
 @contextlib.contextmanager
-def acting(name: str, token: str, mark: str) -> Iterator[Act]:
-    """`mark` is that of the step which the participant had before them."""
+def acting(name: str, token: str, mark: str, self_harm: str = "") -> Iterator[Act]:
+    """`mark` is that of the step which the participant had before them.
+
+    `self_harm` has the words of an answer about that, which must not be lost even if the step has changed.
+    """
     with door.opened(name, "collect") as opened:
         course = course_of(opened.cohort, token)
         if course.mark != mark:
+            if self_harm and not course.sitting.is_support_due:
+                Act(opened, course).raise_alarm(self_harm)
             raise Overtaken
         yield Act(opened, course)

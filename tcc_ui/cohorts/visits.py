@@ -24,6 +24,8 @@ from tcc_ui.text import plain
 def _carry_out(cohort: Cohort, visit: Visit, correction: Correction, message: str) -> None:
     corrected = background.Work(lambda _: correct(cohort.name, [correction])).start().wait()
     now = corrected.by_number().get(visit.number)
+    if corrected.history[-1].action == "refile":
+        message += f" Only what was collected has moved. What your tables say of {visit.name} stays there."
     st.session_state["corrected-visit"] = now.id if now else ("", "")
     done(message)
 

@@ -25,8 +25,10 @@ def _scoring(form: Questionnaire) -> pd.DataFrame:
     for number, item in enumerate(form.items, 1):
         worth = [f"{each.text} ({'no answer' if each.score is None else f'{each.score:g}'})" for each in item.options]
         answers = "; ".join(worth if form.is_scored(number) else (each.text for each in item.options))
-        remark = "About self-harm" if number in form.self_harm else "" if form.is_scored(number) else "Not scored"
-        rows.append((number, item.text, answers, remark))
+        remarks = [] if form.is_scored(number) else ["Not scored."]
+        if telling := [each.text for each in item.options if form.tells_of_self_harm(number, each)]:
+            remarks.append(f"The message about self-harm follows: {'; '.join(telling)}")
+        rows.append((number, item.text, answers, " ".join(remarks)))
     return pd.DataFrame(rows, columns=["Item", "Question", "Answers, and what they score", "Note"])
 
 
@@ -67,7 +69,8 @@ def _typed_form(key: str, instrument: Instrument, start: tuple[str, str], marked
     text = st.text_area("Questions and answers", start[1], key=f"{key}-text", height=320, placeholder=_EXAMPLE)
     st.caption(plain(f"{forms.LAYOUT} Answers hold for all the questions above them that have none yet."))
     known = f", besides item {', '.join(map(str, instrument.self_harm))}" if instrument.self_harm else ""
-    further = [number for number in range(1, len(instrument.items) + 1) if number not in instrument.self_harm]
+    count = len(instrument.items) + len(instrument.unscored)
+    further = [number for number in range(1, count + 1) if number not in instrument.self_harm]
     chosen = [number for number in marked if number in further]
     marked = st.multiselect(f"Items about self-harm{known}", further, chosen, key=f"{key}-self-harm")
     return _read(key, instrument, text, introduction, marked) if text.strip() else None
@@ -88,7 +91,8 @@ def _editing(editor: Editor, instrument: Instrument) -> None:
         if form is None:
             return
         show.table(_scoring(form))
-        st.caption("Compare this table with your form, and then save it.")
+        again = " Answers that were given in the same words are then scored again." if editor.cohort.sittings else ""
+        st.caption(f"Compare this table with your form, and then save it.{again}")
         # If the text was changed again, the button has another key. The click then only shows the new table.
         if st.form_submit_button(f"Save the {plain(form.name)}", key=once.key("Save", repr(form)), type="primary"):
             new = [form if each is stored else each for each in every] if stored else [*every, form]
@@ -108,7 +112,7 @@ def _listed(editor: Editor) -> None:
                 size="small",
                 on_click=frame.callback(editor.save, "listed", lambda others=others: {"questionnaires": others}),
             )
-    show_outcome("listed", "It is removed. History can undo that.")
+    show_outcome("listed", "It is removed. The answers that were given stay.")
 
 
 def show_questionnaires(editor: Editor) -> None:

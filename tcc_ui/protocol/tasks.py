@@ -3,7 +3,7 @@
 import streamlit as st
 
 from tcc_core.records.protocols import Kind, Task
-from tcc_core.records.recordings import READING, VOWEL
+from tcc_core.records.recordings import VOWEL
 from tcc_core.visiting import starter
 from tcc_ui import frame, once
 from tcc_ui.protocol.saving import Editor, show_outcome
@@ -44,8 +44,6 @@ def _one_task(editor: Editor, place: int) -> None:
     with st.form(key, enter_to_submit=False):
         st.markdown(f"**{place + 1}. {plain(task.name)}**")
         _fields(key, task)
-        if task.kind == READING and task.name in editor.cohort.tasks:
-            st.caption("This has been recorded. For another passage, add another reading, or the two would be mixed.")
         with st.container(horizontal=True):
             for title, change in changes.items():
                 st.form_submit_button(

@@ -8,6 +8,8 @@ import pytest
 
 from tcc_core.cohorts.known_scales import KNOWN
 from tcc_core.errors import Question, TccError
+from tcc_core.records.instruments import Instrument
+from tcc_core.records.scales import Scale
 from tcc_core.storage import cohort_store
 from tcc_core.visiting import forms
 from tcc_core.visiting.dictionaries import read_dictionary
@@ -61,6 +63,7 @@ def test_untidy_text_scores_as_tidy_text_does(text):
         ("PHQ-9", own_answers(PHQ).replace("1. Q", "2. Q", 1), "Question 2 stands in place 1"),
         ("PHQ-9", form_text() + "\nOne more?", "has no answers below it"),
         ("PHQ-9", "0 = Never\n" + form_text(), "has no question above it"),
+        ("PHQ-9", form_text(8) + "\nHow hard?\n0 = a\n1 = b\n2 = c\n3 = d", "a shorter version"),
         ("HAM-D 24", form_text(), "Only the total"),
     ],
 )
@@ -118,6 +121,34 @@ def test_answers_score_as_an_import_of_the_same_codes_does(name, tmp_path):
     )
     assert collected[0][0]
     assert collected == imported
+
+
+def test_yes_and_no_that_are_coded_from_1_are_refused():
+    own = Instrument.plain_sum(Scale(name="Mood-3", highest=3), 3)
+    with pytest.raises(TccError, match="Put each answer's score"):
+        forms.read_form(own, form_text(3, ["Yes", "No"], first_code=1))
+
+
+def test_depression_gives_the_label_whichever_form_comes_first():
+    made.start(
+        tasks=[], questionnaires=[forms.read_form(KNOWN["GAD-7"], form_text(7)), forms.read_form(PHQ, form_text())]
+    )
+    Tab().whole_visit("P1", answers=[0] * 16)
+    cohort = cohort_store.load("c")
+    assert (cohort.labels.positive, cohort.main_scale.name) == ("PHQ-9 ≥ 10", "PHQ-9")
+
+
+def test_correcting_a_form_scores_earlier_answers_again():
+    wrong, right = (forms.read_form(KNOWN["EPDS"], own_answers(KNOWN["EPDS"]), reverse=each) for each in (False, True))
+    made.start(tasks=[], questionnaires=[wrong])
+    tab = Tab().whole_visit("P1", answers=[0] * 10).hand_over("P2", is_new=True)
+    tab.press("agree")
+    tab.answer(*[0] * 6)
+    made.change(questionnaires=[right])
+    tab.press()
+    tab.answer(*[0] * 4).hand_back()
+    assert [(each.scores, each.corrected) for each in cohort_store.load("c").visits] == [({"EPDS": 21}, [])] * 2
+    assert ("Participant P1" in tab.text, "Participant P2" in tab.text) == (True, True)
 
 
 def dictionary(order=range(1, 10), separator=",", api=False):

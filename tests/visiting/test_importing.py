@@ -83,7 +83,7 @@ def test_replacing_keeps_a_visit_that_has_only_answers(add):
     Tab().whole_visit("P1").whole_visit("P2")
     add("id,visit,madrs\nP1,baseline,30\nP2,baseline,20")
     add("id,visit,madrs\nP1,baseline,30", mode="--replace")
-    assert made.stored("P2").scores["PHQ-9"] == 8
+    assert (made.stored("P2").scores, made.stored("P2").date) == ({"PHQ-9": 8}, TODAY)
 
 
 @pytest.mark.parametrize("list_comes_first", [True, False])
@@ -120,3 +120,47 @@ def test_an_import_during_a_visit_loses_no_answer(add, tmp_path):
     tab.answer(1, 1, 1, 1, 1, 0).hand_back()
     assert made.stored("P2").scores == {"PHQ-9": 20}
     assert "The answers give a PHQ-9 of 8, and the cohort keeps the 20" in tab.text
+
+
+def test_a_list_may_come_after_the_visits_and_a_sheets_items_replace_no_answers(collected, add):
+    add("id,arm,sex\nP1,drug,f")
+    items = ",".join(f"phq9_{number}" for number in range(1, 10))
+    add(f"id,visit,{items},gad7_total\nP1,baseline,3,3,2,0,0,0,0,0,0,5")
+    cohort = cohort_store.load("c")
+    assert [(visit.info["arm"], visit.items["PHQ-9"][0]) for visit in cohort.visits] == [("drug", 1), ("drug", 0)]
+    assert cohort.visits_found == 2
+
+
+def test_a_sheets_total_beside_a_take_is_not_marked_as_corrected(add):
+    made.start(tasks=["reading"])
+    tab = Tab().hand_over("P1", is_new=True)
+    for action in ("agree", "skip"):
+        tab.press(action)
+    tab.record(made.speech())
+    tab.hand_back()
+    add(f"id,visit,{','.join(f'phq9_{number}' for number in range(1, 10))}\nP1,baseline,3,3,2,0,0,0,0,0,0")
+    tab.desk()
+    assert (made.stored("P1").corrected, "1 done" in tab.text) == ([], True)
+
+
+@pytest.mark.parametrize("visit", ["baseline", "week 4"])
+def test_a_visit_under_the_wrong_person_moves_without_their_arm_or_ratings(add, tmp_path, visit):
+    def everyone():
+        table = tcc_core.export("c").query(f"visit == '{visit}'").fillna(0)
+        return table[["participant", "arm", "sex", "MADRS", "PHQ-9"]].drop_duplicates().values.tolist()
+
+    made.start(tasks=["reading"])
+    people = write(tmp_path / "people.csv", "id,arm,sex\nP1,drug,f\nP2,placebo,m")
+    tcc("import", people, "--name", "c", "--add")
+    tab = Tab().whole_visit("P1", visit, is_new=False)
+    add(sheet := f"id,visit,madrs\nP1,{visit},30\nP2,{visit},20")
+    made.corrected("P1", visit, new_participant="P2")
+    for _ in range(2):
+        assert everyone() == [["P1", "drug", "f", 30, 0], ["P2", "placebo", "m", 20, 8]]
+        add(sheet)
+        tcc("import", people, "--name", "c", "--add")
+    assert "To do: reading, PHQ-9." in tab.propose("P1", visit).text
+    made.corrected("P2", visit, new_participant="P1")
+    assert everyone() == [["P1", "drug", "f", 30, 8], ["P2", "placebo", "m", 20, 0]]
+    assert [len(made.stored(person, visit).files) for person in ("P1", "P2")] == [1, 0]
+    assert [sitting.place for sitting in cohort_store.load("c").sittings] == [("P1", visit)]

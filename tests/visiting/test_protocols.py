@@ -6,7 +6,7 @@ import pytest
 
 from tcc_core import TccError
 from tcc_core.cohorts import undoing
-from tcc_core.cohorts.visit_order import visit_names
+from tcc_core.cohorts.visit_order import baseline_of, visit_names
 from tcc_core.records.protocols import PlannedVisit
 from tcc_core.storage import cohort_store
 from tcc_core.visiting import protocols, starter
@@ -46,6 +46,8 @@ def test_what_was_collected_is_not_split_by_a_change():
     Tab().whole_visit("P1", answers=[])
     with pytest.raises(TccError, match="“reading” has been collected"):
         made.change(tasks=[READING.but(name="story")])
+    with pytest.raises(TccError, match="has been read already"):
+        made.change(tasks=[READING.but(text=f"{READING.text} Then it rains.")])
     with pytest.raises(TccError, match="“baseline” has been collected"):
         made.change(visits=[PlannedVisit(name="start", day=0)])
     with pytest.raises(TccError, match=r"answered version 1\.0"):
@@ -77,6 +79,12 @@ def test_the_passage_and_the_order_of_the_visits_follow_the_protocol():
     Tab().whole_visit("P1", "später", is_new=True).whole_visit("P2", "zuerst", is_new=True)
     cohort = made.change(tasks=[READING])
     assert (visit_names(cohort), cohort.passages) == (["zuerst", "später"], {"reading": READING.text})
+
+
+def test_day_0_is_the_baseline():
+    made.start(visits=[PlannedVisit(name=f"V{n}", day=day) for n, day in enumerate((-14, 0, 28), 1)], tasks=[])
+    Tab().whole_visit("P1", "V1", is_new=True).whole_visit("P1", "V2").whole_visit("P1", "V3")
+    assert baseline_of(cohort_store.load("c")) == "V2"
 
 
 @pytest.mark.parametrize(

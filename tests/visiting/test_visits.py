@@ -16,9 +16,12 @@ from starlette.testclient import TestClient
 import tcc_core
 from tcc_core.audio import sources
 from tcc_core.audio.recording import load_recording
+from tcc_core.cohorts.known_scales import KNOWN
 from tcc_core.screens import staff, uploads
 from tcc_core.screens.serving import application
 from tcc_core.storage import cohort_store
+from tcc_core.visiting import forms
+from tests.speech import write
 from tests.tools import tcc
 from tests.visiting import made
 from tests.visiting.made import MICROPHONE, PIN, SUPPORT, TODAY, Tab
@@ -207,7 +210,7 @@ def test_a_full_disk_is_told_before_anyone_speaks_and_a_failed_write_loses_nothi
     assert len(made.stored("P1").files) == len(list(home.glob("recordings/*/*"))) == 1
     tab.answer(None, *[0] * 8)
     monkeypatch.setattr(os, "fsync", full)
-    assert tab.press("answer", option=3) == {"problem": "not_stored"}
+    assert tab.press("answer", option=3, self_harm="Always") == {"problem": "not_stored"}
     assert "An answer about self-harm could not be stored. They answered “Always”" in tab.hand_back()
 
 
@@ -254,3 +257,33 @@ def test_a_sitting_follows_corrections_a_pack_and_an_erasure(home, tmp_path):
     assert "cannot go on here" in tab.press()["html"]
     tcc("remove", "c", "--yes")
     assert not list(home.glob("keys/c.*"))
+
+
+def test_an_answer_about_self_harm_outlasts_a_changed_step_and_none_is_pointed_out():
+    text = made.form_text() + "\n99 = Rather not say\nEver?\n1 = Yes\n0 = No"
+    made.start(tasks=[], questionnaires=[form := forms.read_form(KNOWN["PHQ-9"], text, self_harm=[10])])
+    tab = Tab().hand_over("P1", is_new=True)
+    tab.press("agree")
+    tab.answer(*[0] * 8, 4)
+    made.change(questionnaires=[form.but(introduction="Reworded")])
+    tab.press("answer", option=0, self_harm="Yes")
+    assert tab.heading == "Please read this"
+    tab.press("go-on")
+    other = Tab()
+    assert "They answered “Yes”" in other.text
+    other.desk("acknowledge")
+    assert "They gave no answer to item 9" in other.text
+    assert other.hand_over("P1").answer(0).heading == "Please read this"
+    tab.press("answer", option=0, self_harm="Yes")
+    assert (SUPPORT in tab.text, "They answered “Yes”" in tab.hand_back()) == (True, True)
+
+
+def test_someone_who_declined_is_neither_doubled_nor_erased_with_another(tmp_path):
+    made.start(tasks=[])
+    tab = Tab().whole_visit("P13")
+    made.corrected("P13", new_participant="P12")
+    tab.hand_over("P13", is_new=True).press("decline")
+    tcc("remove", "c", "--participant", "P12", "--yes")
+    assert [sitting.participant for sitting in cohort_store.load("c").sittings] == ["P13"]
+    sheet = write(tmp_path / "t.csv", "id,visit,madrs\nP013,baseline,3")
+    assert "Is P013 the cohort's participant P13?" in tcc("import", sheet, "--name", "c", "--add", status=1).err

@@ -8,6 +8,7 @@ from tcc_core.cohorts.adding.conflicts import Conflict, Conflicts
 from tcc_core.cohorts.adding.file_pairs import FilePair
 from tcc_core.cohorts.adding.offer import Offer, Offered
 from tcc_core.cohorts.adding.rows import RowMerger
+from tcc_core.cohorts.collected_parts import parts_of
 from tcc_core.records.cohorts import Exclusion
 from tcc_core.records.recordings import AudioFile
 from tcc_core.records.source import SourceFile, selection_of
@@ -207,7 +208,9 @@ class FileMerger:
             if sorted(order) == sorted(file.number for file in files):
                 files.sort(key=lambda file: order.index(file.number))
             is_collected = number in self.rows.collected
-            if number in self.rows.dropped and not (is_collected or any(file.stored for file in files)):
+            if number in self.rows.dropped and is_collected:
+                visit = visit.with_values(parts_of(self.rows.stored, visit).collected)
+            elif number in self.rows.dropped and not any(file.stored for file in files):
                 visit = visit.with_values({})
             if number in with_rows or files or is_collected or self._stays_empty(visit):
                 visits.append(visit if files == visit.files else visit.with_files(files))

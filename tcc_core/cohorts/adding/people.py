@@ -1,12 +1,13 @@
 """What a table says of a person, and not of one visit."""
 
 from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import replace
 
 from tcc_core.cohorts.adding.offer import Offer, Offered
 from tcc_core.records.cohorts import Cohort
 from tcc_core.records.source import SourceVisit
-from tcc_core.records.visits import UNNAMED, Field, Place
+from tcc_core.records.visits import UNNAMED, Field, Place, VisitValues
 
 _TRAITS = ("sex", "age", "site")
 
@@ -37,9 +38,13 @@ def _at_known_visits(files: list[Offered], stored: Cohort, visits: dict[str, lis
     return list(map(placed, files))
 
 
+def is_of_people(rows: Sequence[VisitValues]) -> bool:
+    return not any(row.visit != UNNAMED or row.date or row.scores or row.label is not None for row in rows)
+
+
 def spread_over_visits(offer: Offer, stored: Cohort) -> Offer:
     """A table of people, with no visits, dates or ratings, describes every visit that each of them has."""
-    if any(row.visit != UNNAMED or row.date or row.scores or row.label is not None for row in offer.rows):
+    if not is_of_people(offer.rows):
         return offer
     visits = _visits_by_person(stored)
     files = _at_known_visits(offer.files, stored, visits)

@@ -127,5 +127,8 @@ class ValueMerger:
                 last[field] = new  # the user's choice now stands against the source, as a correction does
             elif answer:
                 refused.append(field)
+        own_answers = [name for name in row.items if self._is_collected(visit, Field("total", name))]
+        if agreeing := [name for name in own_answers if merged.get(Field("total", name)) == visit.scores[name]]:
+            row = row.but(items={name: items for name, items in row.items.items() if name not in agreeing})
         merged |= _items_and_marks(visit, row, merged, last)
         return MergedValues(visit if merged == visit.values() else visit.with_values(merged), last, refused)

@@ -46,7 +46,7 @@ export function openDesk(root, { base, staff, message, onHandOver }) {
   const send = (fields) => post(`${base}desk`, { ...fields, token: staff }, onLine);
 
   async function act(fields) {
-    actions += 1;
+    if (++actions > 1) message = "";
     const opened = ["propose", "hand-over"].includes(fields.action) ? await tryMicrophone() : null;
     const reply = await send({ ...fields, microphone: opened?.granted });
     if (reply.visit) return onHandOver(reply.visit);
@@ -66,10 +66,10 @@ export function openDesk(root, { base, staff, message, onHandOver }) {
     const isIdle = () => actions === before && root.querySelector("[data-refreshes]") && !root.querySelector("select:focus")
       && ![...root.querySelectorAll("input:not([type=hidden])")].some((box) => box.value);
     if (isIdle()) {
-      const reply = await send({ action: "show" }), problem = root.querySelector(".problem").textContent;
+      const reply = await send({ action: "show" });
       if (reply.html && reply.html !== shown && isIdle()) {
         root.innerHTML = shown = reply.html;
-        if (problem && root.querySelector(".waiting, .alarm")) tell(root, problem);
+        if (message) tell(root, message);
       }
     }
     setTimeout(refresh, REFRESH_MS);

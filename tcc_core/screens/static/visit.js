@@ -101,7 +101,8 @@ export function openVisit(root, { base, token, onHandBack }) {
     if (fields.action === "answer" && fields.option === undefined) return showProblem("choose");
     if (take?.isRecording) abandon(null);
     if (fields.action === "hand-back") part(".pin").value = "";
-    receive(await send(fields));
+    const telling = ["answer", "stop"].includes(fields.action) && part("[data-needs-support]:checked + span");
+    receive(await send({ ...fields, self_harm: telling ? telling.textContent : "" }));
   });
   // A tablet that sleeps may go on giving silence, and nobody is reading the screen.
   document.addEventListener("visibilitychange", () => {
