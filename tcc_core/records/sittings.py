@@ -54,7 +54,8 @@ class Sitting(Record):
     check: MicrophoneCheck | None = None
     answers: dict[str, Option] = {}
     skipped: list[str] = []
-    """Both by a step's key."""
+    sealed: list[str] = []
+    """All by a step's key. Sealed answers are from before the screen was last handed over, and are not shown again."""
     totals: dict[str, float] = {}
     """What its answers gave, by scale."""
     gone_back_to: str = ""

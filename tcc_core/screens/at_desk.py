@@ -20,7 +20,8 @@ def _overview(name: str, message: str = "", typed: str = "") -> Reply:
     notices = [(sitting, notice, desk.notice_mark(sitting, notice)) for sitting, notice in desk.open_notices(cohort)]
     if alarms := [each for each in notices if each[1].is_self_harm]:
         protocol = protocol_of(cohort)
-        return {"html": html("alarms", alarms=alarms, support=protocol and protocol.support, message=message)}
+        shown = html("alarms", alarms=alarms, support=protocol and protocol.support, message=message)
+        return {"html": shown, "is_alarm": True}
     try:
         protocol = usable_protocol(cohort)
     except TccError as error:
@@ -73,6 +74,8 @@ def reply(name: str, sent: Sent) -> Reply:
     if not (staff_pins.is_set(name) and staff.has_pass(name, sent.token)):
         return _locked(name, sent)
     try:
+        if sent.action in ("propose", "hand-over") and desk.has_open_alarm(cohort_store.load(name)):
+            return _overview(name)
         if sent.action == "propose":
             return _proposal(name, sent)
         if sent.action == "hand-over":

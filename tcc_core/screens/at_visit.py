@@ -2,7 +2,6 @@
 
 import contextlib
 import logging
-from collections.abc import Callable
 
 from tcc_core.errors import TccError, describe
 from tcc_core.records.protocols import Protocol
@@ -78,29 +77,34 @@ def _with_sound(name: str, sent: Sent) -> Reply:
     return _screen(act.course)
 
 
-def _stop(act: Act, sent: Sent) -> None:
-    """An answer that was chosen first counts, as it may be one about self-harm."""
-    if sent.option is not None:
-        act.answer(sent.option)
-    act.stop()
+def _act(act: Act, sent: Sent) -> None:
+    if sent.action in ("agree", "decline"):
+        act.consent(sent.action == "agree")
+    elif sent.action in ("answer", "stop") and sent.option is not None:
+        act.answer(sent.option)  # one that was chosen before stopping counts
+    elif sent.action == "skip":
+        act.skip()
+    elif sent.action == "back":
+        act.back()
+    elif sent.action == "go-on":
+        act.go_on()
+    if sent.action == "stop":
+        act.stop()
+    if sent.self_harm and sent.action in ("skip", "back"):
+        act.raise_alarm(sent.self_harm)
 
 
-_ACTS: dict[str, Callable[[Act, Sent], None]] = {
-    "agree": lambda act, _: act.consent(True),
-    "decline": lambda act, _: act.consent(False),
-    "answer": lambda act, sent: act.answer(-1 if sent.option is None else sent.option),
-    "skip": lambda act, _: act.skip(),
-    "back": lambda act, _: act.back(),
-    "go-on": lambda act, _: act.go_on(),
-    "stop": _stop,
-}
+def _drop_take(sent: Sent) -> None:
+    upload = uploads.drop(sent.token)
+    if upload and upload.samples and sent.action in ("stop", "hand-back"):
+        _troubles.setdefault(sent.token, []).append("The last take had not been accepted, and was not kept.")
 
 
 def _hand_back(name: str, sent: Sent) -> Reply:
     """The desk opens even if nothing can be stored."""
     if cohort_store.path_of(name).exists() and not staff.is_right_pin(name, sent.pin):
         return {"problem": "wrong_pin"}
-    uploads.drop(sent.token)
+    _drop_take(sent)
     troubles = _troubles.pop(sent.token, [])
     try:
         desk.hand_back(name, sent.token)
@@ -115,10 +119,10 @@ def _carry_out(name: str, sent: Sent) -> Reply:
             return _begin(name, sent)
         if sent.action in ("judge", "keep"):
             return _with_sound(name, sent)
-        if sent.action in _ACTS:
+        if sent.action != "show":
             with acting(name, sent.token, sent.mark, sent.self_harm) as act:
-                _ACTS[sent.action](act, sent)
-            uploads.drop(sent.token)
+                _act(act, sent)
+            _drop_take(sent)
             return _screen(act.course)
     return _screen(course_of(cohort_store.load(name), sent.token))
 

@@ -118,7 +118,7 @@ def propose(cohort: Cohort, place: Place, microphone: Microphone | None, is_new:
     if not course.open_work:
         raise TccError(
             f"Participant {place[0]} has done all of {place[1]}. To record a task again, first exclude its recording "
-            "on the Cohorts page, under Visits."
+            "in the workbench: on the Cohorts page, under Visits."
         )
     doubts = _doubts_of_visit(cohort, protocol, place, datetime.date.today())
     if sitting.key:
@@ -143,6 +143,7 @@ def hand_over(name: str, place: Place, microphone: Microphone | None, is_new: bo
             microphone=microphone,
             check=None,
             skipped=[key for key in sitting.skipped if key != "check"],
+            sealed=list(sitting.answers),
             gone_back_to="",
             is_stopped=False,
         )
@@ -170,6 +171,10 @@ def open_notices(cohort: Cohort) -> list[tuple[Sitting, Notice]]:
     """Those about self-harm first."""
     found = [(sitting, each) for sitting in cohort.sittings for each in sitting.notices if not each.acknowledged_at]
     return sorted(found, key=lambda pair: (not pair[1].is_self_harm, pair[1].at))
+
+
+def has_open_alarm(cohort: Cohort) -> bool:
+    return any(notice.is_self_harm for _, notice in open_notices(cohort))
 
 
 def notice_mark(sitting: Sitting, notice: Notice) -> str:

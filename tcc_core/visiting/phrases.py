@@ -58,6 +58,7 @@ PHRASES = {
     "closed": Phrase("When the visit cannot go on here", "The visit cannot go on here. Please hand the screen back."),
     "staff": Phrase("The button for the nurse", "For staff"),
     "pin": Phrase("The box for the staff's PIN", "Staff PIN"),
+    "take_back": Phrase("The button beside it", "Take the screen back"),
     "wrong_pin": Phrase("After a wrong PIN", "That PIN is wrong. After five tries, wait for half a minute."),
 }
 

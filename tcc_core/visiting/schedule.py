@@ -35,15 +35,16 @@ def _lacking(protocol: Protocol, visit: Visit | None) -> list[str]:
     return tasks + [form.name for form in protocol.questionnaires if not (visit and form.name in visit.scores)]
 
 
-def _own_state(protocol: Protocol, visit: Visit | None, sitting: Sitting | None) -> State | None:
-    """None for a visit that has not begun. One that was imported with its recordings is done."""
+def _own_state(protocol: Protocol, visit: Visit | None, sitting: Sitting | None, today: datetime.date) -> State | None:
+    """None for a visit that has not begun. One that was imported is done if it has recordings, or was rated earlier."""
     if sitting and sitting.has_declined:
         return "declined"
     if sitting and (sitting.finished_at or not _lacking(protocol, visit)):
         return "done"
     if sitting:
         return "under way" if sitting.key and not sitting.is_stopped else "stopped"
-    return "done" if visit and (visit.files or not _lacking(protocol, visit)) else None
+    was_rated = visit and visit.scores and visit.date and visit.date < today.isoformat()
+    return "done" if visit and (visit.files or was_rated or not _lacking(protocol, visit)) else None
 
 
 def _day_zero(protocol: Protocol, visits: dict[str, Visit]) -> tuple[datetime.date, str] | None:
@@ -73,7 +74,7 @@ def _of_person(
     protocol: Protocol, participant: str, visits: dict[str, Visit], own: dict[str, Sitting], today: datetime.date
 ) -> list[Appointment]:
     names, zero = protocol.visit_names, _day_zero(protocol, visits)
-    begun = [_own_state(protocol, visits.get(name), own.get(name)) for name in names]
+    begun = [_own_state(protocol, visits.get(name), own.get(name), today) for name in names]
     windows = [_window(planned, zero[0]) if zero else None for planned in protocol.visits]
     found = []
     for place, name in enumerate(names):

@@ -1,7 +1,7 @@
 """A protocol to start from. Its passage and prompts are our own, and it has no consent text and no questionnaire."""
 
 from tcc_core.cohorts.visit_order import MOST_COMPARED, baseline_of, visit_names
-from tcc_core.cohorts.visit_words import is_unscheduled
+from tcc_core.cohorts.visit_words import is_unscheduled, moments
 from tcc_core.records.cohorts import Cohort
 from tcc_core.records.protocols import Kind, PlannedVisit, Protocol, Task
 from tcc_core.records.visits import UNNAMED
@@ -52,10 +52,18 @@ STARTER = Protocol(
 
 
 def for_cohort(cohort: Cohort) -> Protocol:
-    """With the visits that the cohort names, four weeks apart until the researcher says otherwise."""
+    """With the cohort's own visits, on the days that their names tell, or else four weeks apart."""
     named = {visit.visit for visit in cohort.visits if visit.visit != visit.date and not is_unscheduled(visit.visit)}
     names = [name for name in visit_names(cohort) if name in named]
     if names in ([], [UNNAMED]) or len(names) > MOST_COMPARED:
         return STARTER
-    first = -names.index(baseline) if (baseline := baseline_of(cohort)) in names else 0
-    return STARTER.but(visits=[PlannedVisit(name=name, day=28 * place) for place, name in enumerate(names, first)])
+    baseline, said = baseline_of(cohort), moments(names)
+    first = -names.index(baseline) if baseline in names else 0
+    days = [said[name].days if place else 0 for place, name in enumerate(names, first)]
+    told = [round(day) for day in days if day is not None]
+    if len(told) < len(names) or told != sorted(told):
+        told = [28 * place for place in range(first, first + len(names))]
+    visits = [
+        PlannedVisit(name=name, day=day, days_early=3, days_late=3) for name, day in zip(names, told, strict=True)
+    ]
+    return STARTER.but(visits=visits)

@@ -122,4 +122,5 @@ class Course:
         if self.step.kind not in ("task", "item", "finished") or not self.place:
             return None
         before = self.work[self.place - 1]
-        return None if isinstance(before, Speaking) and self.is_done(before) else before
+        stands = self.is_done(before) if isinstance(before, Speaking) else before.key in self.sitting.sealed
+        return None if stands else before

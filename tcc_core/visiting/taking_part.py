@@ -75,7 +75,8 @@ class Act:
         """After going back, “Next” leads through the items that follow, answered or not."""
         course, key = self.course, self.course.step.key
         following = course.work[course.place + 1 : course.place + 2] if course.sitting.gone_back_to == key else []
-        then = following[0].key if following and isinstance(following[0], Asking) else ""
+        items = [step.key for step in following if isinstance(step, Asking) and step.key not in course.sitting.sealed]
+        then = items[0] if items else ""
         return course.sitting.but(gone_back_to=then, skipped=[each for each in course.sitting.skipped if each != key])
 
     def _save_answers(self, step: Asking, sitting: Sitting) -> None:
@@ -106,8 +107,8 @@ class Act:
         self._save_answers(step, sitting.but(is_support_due=step.form.tells_of_self_harm(step.number, chosen)))
 
     def raise_alarm(self, said: str) -> None:
-        """For an answer about self-harm to an item that has since been reworded or removed."""
-        text = f"They answered “{said}” to an item about self-harm, just as the protocol was changed."
+        """For an answer about self-harm that is not stored as an answer."""
+        text = f"They chose “{said}” at an item about self-harm, and then left that item or had it changed."
         self._save(answers.with_notice(self.course.sitting, text, is_self_harm=True).but(is_support_due=True))
 
     def skip(self) -> None:

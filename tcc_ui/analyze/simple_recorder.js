@@ -3,11 +3,11 @@ const HTML = `<div class="row" style="align-items: center">
   <button class="main">Record</button>
   <div class="listening" style="flex: 1; margin: 0" hidden><meter aria-label="Microphone level"></meter><span></span></div>
 </div><p class="problem" role="alert"></p>`;
-const UNSENT_S = 3, DOUBLE_CLICK_MS = 900;
+const UNSENT_S = 3, DOUBLE_CLICK_MS = 900, MOST_TRIES = 10;
 
 async function build(parentElement, latest) {
   const base = location.origin + latest.data.address;
-  const [{ Take, Refusal, clock }, { post }] = await Promise.all(
+  const [{ Take, Refusal, clock }, { pause, post }] = await Promise.all(
     ["take", "asking"].map((name) => import(`${base}static/${name}.js`)));
   const style = Object.assign(document.createElement("link"), { rel: "stylesheet", href: `${base}static/screens.css` });
   const root = Object.assign(document.createElement("div"), { innerHTML: HTML });
@@ -16,8 +16,17 @@ async function build(parentElement, latest) {
   let take = null, pressedAt = -Infinity;
 
   const onLine = (isUp) => { problem.textContent = isUp ? "" : "The connection is lost. Stay on this page: it keeps trying."; };
-  const send = (fields) => post(`${base}take`, { ...fields, token: latest.data.token }, onLine);
   const askFirst = (event) => { if (take?.unsentSeconds > UNSENT_S) event.preventDefault(); };
+
+  // A restarted server knows this recorder only once the page has been drawn again.
+  async function send(fields) {
+    for (let tries = 1; ; tries += 1) {
+      const reply = await post(`${base}take`, { ...fields, token: latest.data.token }, onLine);
+      if (!reply.is_unknown || tries === MOST_TRIES) return reply;
+      latest.setTriggerValue("news", Date.now());
+      await pause(3000);
+    }
+  }
 
   function setButton(title, isWaiting = false) {
     Object.assign(button, { textContent: title, disabled: isWaiting });
@@ -33,7 +42,7 @@ async function build(parentElement, latest) {
     take = null;
     removeEventListener("beforeunload", askFirst);
     setButton("Record");
-    latest.setTriggerValue("kept", Date.now());
+    latest.setTriggerValue("news", Date.now());
   }
 
   function onSound(seconds, level) {

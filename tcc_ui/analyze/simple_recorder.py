@@ -34,7 +34,10 @@ class SimpleRecorder:
 
 def reply(sent: Sent) -> Reply:
     if (recorder := _by_token.get(sent.token)) is None:
-        return {"error": "The app has been restarted. Wait until the page is back, and then press the button again."}
+        return {
+            "is_unknown": True,
+            "error": "The app has been restarted. When the page is back, press the button again.",
+        }
     if sent.action == "begin":
         recorder.finish(_BROKEN_OFF)
         return {"upload": uploads.begin(sent.token, sent.rate_hz, limits.LIVE_S).name}
@@ -49,4 +52,4 @@ def show(recorder: SimpleRecorder, is_shown: bool) -> None:
     """It stays on the page when it is hidden, so that it can end a recording that is under way."""
     data = {"address": server.recorder_address(), "token": recorder.token, "mostS": limits.LIVE_S, "isShown": is_shown}
     component = st.components.v2.component("simple_recorder", js=_SCRIPT)
-    component(key="simple-recorder", data=data, on_kept_change=frame.callback(lambda: None))
+    component(key="simple-recorder", data=data, on_news_change=frame.callback(lambda: None))

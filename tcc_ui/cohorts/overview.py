@@ -12,6 +12,7 @@ from tcc_core.reporting import cohort_figures, tables
 from tcc_core.reporting.exports import to_csv
 from tcc_ui import example, frame, show, stored
 from tcc_ui.cohorts import exporting, history, listening, packing, review, speakers, upkeep, visits, words
+from tcc_ui.collect import alarms
 from tcc_ui.files import download
 from tcc_ui.protocol.page import show_protocol
 from tcc_ui.text import plain
@@ -109,6 +110,7 @@ def show_cohorts(names: list[str]) -> None:
     example.mark(cohort)
     upkeep.relocation(cohort)
     with st.container():
+        alarms.point_out(name)
         counts(cohort, shows_classes=st.session_state.get(f"part-{name}") != "Review")
     parts = (
         {

@@ -6,6 +6,7 @@ import streamlit as st
 
 from tcc_core.screens import staff
 from tcc_ui import frame, server, stored
+from tcc_ui.collect import alarms
 
 _DESK = (files("tcc_ui.collect") / "desk.js").read_text(encoding="utf-8")
 
@@ -18,6 +19,17 @@ def _staff_pass(name: str) -> str:
     return passes[name]
 
 
+def _choose_cohort(names: list[str]) -> str:
+    """The address keeps it, or a reload would show another cohort's list."""
+    asked = st.query_params.get("cohort")
+    if asked in names and asked != st.session_state.get("collect-address"):
+        st.session_state["cohort"] = asked
+    name = st.session_state["collect-address"] = st.selectbox("Cohort", names, key="cohort", persist_state="session")
+    if name != asked:
+        st.query_params["cohort"] = name
+    return name
+
+
 def show_collect() -> None:
     if not (names := list(stored.protocols())):
         st.markdown(
@@ -27,7 +39,11 @@ def show_collect() -> None:
         frame.link("Cohorts", "Start a study", view="start")
         return
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        name = stored.choose_cohort(names)
+        name = _choose_cohort(names)
         frame.link("Cohorts", "Its protocol", cohort=name, part="Protocol")
+    with st.container():
+        for other in names:
+            if other != name:
+                alarms.point_out(other)
     data = {"cohort": name, "address": server.screens_address(name), "staff": _staff_pass(name)}
     st.components.v2.component("desk", js=_DESK)(key="desk", data=data)

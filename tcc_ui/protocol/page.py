@@ -15,6 +15,7 @@ from tcc_ui.protocol import questionnaires, tasks, texts, visits
 from tcc_ui.protocol.saving import Editor
 from tcc_ui.text import plain
 
+_EITHER_DIRECTION = "<style>[class*=st-key-protocol-] :is(textarea, input) { unicode-bidi: plaintext; }</style>"
 _ABOUT = (
     "A protocol has a study's visits, its consent text, its speech tasks and its questionnaires. With one, the "
     "Collect page guides each participant through a visit, and stores everything under the right person."
@@ -98,6 +99,7 @@ def show_protocol(cohort: Cohort) -> None:
         return
     editor = Editor(cohort, protocol)
     with st.container():
+        st.html(_EITHER_DIRECTION)
         if problems := protocol.problems():
             st.warning(plain(f"The protocol cannot be used yet. {' '.join(problems)}"), icon=":material/warning:")
         else:

@@ -38,7 +38,8 @@ def _instruments(editor: Editor) -> dict[str, Instrument]:
     own += [form.instrument for form in editor.protocol.questionnaires]
     with st.expander("An instrument that is not in the list"), frame.guarded():
         table = st.file_uploader("Table of your own instruments", key=editor.key("own-instruments"))
-        st.caption("It has the columns instrument, items and highest, and perhaps rule, cutoff and self_harm.")
+        st.caption("For five items from 0 to 3, of which the last is about self-harm:")
+        st.code("instrument,items,highest,cutoff,self_harm\nMood-5,1 to 5,3,8,5", language=None)
         if isinstance(table, UploadedFile):
             own += read_instruments((table.name, table.getvalue()))
     return {each.name: each for each in Catalogue(own).instruments if each.items}
@@ -91,8 +92,11 @@ def _editing(editor: Editor, instrument: Instrument) -> None:
         if form is None:
             return
         show.table(_scoring(form))
-        again = " Answers that were given in the same words are then scored again." if editor.cohort.sittings else ""
-        st.caption(f"Compare this table with your form, and then save it.{again}")
+        if form == stored:
+            st.caption("This is what is saved.")
+        else:
+            again = " Answers that were given in the same words are then scored again." if stored else ""
+            show.warnings([f"Not saved yet. Compare this table with your form, and then press Save.{again}"])
         # If the text was changed again, the button has another key. The click then only shows the new table.
         if st.form_submit_button(f"Save the {plain(form.name)}", key=once.key("Save", repr(form)), type="primary"):
             new = [form if each is stored else each for each in every] if stored else [*every, form]

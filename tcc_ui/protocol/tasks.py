@@ -36,20 +36,21 @@ def _typed(key: str, task: Task) -> Task:
 def _one_task(editor: Editor, place: int) -> None:
     tasks = editor.protocol.tasks
     task, before, after = tasks[place], tasks[:place], tasks[place + 1 :]
-    key, outcome = editor.key("task", task), f"task-{place}"
-    changes = {"Save the task": lambda: {"tasks": [*before, _typed(key, task), *after]}}
+    key = editor.key("task", task)
+    # Each button's change, and where its outcome is shown.
+    changes = {"Save the task": (lambda: {"tasks": [*before, _typed(key, task), *after]}, f"task-{place}")}
     if before:
-        changes["Move it up"] = lambda: {"tasks": [*before[:-1], _typed(key, task), before[-1], *after]}
-    changes["Remove it"] = lambda: {"tasks": before + after}
+        changes["Move it up"] = lambda: {"tasks": [*before[:-1], task, before[-1], *after]}, "tasks"
+    changes["Remove it"] = lambda: {"tasks": before + after}, "tasks"
     with st.form(key, enter_to_submit=False):
         st.markdown(f"**{place + 1}. {plain(task.name)}**")
         _fields(key, task)
         with st.container(horizontal=True):
-            for title, change in changes.items():
+            for title, (change, outcome) in changes.items():
                 st.form_submit_button(
                     title, key=once.key(title, key), on_click=frame.callback(editor.save, outcome, change)
                 )
-        show_outcome(outcome, "The tasks are saved.")
+        show_outcome(f"task-{place}", "This task is saved.")
 
 
 def _new_task(editor: Editor) -> None:
@@ -73,6 +74,7 @@ def show_tasks(editor: Editor) -> None:
         "Every visit has these, in this order, and then the questionnaires. After a take that is shorter than the "
         "least length another is offered, and at the greatest length recording ends by itself."
     )
+    show_outcome("tasks", "The list of tasks is changed.")
     for place in range(len(editor.protocol.tasks)):
         _one_task(editor, place)
     _new_task(editor)

@@ -159,9 +159,30 @@ def test_a_second_click_answers_nothing_and_a_lost_connection_loses_nothing(page
     page.get_by_role("button", name="Next").first.press("Enter")
     expect(page.get_by_text("The connection is lost")).to_be_visible()
     expect(page.get_by_text(SUPPORT)).to_be_visible()
+    page.get_by_text("Never").click()
+    page.keyboard.press("ArrowUp")
+    expect(page.get_by_role("radio", name="Always")).to_be_checked()
+    page.goto("about:blank")
     page.context.set_offline(False)
+    page.goto(f"{url}/visits/slips/")
     expect(c.heading(page)).to_have_text("Please read this")
     assert made.stored("P1", name="slips").items == {"PHQ-9": [0, None, 1, 1, 1, 1, 1, 1, 3]}
+
+
+@pytest.mark.slow
+def test_an_answer_about_self_harm_that_was_only_chosen_reaches_the_nurse_after_a_reload(page, url):
+    for name in ("first", "second"):
+        made.start(name, tasks=[])
+    c.answer(c.press(c.enrol(visit(page, url, "Collect?cohort=second"), "P1"), "I agree"), *["Never"] * 8)
+    page.get_by_role("radio", name="Always").check()
+    c.hand_back(page)
+    page.get_by_text("They answered “Always”").wait_for()
+    page.reload()
+    expect(page.get_by_text("They answered “Always”")).to_be_visible()
+    choose(page, "Cohort", "first")
+    expect(page.get_by_text("in cohort second has not been acknowledged")).to_be_visible()
+    page.reload()
+    expect(page.get_by_role("heading", name="Visits of first")).to_be_visible()
 
 
 @pytest.mark.slow

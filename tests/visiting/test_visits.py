@@ -89,7 +89,7 @@ def test_any_run_of_slips_leaves_what_a_plain_model_has(seed):
     made.start(tasks=[])
     rng, tab = random.Random(seed), Tab().hand_over("P1", is_new=True)
     tab.press("agree")
-    given, skipped, has_told = {}, set(), False
+    given, skipped, sealed, has_told = {}, set(), set(), False
     for _ in range(30):
         offered = [button["value"] for button in tab.page.select("form.visit button")]
         action = rng.choice(offered + ["answer"] * 5 * ("answer" in offered) + ["show", "again"])
@@ -103,8 +103,10 @@ def test_any_run_of_slips_leaves_what_a_plain_model_has(seed):
                 break
             skipped = set() if cohort_store.load("c").sittings[0].finished_at else skipped
             tab.hand_over("P1")
+            sealed = set(given)
             continue
         number = int(tab.heading[-2]) if "answer" in offered else None
+        assert number not in sealed
         option, mark = rng.randrange(4) if action == "answer" else None, tab.mark
         for _ in range(rng.choice([1, 2])):
             tab.press(action, option=option, mark=mark)
@@ -270,7 +272,7 @@ def test_an_answer_about_self_harm_outlasts_a_changed_step_and_none_is_pointed_o
     assert tab.heading == "Please read this"
     tab.press("go-on")
     other = Tab()
-    assert "They answered “Yes”" in other.text
+    assert "They chose “Yes”" in other.text
     other.desk("acknowledge")
     assert "They gave no answer to item 9" in other.text
     assert other.hand_over("P1").answer(0).heading == "Please read this"
@@ -287,3 +289,9 @@ def test_someone_who_declined_is_neither_doubled_nor_erased_with_another(tmp_pat
     assert [sitting.participant for sitting in cohort_store.load("c").sittings] == ["P13"]
     sheet = write(tmp_path / "t.csv", "id,visit,madrs\nP013,baseline,3")
     assert "Is P013 the cohort's participant P13?" in tcc("import", sheet, "--name", "c", "--add", status=1).err
+
+
+def test_a_phone_number_keeps_its_order_in_any_direction():
+    made.start(language="ar", consent="اتصل على +44 (0)20 7946-0000 أو 116 123 خلال 2-3 أيام <b>")
+    page = Tab().hand_over("P1", is_new=True).page
+    assert [each.get_text() for each in page.select("bdi[dir=ltr], b")] == ["+44 (0)20 7946-0000", "116 123"]

@@ -59,18 +59,16 @@ export function openDesk(root, { base, staff, message, onHandOver }) {
     if (!isSecureContext) tell(root, NEEDS_HTTPS);
   }
 
-  // Another room's visits appear by themselves, unless the nurse is typing or reading a message.
+  // Another room's visits appear by themselves, unless the nurse is at work. An answer about self-harm always does.
   async function refresh() {
     if (!root.isConnected) return;
-    const before = actions;
-    const isIdle = () => actions === before && root.querySelector("[data-refreshes]") && !root.querySelector("select:focus")
-      && ![...root.querySelectorAll("input:not([type=hidden])")].some((box) => box.value);
-    if (isIdle()) {
-      const reply = await send({ action: "show" });
-      if (reply.html && reply.html !== shown && isIdle()) {
-        root.innerHTML = shown = reply.html;
-        if (message) tell(root, message);
-      }
+    const before = actions, reply = staff ? await send({ action: "show" }) : {};
+    const isTyping = root.querySelector("select:focus")
+      || [...root.querySelectorAll("input:not([type=hidden])")].some((box) => box.value);
+    const mayChange = reply.is_alarm || (root.querySelector("[data-refreshes]") && !isTyping);
+    if (reply.html && reply.html !== shown && actions === before && mayChange) {
+      root.innerHTML = shown = reply.html;
+      if (message) tell(root, message);
     }
     setTimeout(refresh, REFRESH_MS);
   }

@@ -25,12 +25,19 @@ export function onAction(root, act) {
   });
 }
 
+// What is chosen or typed meanwhile would not be sent, so nothing can be.
 export async function whileBusy(root, work) {
+  const kinds = ["click", "beforeinput"]; // an arrow key on a radio button gives a click too
+  const refuseInput = (event) => {
+    if (event.target.matches("input")) event.preventDefault();
+  };
+  kinds.forEach((kind) => root.addEventListener(kind, refuseInput, true));
   root.ariaBusy = "true";
   try {
     await work();
   } finally {
     root.ariaBusy = null;
+    kinds.forEach((kind) => root.removeEventListener(kind, refuseInput, true));
   }
 }
 

@@ -1,5 +1,5 @@
 // The visit that this tab was handed over for. It outlasts a reload, and no other tab has it.
-const VISIT = "tcc-visit", MESSAGE = "tcc-desk-message";
+const VISIT = "tcc-visit", UNSENT = "tcc-unsent", MESSAGE = "tcc-desk-message";
 
 export const heldVisit = () => JSON.parse(sessionStorage.getItem(VISIT));
 
@@ -9,7 +9,11 @@ export function handOver(base, token, back) {
   location.replace(base);
 }
 
+export const unsent = () => JSON.parse(sessionStorage.getItem(UNSENT));
+export const keepUnsent = (fields) => sessionStorage.setItem(UNSENT, JSON.stringify(fields));
+
 export function handBack(message) {
+  sessionStorage.removeItem(UNSENT);
   sessionStorage.removeItem(VISIT);
   sessionStorage.setItem(MESSAGE, message);
 }

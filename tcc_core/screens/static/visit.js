@@ -1,6 +1,7 @@
 // The participant's screen. The server says which step it is, and this shows it and records.
 import { post } from "./asking.js";
 import { onAction, show, tell, whileBusy } from "./forms.js";
+import { keepUnsent, unsent } from "./held.js";
 import { Refusal, Take, clock } from "./take.js";
 
 export function openVisit(root, { base, token, onHandBack }) {
@@ -22,7 +23,6 @@ export function openVisit(root, { base, token, onHandBack }) {
   const send = (fields) => post(`${base}visit`, { ...fields, token }, onLine);
 
   function receive(reply) {
-    if (reply.staff) return onHandBack(reply);
     if (!reply.html) return showProblem(reply.problem ?? "not_stored");
     take?.discard();
     [take, say] = [null, reply.say];
@@ -37,6 +37,7 @@ export function openVisit(root, { base, token, onHandBack }) {
     const isCheck = Number(part(".controls").dataset.quietS) > 0;
     part(".status").textContent = stage === "waiting" ? say.wait : status;
     part(".controls").classList.toggle("recording", stage === "recording");
+    part(".leaving").hidden = part(".staff").hidden = stage === "recording";
     part(".listening").hidden = stage !== "recording";
     part(".controls > [value=record]").hidden = stage !== "ready";
     part("[value=done]").hidden = stage !== "recording" || isCheck;
@@ -76,7 +77,7 @@ export function openVisit(root, { base, token, onHandBack }) {
       return;
     }
     setStage("recording", Number(quietS) ? say.check_quiet : say.speak);
-    part("[value=done]").focus({ preventScroll: true });
+    part(Number(quietS) ? ".status" : "[value=done]").focus({ preventScroll: true });
   }
 
   async function judge() {
@@ -92,21 +93,48 @@ export function openVisit(root, { base, token, onHandBack }) {
     part(".said").focus();
   }
 
+  // It is sent again after a reload. The server acts on it only once.
+  async function sendSurely(fields) {
+    keepUnsent(fields);
+    const reply = await send(fields);
+    keepUnsent(null);
+    receive(reply);
+  }
+
+  // An answer about self-harm that is chosen must reach the nurse, whichever button is pressed next.
+  function chosenSelfHarm() {
+    const radio = part("[data-needs-support]:checked");
+    if (!radio || radio.defaultChecked) return {};
+    return { option: radio.value, self_harm: radio.nextElementSibling.textContent, mark: radio.form.dataset.mark };
+  }
+
+  async function handBack(fields) {
+    const chosen = chosenSelfHarm();
+    if (chosen.self_harm) await sendSurely({ ...chosen, action: "answer" });
+    const reply = await send(fields);
+    if (reply.staff) onHandBack(reply);
+    else showProblem(reply.problem ?? "not_stored");
+  }
+
   onAction(root, async (fields) => {
     showProblem(null);
     keepAwake();
+    part(".pin").value = "";
     if (fields.action === "record") return record(fields.mark);
     if (fields.action === "done") return judge();
     if (fields.action === "keep") return receive(await take.deliver("keep"));
+    if (fields.action === "hand-back") return handBack(fields);
     if (fields.action === "answer" && fields.option === undefined) return showProblem("choose");
-    if (take?.isRecording) abandon(null);
-    if (fields.action === "hand-back") part(".pin").value = "";
-    const telling = ["answer", "stop"].includes(fields.action) && part("[data-needs-support]:checked + span");
-    receive(await send({ ...fields, self_harm: telling ? telling.textContent : "" }));
+    await sendSurely({ ...fields, ...chosenSelfHarm() });
   });
+  root.addEventListener("toggle", () => { part(".pin").value = ""; }, true);
   // A tablet that sleeps may go on giving silence, and nobody is reading the screen.
   document.addEventListener("visibilitychange", () => {
     if (document.hidden && take?.isRecording) abandon("interrupted");
   });
-  whileBusy(root, async () => receive(await send({ action: "show" })));
+  whileBusy(root, async () => {
+    const waiting = unsent();
+    receive(await send({ action: "show" }));
+    if (waiting) await sendSurely(waiting);
+  });
 }
