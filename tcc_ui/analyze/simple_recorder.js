@@ -74,8 +74,9 @@ async function build(parentElement, latest) {
   return root;
 }
 
+// A take outlives its element when the page is left or the server restarts, and must then use the newest token.
 export default async function ({ data, parentElement, setTriggerValue }) {
-  const latest = Object.assign(parentElement.tccLatest ??= {}, { data, setTriggerValue });
-  if (data.isShown) latest.root ??= build(parentElement, latest);
-  if (latest.root) (await latest.root).hidden = !latest.data.isShown;
+  const latest = Object.assign(window.tccRecorder ??= {}, { data, setTriggerValue });
+  if (data.isShown) parentElement.tccRoot ??= build(parentElement, latest);
+  if (parentElement.tccRoot) (await parentElement.tccRoot).hidden = !latest.data.isShown;
 }

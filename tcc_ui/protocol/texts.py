@@ -11,6 +11,11 @@ def _typed(keys: dict[str, str]) -> dict[str, object]:
     return {field: st.session_state[key] for field, key in keys.items()}
 
 
+def _about_phone_numbers(editor: Editor) -> None:
+    if direction_of(editor.protocol.language) == "rtl":
+        st.caption("Type a phone number in its usual order. This box may reverse its groups, and the screens do not.")
+
+
 def show_consent(editor: Editor) -> None:
     protocol = editor.protocol
     st.caption(
@@ -22,6 +27,7 @@ def show_consent(editor: Editor) -> None:
         st.text_area(
             "Consent text, as your ethics board approved it", protocol.consent, key=keys["consent"], height=300
         )
+        _about_phone_numbers(editor)
         st.text_input(
             "Its version", protocol.consent_version, key=keys["consent_version"], placeholder="1.0", width=260
         )
@@ -45,6 +51,7 @@ def show_support(editor: Editor) -> None:
             key=keys["support"],
             placeholder="What they can do now, and whom they can reach.",
         )
+        _about_phone_numbers(editor)
         st.form_submit_button(
             "Save the message", type="primary", on_click=frame.callback(editor.save, "support", lambda: _typed(keys))
         )
