@@ -1,6 +1,6 @@
 """A cohort's history: who changed what and when, with the old value and the new."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from typing import Literal
 
 from tcc_core import login, workspace
@@ -8,6 +8,7 @@ from tcc_core.cohorts.changes import list_changes, value_text
 from tcc_core.errors import TccError
 from tcc_core.names import id_key
 from tcc_core.records.cohorts import Cohort, Entry
+from tcc_core.records.protocols import Protocol
 
 Action = Literal[
     "import",
@@ -84,6 +85,12 @@ def of_person(cohort: Cohort, participant: str | None) -> list[Entry]:
         return id_key(entry.participant or "") == id_key(participant)
 
     return list(filter(is_theirs, cohort.history))
+
+
+def protocols(cohort: Cohort) -> Iterator[Protocol]:
+    """Every one that it has had, the newest first."""
+    earlier = (entry.old for entry in reversed(cohort.history) if entry.field == "protocol" and not entry.numbers)
+    return map(Protocol.model_validate, filter(None, [cohort.protocol, *earlier]))
 
 
 def last_change(cohort: Cohort) -> list[Entry]:

@@ -28,11 +28,11 @@ def _by_meaning(name: str, free: list[str]) -> str | None:
     said = moments([name, *free])
     own = said[name]
     for other in free:
-        days = said[other].days
-        if own.days is not None and days is not None:
-            if abs(own.days - days) <= _SAME_DAYS:
+        days = [0 if each.days is None and each.stage == BASELINE else each.days for each in (own, said[other])]
+        if days[0] is not None and days[1] is not None:
+            if abs(days[0] - days[1]) <= _SAME_DAYS:
                 return other
-        elif (BASELINE if own.days == 0 else own.stage) == (BASELINE if days == 0 else said[other].stage) is not None:
+        elif own.stage is not None and own.stage == said[other].stage:
             return other
     return free[-1] if free and own.stage == END else None
 
@@ -50,7 +50,8 @@ def _proposals(in_order: list[str], unknown: dict[str, list[Visit]], stored: Coh
     for name in unknown:
         if name not in found and (proposed := _by_meaning(name, free())):
             found[name] = proposed
-    said, following = moments(in_order), 0
+    said = moments(in_order)
+    following = max(int(said[in_order[0]].count or 1) - 1, 0) if in_order else 0  # a table may begin with “V2”
     for name in in_order:
         says_nothing = said[name].days is None and said[name].stage is None and not is_unscheduled(name)
         is_open = name in unknown and name not in found and says_nothing

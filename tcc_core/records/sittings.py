@@ -2,7 +2,10 @@
 
 from tcc_core.records.base import Record
 from tcc_core.records.protocols import Option
-from tcc_core.records.visits import Place
+from tcc_core.records.visits import Field, Place
+
+QUESTION = " question "
+"""It stands between a scale and a number, in the column of a question that is not scored."""
 
 
 class Consent(Record):
@@ -41,6 +44,22 @@ class Notice(Record):
     acknowledged_by: str = ""
 
 
+class Result(Record):
+    """What a participant's answers to one questionnaire give."""
+
+    items: list[float | None]
+    total: float | None = None
+    is_prorated: bool = False
+
+    def values(self, scale: str) -> dict[Field, object]:
+        """As a visit has them."""
+        return {
+            Field("items", scale): self.items if any(item is not None for item in self.items) else None,
+            Field("total", scale): self.total,
+            Field("prorated", scale): self.is_prorated or None,
+        }
+
+
 class Sitting(Record):
     participant: str
     visit: str
@@ -56,8 +75,8 @@ class Sitting(Record):
     skipped: list[str] = []
     sealed: list[str] = []
     """All by a step's key. Sealed answers are from before the screen was last handed over, and are not shown again."""
-    totals: dict[str, float] = {}
-    """What its answers gave, by scale."""
+    results: dict[str, Result] = {}
+    """By scale. The visit may have other values, from a table or a correction."""
     gone_back_to: str = ""
     is_support_due: bool = False
     is_stopped: bool = False
@@ -67,6 +86,10 @@ class Sitting(Record):
     @property
     def place(self) -> Place:
         return self.participant, self.visit
+
+    @property
+    def totals(self) -> dict[str, float]:
+        return {name: result.total for name, result in self.results.items() if result.total is not None}
 
     @property
     def has_declined(self) -> bool:

@@ -4,11 +4,11 @@ from tcc_core import workspace
 from tcc_core.cohorts.known_scales import KNOWN
 from tcc_core.records.cohorts import Cohort
 from tcc_core.records.protocols import Option, Protocol, Questionnaire
-from tcc_core.records.sittings import Notice, Sitting
+from tcc_core.records.sittings import QUESTION, Notice, Result, Sitting
 from tcc_core.records.visits import Field, Visit
 from tcc_core.visiting.steps import Asking, items_of
 
-_USUALLY_MISSING = 1
+_MAY_BE_MISSING = 1
 
 
 def with_notice(sitting: Sitting, text: str, is_self_harm: bool = False) -> Sitting:
@@ -17,24 +17,20 @@ def with_notice(sitting: Sitting, text: str, is_self_harm: bool = False) -> Sitt
     return sitting.but(notices=[*sitting.notices, Notice(text=text, at=workspace.now(), is_self_harm=is_self_harm)])
 
 
-def _scored(form: Questionnaire, sitting: Sitting, may_miss: int) -> dict[Field, object]:
+def _result(form: Questionnaire, sitting: Sitting) -> Result:
     """As an import scores the same answers. There is no total until every item is answered or skipped."""
     steps = items_of(form)[: len(form.instrument.items)]
     items = [sitting.answers[step.key].score if step.key in sitting.answers else None for step in steps]
     terms = form.instrument.term_values(items)
     is_finished = all(step.key in sitting.answers or step.key in sitting.skipped for step in steps)
-    total = form.instrument.prorated_total(terms) if is_finished and terms.count(None) <= may_miss else None
-    return {
-        Field("items", form.name): items if any(item is not None for item in items) else None,
-        Field("total", form.name): total,
-        Field("prorated", form.name): True if total is not None and None in terms else None,
-    }
+    total = form.instrument.prorated_total(terms) if is_finished and terms.count(None) <= _MAY_BE_MISSING else None
+    return Result(items=items, total=total, is_prorated=total is not None and None in terms)
 
 
 def _further_answers(form: Questionnaire, sitting: Sitting) -> dict[Field, object]:
     """Each question that is not scored has a column of its own."""
     given = {step.number: sitting.answers.get(step.key) for step in items_of(form) if not form.is_scored(step.number)}
-    return {Field("column", f"{form.name} question {number}"): each and each.text for number, each in given.items()}
+    return {Field("column", f"{form.name}{QUESTION}{number}"): each and each.text for number, each in given.items()}
 
 
 def with_answer(sitting: Sitting, step: Asking, chosen: Option | None) -> Sitting:
@@ -61,31 +57,15 @@ def with_scales(cohort: Cohort, protocol: Protocol) -> Cohort:
     return cohort.but(scales=cohort.scales + new, labels=new[0].labels() if gives_label else cohort.labels)
 
 
-def entered(cohort: Cohort, visit: Visit, sitting: Sitting, form: Questionnaire) -> tuple[Visit, Sitting]:
-    """With the form's answers so far. A total that was imported or corrected meanwhile is never overwritten."""
-    scored = _scored(form, sitting, cohort.options.missing_items if cohort.options else _USUALLY_MISSING)
-    total, stored = scored[Field("total", form.name)], visit.scores.get(form.name)
-    if stored not in (None, total, sitting.totals.get(form.name)):
-        if total is not None:
-            text = f"The answers give a {form.name} of {total:g}, and the cohort keeps the {stored:g} that it had."
-            sitting = with_notice(sitting, f"{text} If that is wrong, correct it on the Cohorts page, under Visits.")
-        return visit.with_values(visit.values() | _further_answers(form, sitting)), sitting
-    totals = {name: value for name, value in (sitting.totals | {form.name: total}).items() if value is not None}
-    return visit.with_values(visit.values() | scored | _further_answers(form, sitting)), sitting.but(totals=totals)
-
-
-def rescored(cohort: Cohort, old: Questionnaire, new: Questionnaire) -> Cohort:
-    """After a form was corrected, the answers that were given in the same words count as it now says."""
-    visits, sittings = cohort.by_number(), []
-    for stored in cohort.sittings:
-        sitting = stored
-        for step in items_of(new) if stored.number in visits else ():
-            given = sitting.answers.get(step.key)
-            now = next((each for each in step.item.options if given and each.text == given.text), None)
-            if now and (now != given or (step.number in new.self_harm and step.number not in old.self_harm)):
-                sitting = with_answer(sitting, step, now)
-        if sitting != stored:
-            visit, sitting = entered(cohort, visits[stored.number], sitting, new)
-            visits |= dict.fromkeys([visit.number, *visit.joined], visit)
-        sittings.append(sitting)
-    return cohort.but(visits=[visits[visit.number] for visit in cohort.visits], sittings=sittings)
+def entered(visit: Visit, sitting: Sitting, form: Questionnaire) -> tuple[Visit, Sitting]:
+    """With the form's answers so far. A total that was imported, corrected or emptied meanwhile is not overwritten."""
+    result, stored = _result(form, sitting), visit.scores.get(form.name)
+    is_as_answered = stored in (result.total, sitting.totals.get(form.name))
+    values = visit.values() | _further_answers(form, sitting)
+    if is_as_answered:
+        values |= result.values(form.name)
+    elif result.total is not None:
+        kept = "has none, as it was emptied" if stored is None else f"keeps the {stored:g} that it had"
+        text = f"The answers give a {form.name} of {result.total:g}, and the cohort {kept}."
+        sitting = with_notice(sitting, f"{text} If that is wrong, correct it on the Cohorts page, under Visits.")
+    return visit.with_values(values), sitting.but(results=sitting.results | {form.name: result})

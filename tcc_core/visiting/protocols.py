@@ -3,7 +3,7 @@
 import itertools
 
 from tcc_core import limits, names
-from tcc_core.cohorts import door, sittings
+from tcc_core.cohorts import door, history, sittings
 from tcc_core.cohorts.entering import new_cohort
 from tcc_core.cohorts.lookup import find_task, typed_visit
 from tcc_core.cohorts.tasks import task_name
@@ -13,7 +13,7 @@ from tcc_core.features.words.tokens import tokens
 from tcc_core.records.cohorts import Cohort
 from tcc_core.records.protocols import PlannedVisit, Protocol, Task
 from tcc_core.records.recordings import READING, VOWEL
-from tcc_core.visiting import answers
+from tcc_core.visiting import rescoring
 from tcc_core.visiting.phrases import PHRASES, direction_of
 
 _SHORTEST_VOWEL_S = 1
@@ -105,12 +105,8 @@ def _check_consent(new: Protocol, cohort: Cohort) -> None:
     if new.consent and not new.consent_version:
         raise TccError("Give the consent text a version. It is stored with each participant's answer.")
     answered = {consent.version for sitting in cohort.sittings for consent in sitting.consents}
-    earlier = [cohort.protocol, *(entry.old for entry in reversed(cohort.history) if entry.field == "protocol")]
-    same_version = (
-        each for each in earlier if isinstance(each, dict) and each["consent_version"] == new.consent_version
-    )
-    last = next(same_version, None)
-    if new.consent_version in answered and last and last["consent"] != new.consent:
+    last = next((each for each in history.protocols(cohort) if each.consent_version == new.consent_version), None)
+    if new.consent_version in answered and last and last.consent != new.consent:
         raise TccError(f"People have answered version {new.consent_version} of the consent: give this text a new one.")
 
 
@@ -170,11 +166,10 @@ def change(name: str, seen: Protocol, **parts: object) -> Cohort:
         stored = protocol_of(opened.cohort)
         if stored is None or any(getattr(stored, part) != getattr(seen, part) for part in parts):
             raise TccError("This part of the protocol was changed meanwhile, so nothing was saved. Look at it again.")
-        new = stored.but(**parts)
-        cohort, old_forms = _with_protocol(opened.cohort, new), {form.name: form for form in stored.questionnaires}
+        cohort, new = opened.cohort, stored.but(**parts)
         for form in new.questionnaires:
-            if form != old_forms.get(form.name):
-                cohort = answers.rescored(cohort, old_forms.get(form.name, form), form)
+            cohort = rescoring.rescored(cohort, form)
+        cohort = _with_protocol(cohort, new)
         if cohort.sittings != opened.cohort.sittings:
             opened.action = "rescore"  # it is taken back by changing the form again, and not by undoing
         return opened.save(cohort)

@@ -13,7 +13,7 @@ from tcc_core.errors import TccError
 from tcc_core.records.cohorts import Cohort, Entry
 from tcc_core.records.recordings import AudioFile, AudioStats
 from tcc_core.records.sittings import Consent, Microphone, MicrophoneCheck, Sitting
-from tcc_core.records.visits import UNNAMED, Visit
+from tcc_core.records.visits import UNNAMED, Place, Visit
 from tcc_core.visiting import answers, microphones
 from tcc_core.visiting.desk import entry_about, key_of, with_sitting
 from tcc_core.visiting.protocols import usable_protocol
@@ -42,6 +42,13 @@ def _with_changed_visit(cohort: Cohort, new: Visit) -> Cohort:
     return cohort.but(visits=[new if visit.number == new.number else visit for visit in cohort.visits])
 
 
+def _without_removed_rows(cohort: Cohort, place: Place) -> Cohort:
+    """A row whose visit was removed stays out of later imports, until that visit is collected again."""
+    visits = cohort.by_number()
+    rows = [row for row in cohort.source_said if row.id != place or row.number in visits or row.is_erased]
+    return cohort.but(source_said=rows)
+
+
 def _with_visit_of_today(cohort: Cohort, sitting: Sitting) -> Cohort:
     """A date that the visit has stays. The empty visit that a list of people gave is taken over."""
     new = Visit(participant=sitting.participant, visit=sitting.visit, date=datetime.date.today().isoformat())
@@ -50,7 +57,7 @@ def _with_visit_of_today(cohort: Cohort, sitting: Sitting) -> Cohort:
         cohort = _with_changed_visit(cohort, own[0].at(new.id))
     elif same := merging.same_visit(new, own):
         new = new.but(date=same.date or new.date)
-    return with_visit(cohort, new)
+    return with_visit(_without_removed_rows(cohort, new.id), new)
 
 
 class Act:
@@ -81,7 +88,7 @@ class Act:
 
     def _save_answers(self, step: Asking, sitting: Sitting) -> None:
         cohort = answers.with_scales(self.course.cohort, self.course.protocol)
-        visit, sitting = answers.entered(cohort, self._visit(), sitting, step.form)
+        visit, sitting = answers.entered(self._visit(), sitting, step.form)
         self._save(sitting, _with_changed_visit(cohort, visit))
 
     def consent(self, is_given: bool) -> None:

@@ -95,7 +95,7 @@ def _editing(editor: Editor, instrument: Instrument) -> None:
         if form == stored:
             st.caption("This is what is saved.")
         else:
-            again = " Answers that were given in the same words are then scored again." if stored else ""
+            again = " Answers that were given are then scored again." if stored else ""
             show.warnings([f"Not saved yet. Compare this table with your form, and then press Save.{again}"])
         # If the text was changed again, the button has another key. The click then only shows the new table.
         if st.form_submit_button(f"Save the {plain(form.name)}", key=once.key("Save", repr(form)), type="primary"):

@@ -151,6 +151,26 @@ def test_correcting_a_form_scores_earlier_answers_again():
     assert ("Participant P1" in tab.text, "Participant P2" in tab.text) == (True, True)
 
 
+def test_answers_follow_their_words_through_a_correction_or_it_is_refused():
+    def correct(answers, swapped=False):
+        text = form_text(answers=answers)
+        text = text.replace("8?\nInvented question 9", "9?\nInvented question 8") if swapped else text
+        return made.change(questionnaires=[forms.read_form(PHQ, text)])
+
+    made.start(tasks=[])
+    correct(["Never", "Oftn", "Seldom", "Always"], swapped=True)
+    tab = Tab().whole_visit("P1", answers=[1] * 4 + [2] * 3 + [3, 0]).whole_visit("P2", answers=[1] * 8 + [0])
+    made.corrected("P2", scores={"PHQ-9": None})
+    with pytest.raises(TccError, match="save the new wording first"):
+        correct(made.ANSWERS, swapped=True)
+    correct(["Never", "Often", "Seldom", "Always"], swapped=True)
+    made.change(questionnaires=[])
+    first, second = correct(made.ANSWERS).visits
+    assert (first.items["PHQ-9"], first.scores, second.scores) == ([2] * 4 + [1] * 3 + [0, 3], {"PHQ-9": 14}, {})
+    tab.desk()
+    assert "They answered “Always” to item 9" in tab.text
+
+
 def dictionary(order=range(1, 10), separator=",", api=False):
     header = ["Variable / Field Name", "Form Name", "Section Header", "Field Type", "Field Label"]
     header += ["Choices, Calculations, OR Slider Labels", "Branching Logic (Show field only if...)"]

@@ -143,6 +143,7 @@ def test_a_sheets_total_beside_a_take_is_not_marked_as_corrected(add):
     assert (made.stored("P1").corrected, "1 done" in tab.text) == ([], True)
 
 
+@pytest.mark.filterwarnings("ignore::UserWarning")
 @pytest.mark.parametrize("visit", ["baseline", "week 4"])
 def test_a_visit_under_the_wrong_person_moves_without_their_arm_or_ratings(add, tmp_path, visit):
     def everyone():
@@ -164,3 +165,32 @@ def test_a_visit_under_the_wrong_person_moves_without_their_arm_or_ratings(add, 
     assert everyone() == [["P1", "drug", "f", 30, 8], ["P2", "placebo", "m", 20, 0]]
     assert [len(made.stored(person, visit).files) for person in ("P1", "P2")] == [1, 0]
     assert [sitting.place for sitting in cohort_store.load("c").sittings] == [("P1", visit)]
+
+
+def test_a_visit_under_the_wrong_name_moves_without_that_visits_row(add):
+    made.start(tasks=[])
+    tab = Tab().hand_over("P1", is_new=True)
+    tab.press("agree")
+    tab.answer(1, 1, 1)
+    add(f"id,visit,date,dose,phq9,madrs\nP1,baseline,,0,20,\nP1,week 4,,50,,\nP1,week 8,{FIRST},75,,9")
+    tab.answer(1, 1, 1, 1, 1, 0).hand_back()
+    made.corrected("P1", scores={"MADRS": 35})
+    with pytest.raises(tcc_core.TccError, match="correct or empty that date first"):
+        made.corrected("P1", new_visit="week 8")
+    made.corrected("P1", new_visit="week 4")
+    left, moved = made.stored("P1"), made.stored("P1", "week 4")
+    assert (left.scores, left.info, left.date) == ({"PHQ-9": 20, "MADRS": 35}, {"dose": "0"}, None)
+    assert (moved.scores, moved.info, moved.items) == ({"PHQ-9": 8}, {"dose": "50"}, {"PHQ-9": [1] * 8 + [0]})
+    tab.whole_visit("P2", "week 4", is_new=True)
+    with pytest.raises(tcc_core.TccError, match="has been collected too"):
+        made.corrected("P2", "week 4", new_participant="P1")
+
+
+def test_a_removed_visit_that_is_collected_again_gets_its_row_back(add):
+    made.start(tasks=[])
+    add(sheet := "id,visit,arm,madrs\nP1,baseline,drug,30\nP2,baseline,placebo,20")
+    tab = Tab().whole_visit("P1", is_new=False)
+    made.corrected("P1", remove=True)
+    tab.whole_visit("P1", answers=[0] * 9)
+    assert add(sheet, "--json").json["excluded"] == []
+    assert (made.stored("P1").scores, made.stored("P1").info) == ({"PHQ-9": 0, "MADRS": 30}, {"arm": "drug"})

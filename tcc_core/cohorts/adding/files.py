@@ -209,7 +209,8 @@ class FileMerger:
                 files.sort(key=lambda file: order.index(file.number))
             is_collected = number in self.rows.collected
             if number in self.rows.dropped and is_collected:
-                visit = visit.with_values(parts_of(self.rows.stored, visit).collected)
+                parts = parts_of(self.rows.stored, visit)
+                visit = visit.with_values(parts.collected | parts.others)
             elif number in self.rows.dropped and not any(file.stored for file in files):
                 visit = visit.with_values({})
             if number in with_rows or files or is_collected or self._stays_empty(visit):

@@ -56,8 +56,8 @@ export function openVisit(root, { base, token, onHandBack }) {
     part("meter").value = level;
     part(".clock").textContent = clock(seconds);
     // On a small screen, an arrow shows that the passage goes on below.
-    const coveredPx = (part(".passage")?.getBoundingClientRect().bottom ?? 0) - part(".controls").getBoundingClientRect().top;
-    part(".controls").classList.toggle("covers-text", coveredPx > 1);
+    const [passage, controls] = [".passage", ".controls"].map((each) => part(each)?.getBoundingClientRect());
+    part(".controls").classList.toggle("covers-text", passage?.bottom > controls.top + 1);
     const isTimeToSpeak = quietS && seconds >= quietS && part(".status").textContent === say.check_quiet;
     if (isTimeToSpeak) part(".status").textContent = say.check_speak;
   }
