@@ -143,8 +143,7 @@ def _of_visit(before: Cohort, old: Visit, after: Cohort, new: Visit) -> Iterator
         raw = old_values.get(field), new_values.get(field)
         was, now = shown(before.labels, field, raw[0]), shown(after.labels, field, raw[1])
         is_only_detail = field.kind == "items" and was is None and field.name in old.scores
-        is_unfinished = field.kind == "items" and field.name not in old.scores | new.scores
-        if was != now and not (is_only_detail or is_unfinished):
+        if was != now and not is_only_detail:
             entry = _entry(new, field.title, was, now, reversal=Reversal(**field._asdict(), old=raw[0], new=raw[1]))
             yield Change("changed", new.name, f"{field.title}: {value_text(was)} becomes {value_text(now)}", entry)
 

@@ -73,7 +73,7 @@ class Door:
             cohort = cohort.but(sittings=sittings.following_their_visits(before, cohort))
         cohort = shared_words.without_words_of_erased(cohort)
         self.check(cohort)
-        entries = history.of_change(before, cohort)
+        entries = history.of_change(before, cohort, self.action)
         if any(entry.numbers for entry in entries):
             cohort = standing.refreshed(cohort)
         earlier = before.history if before else []

@@ -58,7 +58,7 @@ class Erasure:
         if not self.saved_recordings:
             return None
         return (
-            f"This deletes {self.saved_recordings} recording(s) that were collected, saved or unpacked into the "
+            f"This deletes {self.saved_recordings} recording(s) that were saved, collected or unpacked into the "
             "workspace. Unless you have downloaded them or have a pack, they exist nowhere else."
         )
 

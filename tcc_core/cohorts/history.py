@@ -54,9 +54,16 @@ def _of_whole_cohort(before: Cohort, after: Cohort) -> list[Entry]:
     return entries
 
 
-def of_change(before: Cohort | None, after: Cohort) -> list[Entry]:
+def _is_of_items_without_total(entry: Entry, cohort: Cohort) -> bool:
+    field = entry.reversal
+    return bool(field and field.kind == "items" and field.name not in cohort.by_number()[entry.numbers[0]].scores)
+
+
+def of_change(before: Cohort | None, after: Cohort, action: Action) -> list[Entry]:
+    """A participant's answers are entered together, once they give a total."""
     before = before or Cohort(source_format=after.source_format, root="")
-    return _of_whole_cohort(before, after) + [change.entry for change in list_changes(before, after)]
+    entries = _of_whole_cohort(before, after) + [change.entry for change in list_changes(before, after)]
+    return [entry for entry in entries if not (action == "collect" and _is_of_items_without_total(entry, after))]
 
 
 def owners(cohort: Cohort) -> dict[int, str]:
