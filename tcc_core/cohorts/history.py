@@ -34,6 +34,8 @@ CAVEAT = (
     "This is a record for your team, and no regulatory audit trail: it is not signed, anyone who can open the "
     "workspace could alter it, and erasing a person takes their entries out."
 )
+CONSENT, NOTICE, SELF_HARM = "consent", "notice", "answer about self-harm"
+"""The fields of entries about a sitting, which change no data."""
 HEADINGS = ("Change", "When (UTC)", "By", "Action", "Participant", "Visit", "What")
 _TITLES = {"root": "folder", "visit_order": "order of the visits"}
 KEYS = ("change", "at", "by", "action", "participant", "visit", "file", "field", "old", "new")

@@ -122,7 +122,8 @@ def _kind_of_change(entry: Entry) -> str | None:
         return _OF_RECORDINGS.get(entry.field or "")
     if entry.field in ("visit", "participant"):
         return "visit(s) were given another id or name"
-    if entry.field == "disagreement":
+    is_of_sitting = entry.action == "collect" and entry.field in (history.CONSENT, history.NOTICE, history.SELF_HARM)
+    if entry.field == "disagreement" or is_of_sitting:
         return None
     verb = "added" if entry.old is None else "removed" if entry.new is None else "changed"
     return f"value(s) of “{entry.field}” were {verb}"

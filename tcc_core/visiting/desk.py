@@ -5,7 +5,7 @@ import secrets
 from dataclasses import dataclass
 
 from tcc_core import login, names, workspace
-from tcc_core.cohorts import door, sittings, withdrawals
+from tcc_core.cohorts import door, history, sittings, withdrawals
 from tcc_core.cohorts.merging import are_days_near
 from tcc_core.errors import TccError
 from tcc_core.records.cohorts import Cohort, Entry
@@ -189,7 +189,7 @@ def acknowledge(name: str, mark: str) -> None:
                 seen = notice.but(acknowledged_at=workspace.now(), acknowledged_by=login.current())
                 new = sitting.but(notices=[seen if each == notice else each for each in sitting.notices])
                 entry = entry_about(
-                    sitting, "answer about self-harm" if notice.is_self_harm else "notice", "acknowledged"
+                    sitting, history.SELF_HARM if notice.is_self_harm else history.NOTICE, "acknowledged"
                 )
                 opened.save(with_sitting(cohort, sitting, new), [entry])
                 return

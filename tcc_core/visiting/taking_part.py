@@ -7,7 +7,7 @@ from collections.abc import Iterator
 
 from tcc_core import workspace
 from tcc_core.audio import sources
-from tcc_core.cohorts import door, leftovers, merging, sittings
+from tcc_core.cohorts import door, history, leftovers, merging, sittings
 from tcc_core.cohorts.entering import with_visit
 from tcc_core.errors import TccError
 from tcc_core.records.cohorts import Cohort, Entry
@@ -104,7 +104,7 @@ class Act:
             cohort = _with_visit_of_today(cohort, sitting)
             sitting = sitting.but(number=next(each.number for each in cohort.visits if each.id == sitting.place))
         said = f"{'given' if is_given else 'declined'}, version {version}"
-        self._save(sitting, cohort, entry_about(sitting, "consent", said))
+        self._save(sitting, cohort, entry_about(sitting, history.CONSENT, said))
 
     def answer(self, option: int) -> None:
         if not isinstance(step := self.course.step, Asking) or option not in range(len(step.item.options)):

@@ -16,6 +16,7 @@ from starlette.testclient import TestClient
 import tcc_core
 from tcc_core.audio import sources
 from tcc_core.audio.recording import load_recording
+from tcc_core.cohorts import planning
 from tcc_core.cohorts.known_scales import KNOWN
 from tcc_core.screens import staff, uploads
 from tcc_core.screens.serving import application
@@ -295,3 +296,12 @@ def test_a_phone_number_keeps_its_order_in_any_direction():
     made.start(language="ar", consent="اتصل على +44 (0)20 7946-0000 أو 116 123 خلال 2-3 أيام <b>")
     page = Tab().hand_over("P1", is_new=True).page
     assert [each.get_text() for each in page.select("bdi[dir=ltr], b")] == ["+44 (0)20 7946-0000", "116 123"]
+
+
+def test_a_papers_list_of_changes_has_no_consent_and_no_notice():
+    made.start(tasks=[])
+    Tab().whole_visit("P1", answers=[1] * 9).desk("acknowledge")
+    cohort = cohort_store.load("c")
+    assert [entry.new for entry in cohort.history if entry.field == "answer about self-harm"] == ["acknowledged"]
+    changes = " ".join(planning._changes_in_words(cohort, cohort.history))
+    assert ("PHQ-9" in changes, "consent" in changes, "self-harm" in changes) == (True, False, False)
