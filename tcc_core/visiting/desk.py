@@ -15,7 +15,7 @@ from tcc_core.records.visits import Place
 from tcc_core.visiting import microphones, space
 from tcc_core.visiting.protocols import usable_protocol
 from tcc_core.visiting.schedule import Appointment, schedule
-from tcc_core.visiting.steps import Asking, Course, Speaking
+from tcc_core.visiting.steps import CHECK, Asking, Course, Speaking
 
 _LONGEST_ID = 60
 _NO_MICROPHONE = "The microphone is refused, or there is none. Allow it in the browser, or nothing can be recorded."
@@ -57,6 +57,12 @@ def with_sitting(cohort: Cohort, old: Sitting, new: Sitting | None) -> Cohort:
 def entry_about(sitting: Sitting, field: str, new: str) -> Entry:
     numbers = [sitting.number] if sitting.number else []
     return Entry(participant=sitting.participant, visit=sitting.visit, numbers=numbers, field=field, new=new)
+
+
+def _sitting_at(cohort: Cohort, place: Place) -> Sitting:
+    """The latest that is stored, or else a new one."""
+    stored = [sitting for sitting in sittings.live(cohort) if sitting.place == place]
+    return stored[-1] if stored else Sitting(participant=place[0], visit=place[1])
 
 
 def _people(cohort: Cohort) -> list[str]:
@@ -112,8 +118,7 @@ def propose(cohort: Cohort, place: Place, microphone: Microphone | None, is_new:
         place = new_id(cohort, place[0]), place[1]
     if place[1] not in protocol.visit_names or not (is_new or place[0] in _people(cohort)):
         raise TccError("That participant or visit has been changed meanwhile. Choose again.")
-    stored = [sitting for sitting in sittings.live(cohort) if sitting.place == place]
-    sitting = stored[-1] if stored else Sitting(participant=place[0], visit=place[1])
+    sitting = _sitting_at(cohort, place)
     course = Course(cohort, protocol, sitting.but(skipped=[]) if sitting.finished_at else sitting)
     if not course.open_work:
         raise TccError(
@@ -137,12 +142,12 @@ def hand_over(name: str, place: Place, microphone: Microphone | None, is_new: bo
         if proposal.mark != mark:
             raise ChangedMeanwhile("Something about this visit has changed meanwhile. Look at it again.")
         token, sitting = secrets.token_urlsafe(24), proposal.course.sitting
-        old = next((each for each in reversed(sittings.live(cohort)) if each.place == sitting.place), sitting)
+        old = _sitting_at(cohort, sitting.place)
         sitting = sitting.but(
             key=key_of(token),
             microphone=microphone,
             check=None,
-            skipped=[key for key in sitting.skipped if key != "check"],
+            skipped=[key for key in sitting.skipped if key != CHECK.key],
             sealed=list(sitting.answers),
             gone_back_to="",
             is_stopped=False,

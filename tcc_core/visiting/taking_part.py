@@ -80,11 +80,11 @@ class Act:
 
     def _moved_on(self) -> Sitting:
         """After going back, “Next” leads through the items that follow, answered or not."""
-        course, key = self.course, self.course.step.key
-        following = course.work[course.place + 1 : course.place + 2] if course.sitting.gone_back_to == key else []
-        items = [step.key for step in following if isinstance(step, Asking) and step.key not in course.sitting.sealed]
-        then = items[0] if items else ""
-        return course.sitting.but(gone_back_to=then, skipped=[each for each in course.sitting.skipped if each != key])
+        course, sitting, key = self.course, self.course.sitting, self.course.step.key
+        following, then = next(iter(course.work[course.place + 1 :]), None), ""
+        if sitting.gone_back_to == key and isinstance(following, Asking) and following.key not in sitting.sealed:
+            then = following.key
+        return sitting.but(gone_back_to=then, skipped=[each for each in sitting.skipped if each != key])
 
     def _save_answers(self, step: Asking, sitting: Sitting) -> None:
         cohort = answers.with_scales(self.course.cohort, self.course.protocol)
