@@ -127,7 +127,9 @@ export function openVisit(root, { base, token, onHandBack }) {
     if (fields.action === "answer" && fields.option === undefined) return showProblem("choose");
     await sendSurely({ ...fields, ...chosenSelfHarm() });
   });
-  root.addEventListener("toggle", () => { part(".pin").value = ""; }, true);
+  root.addEventListener("toggle", ({ target }) => {
+    if (!target.open) part(".pin").value = "";
+  }, true);
   // A tablet that sleeps may go on giving silence, and nobody is reading the screen.
   document.addEventListener("visibilitychange", () => {
     if (document.hidden && take?.isRecording) abandon("interrupted");
