@@ -40,6 +40,10 @@ def with_options(assumed: Mapping[str, str]) -> list[str]:
     return [f"{sentence.removesuffix('.')} ({option})." for sentence, option in assumed.items()]
 
 
+class ChangedMeanwhile(TccError):
+    """What the user looked at and confirmed no longer holds."""
+
+
 class NewerFormatError(TccError):
     """A later release wrote the file. It is not damaged, and must be left as it is."""
 

@@ -1,7 +1,6 @@
 """What surrounds every page: its title, the way to the others, and sentences in place of tracebacks."""
 
 import contextlib
-import os
 from collections.abc import Callable, Iterator
 
 import streamlit as st
@@ -70,17 +69,11 @@ def _uninterrupted() -> Iterator[None]:
         fields["_yield_callback"] = check_for_clicks
 
 
-def _note_login() -> None:
-    """Behind a proxy with a login, a cohort's history names the user, and not the account that runs the app."""
-    if header := os.environ.get("TCC_LOGIN_HEADER"):
-        login.from_proxy.set(st.context.headers.get(header))
-
-
 def callback(function: Callable[..., object], *arguments: object) -> Callable[[], None]:
     """Give every widget its callback through this. One that raised would stop the whole page from being drawn."""
 
     def call() -> None:
-        _note_login()
+        login.note_request(st.context.headers)
         with _uninterrupted():
             try:
                 function(*arguments)
@@ -104,7 +97,7 @@ def page(title: str) -> Iterator[None]:
     # The tab's icon is an emoji, since a Material one would be fetched from Google.
     st.set_page_config(f"{title} · TCC Workbench" if title in PAGES else title, "🎙️", "wide")
     tabs.register()
-    _note_login()
+    login.note_request(st.context.headers)
     st.html(_STYLE)
     with st.container(horizontal=True, vertical_alignment="center", key="navigation"):
         for name in PAGES:

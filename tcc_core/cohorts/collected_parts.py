@@ -76,10 +76,10 @@ def _check_destination(cohort: Cohort, moving: Visit, place: Place) -> None:
 
 def ready_to_move(cohort: Cohort, correction: Correction) -> tuple[Cohort, Visit | None]:
     """If this moves a collected visit: the cohort in which that has only what goes along, and any visit that stays."""
+    if not correction.moves_visit or correction.only_respells or correction.remove:
+        return cohort, None
     visit = next((each for each in cohort.visits if each.id == (correction.participant, correction.visit)), None)
     if visit is None or visit.number not in sittings.collected_totals(cohort):
-        return cohort, None
-    if not correction.moves_visit or correction.only_respells or correction.remove:
         return cohort, None
     numbers, person = {visit.number, *visit.joined}, correction.destination[0]
     rows = [row for row in cohort.source_said if row.number in numbers]

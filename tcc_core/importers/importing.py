@@ -6,15 +6,11 @@ from tcc_core import workspace
 from tcc_core.audio import sources
 from tcc_core.cohorts import door, leftovers, standing, withdrawals
 from tcc_core.cohorts.adding.conflicts import ALL, SIDES
-from tcc_core.errors import TccError
+from tcc_core.errors import ChangedMeanwhile, TccError
 from tcc_core.importers.previews import ImportRequest, Preview, preview
 from tcc_core.progress import Progress, silent
 from tcc_core.records.cohorts import Cohort, Entry
 from tcc_core.storage import cohort_store, erasures
-
-
-class ChangedMeanwhile(TccError):
-    """The cohort is no longer the one that was previewed."""
 
 
 def _nothing_usable(cohort: Cohort, planned: Preview) -> TccError:

@@ -3,19 +3,21 @@
 import itertools
 from typing import Any
 
-from pydantic import Field, JsonValue
+from pydantic import Field, JsonValue, TypeAdapter
 
 from tcc_core import workspace
 from tcc_core.errors import TccError, with_options
 from tcc_core.records import migrations
 from tcc_core.records.base import Document, Record, Values
 from tcc_core.records.importing import Correction, ImportOptions
-from tcc_core.records.protocols import PlannedVisit, Protocol
+from tcc_core.records.protocols import PlannedVisit
 from tcc_core.records.recordings import VOWEL
 from tcc_core.records.scales import Labels, Scale
 from tcc_core.records.sittings import Sitting
 from tcc_core.records.source import SourceFile, SourceVisit
 from tcc_core.records.visits import Field as VisitField, Visit
+
+_PLANNED_VISITS = TypeAdapter(list[PlannedVisit])
 
 
 def column_of_task(column: str, task: str) -> str:
@@ -162,8 +164,8 @@ class Cohort(Document):
 
     @property
     def planned(self) -> list[PlannedVisit]:
-        """Its protocol's visits, in time."""
-        return Protocol.model_validate(self.protocol).visits if self.protocol else []
+        """Its protocol's visits, in time. The questionnaires are far larger, and are not read for this."""
+        return _PLANNED_VISITS.validate_python(self.protocol.get("visits")) if self.protocol else []
 
     @property
     def planned_visits(self) -> list[str]:

@@ -3,7 +3,7 @@
 import datetime
 import threading
 
-from tcc_core.errors import TccError
+from tcc_core.errors import ChangedMeanwhile, TccError
 from tcc_core.screens import staff
 from tcc_core.screens.messages import Reply, Sent, html
 from tcc_core.storage import cohort_store, staff_pins
@@ -43,7 +43,7 @@ def _proposal(name: str, sent: Sent, message: str = "") -> Reply:
 def _hand_over(name: str, sent: Sent) -> Reply:
     try:
         token = desk.hand_over(name, (sent.participant, sent.visit), sent.microphone, sent.is_new, sent.mark)
-    except desk.ChangedMeanwhile as error:
+    except ChangedMeanwhile as error:
         return _proposal(name, sent, error.sentence)
     staff.give_up(sent.token)
     threading.Thread(target=takes.prepare, daemon=True).start()

@@ -2,7 +2,6 @@
 
 import asyncio
 import contextlib
-import os
 import socket
 from collections.abc import AsyncIterator, Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -59,8 +58,7 @@ def json_route(path: str, reply: Callable[[Request, Sent], Reply]) -> Route:
     async def endpoint(request: Request) -> Response:
         if request.headers.get("content-type") != "application/json":
             return JSONResponse({"error": "Only JSON is taken."}, 415)
-        if header := os.environ.get("TCC_LOGIN_HEADER"):
-            login.from_proxy.set(request.headers.get(header))
+        login.note_request(request.headers)
         try:
             return JSONResponse(await run_in_threadpool(reply, request, Sent.model_validate_json(await request.body())))
         except ValidationError:

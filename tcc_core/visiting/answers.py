@@ -1,6 +1,7 @@
 """What a participant's answers make of their visit's items and totals."""
 
 from tcc_core import workspace
+from tcc_core.cohorts.entering import WHERE_TO_CORRECT
 from tcc_core.cohorts.known_scales import KNOWN
 from tcc_core.records.cohorts import Cohort
 from tcc_core.records.protocols import Option, Protocol, Questionnaire
@@ -67,5 +68,5 @@ def entered(visit: Visit, sitting: Sitting, form: Questionnaire) -> tuple[Visit,
     elif result.total is not None:
         kept = "has none, as it was emptied" if stored is None else f"keeps the {stored:g} that it had"
         text = f"The answers give a {form.name} of {result.total:g}, and the cohort {kept}."
-        sitting = with_notice(sitting, f"{text} If that is wrong, correct it on the Cohorts page, under Visits.")
+        sitting = with_notice(sitting, f"{text} If that is wrong, correct it {WHERE_TO_CORRECT}.")
     return visit.with_values(values), sitting.but(results=sitting.results | {form.name: result})

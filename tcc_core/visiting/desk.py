@@ -6,8 +6,9 @@ from dataclasses import dataclass
 
 from tcc_core import login, names, workspace
 from tcc_core.cohorts import door, history, sittings, withdrawals
+from tcc_core.cohorts.entering import WHERE_TO_CORRECT
 from tcc_core.cohorts.merging import are_days_near
-from tcc_core.errors import TccError
+from tcc_core.errors import ChangedMeanwhile, TccError
 from tcc_core.records.cohorts import Cohort, Entry
 from tcc_core.records.protocols import Protocol
 from tcc_core.records.sittings import Microphone, Notice, Sitting
@@ -19,10 +20,6 @@ from tcc_core.visiting.steps import CHECK, Asking, Course, Speaking
 
 _LONGEST_ID = 60
 _NO_MICROPHONE = "The microphone is refused, or there is none. Allow it in the browser, or nothing can be recorded."
-
-
-class ChangedMeanwhile(TccError):
-    """The nurse has confirmed something other than what now holds."""
 
 
 @dataclass(frozen=True)
@@ -123,7 +120,7 @@ def propose(cohort: Cohort, place: Place, microphone: Microphone | None, is_new:
     if not course.open_work:
         raise TccError(
             f"Participant {place[0]} has done all of {place[1]}. To record a task again, first exclude its recording "
-            "in the workbench: on the Cohorts page, under Visits."
+            f"in the workbench: {WHERE_TO_CORRECT}."
         )
     doubts = _doubts_of_visit(cohort, protocol, place, datetime.date.today())
     if sitting.key:

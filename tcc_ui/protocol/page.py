@@ -71,7 +71,7 @@ def _show_staff(editor: Editor) -> None:
             staff_pins.save(cohort.name, pin, again)
             st.success("The PIN is set.", icon=":material/check:")
     show.heading("Log of the visits", "Each consent with its version and time, what was skipped, and the microphone.")
-    if (log := visit_log(cohort)).empty:
+    if (log := stored.about_cohort("visit-log", cohort.name, lambda: visit_log(cohort))).empty:
         st.markdown("Nobody has been asked yet.")
         return
 

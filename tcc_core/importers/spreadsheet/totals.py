@@ -105,10 +105,6 @@ class ScaleColumns:
             found.append(max(values, default=None))
         return found
 
-    def terms(self, values: list[float | None]) -> list[float | None]:
-        """What the total adds up."""
-        return self.form.term_values(values)
-
     def sum_of_codes(self, row: Row) -> float:
         """What a spreadsheet's SUM makes of the items, whatever the rule."""
         return sum(self.answer(row, place, column).code or 0 for place, column in self.item_columns)
@@ -119,7 +115,7 @@ class ScaleColumns:
         for row in self.table.sound_rows:
             if (total := cells.number(row[self.total])) is not None and not cells.is_missing_code(total):
                 try:
-                    terms = self.terms(self.values(row))
+                    terms = self.form.term_values(self.values(row))
                 except TccError:
                     agree.append(False)
                     continue
@@ -130,7 +126,7 @@ class ScaleColumns:
     def is_contradicted(self, row: Row) -> bool:
         """Whether it has all its items, and they give another total than its own."""
         try:
-            terms, total = self.terms(self.values(row)), self._given_total(row)
+            terms, total = self.form.term_values(self.values(row)), self._given_total(row)
         except TccError:
             return False
         return None not in terms and total not in (None, sum(filter(None, terms)))
@@ -147,7 +143,7 @@ class ScaleColumns:
     def read(self, row: Row) -> Rating:
         """Of a row that is not blank."""
         values = self.values(row)
-        terms = self.terms(values) if self.items else []
+        terms = self.form.term_values(values) if self.items else []
         answered = [term for term in terms if term is not None]
         gaps = [self.form.terms[at][0] for at, term in enumerate(terms) if term is None]
         unanswered = [place for place in gaps if self.items[place]]
