@@ -27,6 +27,12 @@ def _load(scratch: Path) -> None:
     load.run(scratch)
 
 
+def _touch(scratch: Path) -> None:
+    from benchmarks import touch
+
+    touch.run(scratch)
+
+
 def _preview(scratch: Path) -> None:
     from benchmarks import importing
 
@@ -58,6 +64,7 @@ BENCHMARKS = {
     "preview": _preview,
     "oracle": _oracle,
     "study": study.run,
+    "touch": _touch,
     "load": _load,
 }
 

@@ -36,6 +36,9 @@ def open_container(file: BinaryIO, name: str, ignore_length: bool = False) -> In
     """With `ignore_length`, a WAV file is read to its end, whatever size its header states."""
     file.seek(0)
     options = _OPTIONS | {"ignore_length": str(int(ignore_length))}
+    if file.read(4) == b"RIFF":
+        options["max_probe_packets"] = "1"  # FFmpeg would search 32 large packets for a compressed sound in disguise
+    file.seek(0)
     try:
         container = av.open(_Nameless(file), "r", options=options, metadata_errors="replace")
     except av.FFmpegError as error:

@@ -13,6 +13,7 @@ import torch.nn.functional as F
 from safetensors.torch import load
 from torch import Tensor, nn
 
+from tcc_core import cores
 from tcc_core.audio.waveform import FRAME, RATE_HZ, Waveform
 
 _threads = torch.get_num_threads()
@@ -24,6 +25,7 @@ _CONTEXT = 64
 _FRAMES_AT_ONCE = 1024
 KEPT_PAUSE_MS = 500
 PADDING_MS = 60
+_State = tuple[Tensor, Tensor] | None
 
 
 @functools.cache
@@ -42,22 +44,33 @@ def _network() -> tuple[dict[str, Tensor], nn.LSTM]:
 
 
 @torch.inference_mode()
-def speech_probabilities(wave: Waveform, gain: float) -> np.ndarray:
-    """The probability of speech in each frame of 512 samples."""
+def _encoded(wave: Waveform, gain: float, first: int) -> Tensor:
+    """(frames, 128): what the LSTM is given for the frames from `first` on."""
+    weights, _ = _network()
+    last = min(first + _FRAMES_AT_ONCE, -(-len(wave) // FRAME))
+    samples = torch.from_numpy(wave.read(first * FRAME - _CONTEXT, last * FRAME))
+    frames = F.pad(samples.unfold(0, FRAME + _CONTEXT, FRAME), (0, _CONTEXT), "reflect")
+    spectrum = torch.fft.rfft(frames.unfold(1, 256, 128) * (torch.hann_window(256) * gain))
+    x = (spectrum.real.square() + spectrum.imag.square()).sqrt_().flatten(1)
+    for layer in range(1, 5):
+        x = torch.addmm(weights[f"bias{layer}"], x, weights[f"matrix{layer}"]).relu_()
+    return x
+
+
+@torch.inference_mode()
+def _decided(encoded: Tensor, state: _State) -> tuple[np.ndarray, _State]:
     weights, lstm = _network()
-    window, state = torch.hann_window(256) * gain, None
-    out = np.empty(-(-len(wave) // FRAME), np.float32)
-    for first in range(0, len(out), _FRAMES_AT_ONCE):
-        last = min(first + _FRAMES_AT_ONCE, len(out))
-        samples = torch.from_numpy(wave.read(first * FRAME - _CONTEXT, last * FRAME))
-        frames = F.pad(samples.unfold(0, FRAME + _CONTEXT, FRAME), (0, _CONTEXT), "reflect")
-        spectrum = torch.fft.rfft(frames.unfold(1, 256, 128) * window)
-        x = (spectrum.real.square() + spectrum.imag.square()).sqrt_().flatten(1)
-        for layer in range(1, 5):
-            x = torch.addmm(weights[f"bias{layer}"], x, weights[f"matrix{layer}"]).relu_()
-        x, state = lstm(x[:, None], state)
-        logits = x[:, 0].relu() @ weights["final_conv.weight"].flatten() + weights["final_conv.bias"]
-        out[first:last] = logits.sigmoid().numpy()
+    x, state = lstm(encoded[:, None], state)
+    logits = x[:, 0].relu() @ weights["final_conv.weight"].flatten() + weights["final_conv.bias"]
+    return logits.sigmoid().numpy(), state
+
+
+def speech_probabilities(wave: Waveform, gain: float) -> np.ndarray:
+    """The probability of speech in each frame of 512 samples. Other cores encode ahead of the LSTM."""
+    out, state = np.empty(-(-len(wave) // FRAME), np.float32), None
+    firsts = range(0, len(out), _FRAMES_AT_ONCE)
+    for first, encoded in zip(firsts, cores.each(functools.partial(_encoded, wave, gain), firsts), strict=True):
+        out[first : first + len(encoded)], state = cores.run(_decided, encoded, state)
     return out
 
 

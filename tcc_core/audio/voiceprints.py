@@ -9,7 +9,7 @@ import torch
 from safetensors.torch import load_file
 from torch import Tensor, nn
 
-from tcc_core import spans, workspace
+from tcc_core import cores, spans, workspace
 from tcc_core.audio.mel import mel_filters
 from tcc_core.audio.recording import Recording
 from tcc_core.audio.waveform import RATE_HZ
@@ -107,17 +107,22 @@ class Blocks:
 
 
 @torch.inference_mode()
+def _described(recording: Recording, edges: np.ndarray) -> tuple[np.ndarray, ...]:
+    """The fields of `Blocks`, for those between these edges."""
+    count = len(edges) - 1
+    samples = recording.read(edges[0], edges[0] + count * BLOCK)
+    frames = _network()(mel_power(samples)[None])[0].T
+    vectors = frames.unflatten(0, (count, -1)).mean(1).numpy()
+    return edges[:-1], edges[1:], vectors, np.square(samples).reshape(count, -1).mean(1) / 0.1**2
+
+
 def describe(recording: Recording, stretches: Sequence[tuple[int, int]], progress: Progress = silent) -> Blocks:
     """It takes a minute at a time, so memory does not grow with the recording."""
-    parts = []
+    pieces, parts = [], []
     for first, last in stretches:
-        progress(first / len(recording.wave), "Listening for who speaks")
         edges = np.r_[first + BLOCK * np.arange(max(round((last - first) / BLOCK), 1)), last]
-        for place in range(0, len(edges) - 1, _BLOCKS_AT_ONCE):
-            own = edges[place : place + _BLOCKS_AT_ONCE + 1]
-            count = len(own) - 1
-            samples = recording.read(own[0], own[0] + count * BLOCK)
-            frames = _network()(mel_power(samples)[None])[0].T
-            vectors = frames.unflatten(0, (count, -1)).mean(1).numpy()
-            parts.append((own[:-1], own[1:], vectors, np.square(samples).reshape(count, -1).mean(1) / 0.1**2))
+        pieces += [edges[place : place + _BLOCKS_AT_ONCE + 1] for place in range(0, len(edges) - 1, _BLOCKS_AT_ONCE)]
+    for part in cores.each(functools.partial(_described, recording), pieces):
+        progress(len(parts) / len(pieces), "Listening for who speaks")
+        parts.append(part)
     return Blocks(*map(np.concatenate, zip(*parts, strict=True)))

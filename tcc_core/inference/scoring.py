@@ -12,7 +12,6 @@ from tcc_core.evaluation.targets import target_of
 from tcc_core.inference import familiarity
 from tcc_core.inference.results import Result, SegmentScore, TotalResult
 from tcc_core.limits import SHORTEST_S
-from tcc_core.models.base import SCORING_BATCH
 from tcc_core.models.checkpoint import Checkpoint
 from tcc_core.progress import Progress, silent
 
@@ -45,13 +44,13 @@ def score_recording(recording: Recording, checkpoint: Checkpoint, progress: Prog
     found = cut(recording, card.settings.sampling)
     target = target_of(card.cohort)
     features = {name: each.of_segments([recording], found) for name, each in checkpoint.extractors().items()}
-    scores, is_unlike = np.empty(len(found)), np.empty(len(found), bool)
-    for start in range(0, len(found), SCORING_BATCH):
-        progress(start / len(found), f"Scoring with {checkpoint.name}")
-        rows = slice(start, start + SCORING_BATCH)
+
+    def judge(rows: slice) -> tuple[np.ndarray, np.ndarray]:
         batch = {name: values[rows] for name, values in features.items()}
-        scores[rows] = target.score(checkpoint.model.predict(batch))
-        is_unlike[rows] = familiarity.is_unlike(checkpoint, batch)
+        return target.score(checkpoint.model.predict(batch)), familiarity.is_unlike(checkpoint, batch)
+
+    judged = checkpoint.in_batches(judge, len(found), progress, f"Scoring with {checkpoint.name}")
+    scores, is_unlike = map(np.concatenate, zip(*judged, strict=True))
     warnings = recording.warnings + recording.quality.warnings()
     if was_trained_on(checkpoint, recording):
         warnings.insert(

@@ -8,6 +8,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from tcc_core import cores
 from tcc_core.errors import TccError, describe
 from tcc_core.progress import one_of
 from tcc_core.records.cohorts import Cohort
@@ -121,5 +122,6 @@ class Worker:
 
 
 if __name__ == "__main__":
+    cores.give_way()
     with job_store.worker_lock(Path(sys.argv[1])):
         Worker(job_store.read(Path(sys.argv[1]))).run()

@@ -14,8 +14,8 @@ from tcc_core.models import recipe
 from tcc_core.models.wording import ModelWords, TargetWords
 from tcc_core.records.settings import BATCH_SIZE, Settings
 
-SCORING_BATCH = 8
-"""Small enough for the activations to stay in the processor's cache."""
+SCORING_BATCH = 6
+"""Small enough for TCC's largest image to stay in the processor's cache, and under the 32 MB that glibc reuses."""
 Inputs = Mapping[str, Tensor]
 """A batch of segments' features, by their extractors' names. "mfcc" is (batch, 900, 40)."""
 Batch = Mapping[str, np.ndarray]

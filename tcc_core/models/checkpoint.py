@@ -1,22 +1,27 @@
 """A trained model in one safetensors file. Nothing is ever unpickled."""
 
 import functools
+from collections.abc import Callable
 from dataclasses import dataclass, fields
 from pathlib import Path
+from typing import TypeVar
 
 import numpy as np
 import torch
 
-from tcc_core import hardware, workspace
+from tcc_core import cores, hardware, workspace
 from tcc_core.errors import TccError
 from tcc_core.features import registry
 from tcc_core.features.extractor import SoundExtractor
 from tcc_core.features.registry import Extractors
 from tcc_core.models import catalog
-from tcc_core.models.base import Batch, Model
+from tcc_core.models.base import SCORING_BATCH, Batch, Model
 from tcc_core.models.linear import moments
+from tcc_core.progress import Progress
 from tcc_core.records.cards import SUMMARY_PREFIX, Card
 from tcc_core.storage import checkpoint_store, tensorfile
+
+T = TypeVar("T")
 
 
 @dataclass(frozen=True)
@@ -51,6 +56,17 @@ class Checkpoint:
         """From (segments, 144000 samples), the features that need nothing more."""
         extractors = self.extractors().items()
         return {name: each.of_sounds(sounds) for name, each in extractors if isinstance(each, SoundExtractor)}
+
+    def in_batches(self, work: Callable[[slice], T], count: int, progress: Progress, text: str) -> list[T]:
+        """`work` for the rows of each batch of `count` segments. An encoder is large enough to fill the cores itself."""
+        batches = [slice(start, start + SCORING_BATCH) for start in range(0, count, SCORING_BATCH)]
+        is_small = self.model.device.type == "cpu" and set(self.card.extractors) == {"mfcc"}
+        done: list[T] = []
+        progress(0, text)
+        for result in cores.each(work, batches) if is_small else map(work, batches):
+            done.append(result)
+            progress(len(done) / len(batches), text)
+        return done
 
     def encode(self) -> bytes:
         summary = {SUMMARY_PREFIX + name: value for name, value in vars(self.summary).items()}

@@ -4,6 +4,7 @@ import torch
 from torch import Tensor, nn
 
 from tcc_core.features.mfcc import COEFFICIENTS, FRAMES
+from tcc_core.models import in_parts
 from tcc_core.models.attention import MultiHeadAttention
 from tcc_core.models.base import Inputs, Network
 from tcc_core.models.layers import ConvBlock, Dropout
@@ -70,11 +71,18 @@ class TCC(Network):
             x = layer(x)
         return x.mean(1)
 
+    @property
+    def _blocks(self) -> list[ConvBlock]:
+        return [block for block in self.cnn if isinstance(block, ConvBlock)]
+
+    def _convolved(self, x: Tensor) -> Tensor:
+        image = self._image(x)
+        return in_parts.convolve(self._blocks, image) if in_parts.suits(self._blocks, image) else self.cnn(image)
+
     def mean_convolved(self, x: Tensor) -> Tensor:
         """(batch, 128): the CNN streams averaged over time, from scaled MFCCs of any length."""
         image = self._image(x)
-        for block in self.cnn:
-            assert isinstance(block, ConvBlock)
+        for block in self._blocks:
             image = block.pooled_first(image)
         return image.mean((2, 3))
 
@@ -89,7 +97,7 @@ class TCC(Network):
         x = self.scaled(inputs)
         outputs = []
         if self.cnns:
-            outputs += self.cnn(self._image(x)).flatten(1).chunk(self.cnns, dim=1)
+            outputs += self._convolved(x).flatten(1).chunk(self.cnns, dim=1)
         if self.layers:
             outputs.append(self.transformed(x))
         # A softmax over two classes depends only on the difference of its inputs, a sum over streams.

@@ -14,7 +14,7 @@ from tcc_core.training.fit import Fit
 from tcc_core.training.prepared import PreparedCohort
 from tcc_core.training.splits import Split
 
-REVISION = 3
+REVISION = 4
 """Raise it with any change to training or to the starting weights, so that fits kept by earlier code are not reused."""
 
 

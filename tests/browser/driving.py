@@ -10,6 +10,7 @@ from pathlib import Path
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
+from tests.speech import ROOT
 from tests.tools import free_port, spawn, until
 
 BROWSER = os.environ.get("TCC_BROWSER") or next(
@@ -42,9 +43,10 @@ def is_listening(port):
 
 
 @contextlib.contextmanager
-def server(home, *flags):
+def server(home, *flags, tree=ROOT):
+    """`tree` holds the code to run."""
     port = free_port()
-    env = {"TCC_HOME": str(home), "TCC_LOOPBACK_ONLY": "1"}
+    env = {"TCC_HOME": str(home), "TCC_LOOPBACK_ONLY": "1", "PYTHONPATH": str(tree)}
     with open(home.parent / "server.log", "a") as log:
         process = spawn(
             "-m",

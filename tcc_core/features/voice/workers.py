@@ -13,6 +13,7 @@ from typing import TypeVar
 import psutil
 from loky import ProcessPoolExecutor, cpu_count
 
+from tcc_core import cores
 from tcc_core.errors import TccError
 
 _MOST_WORKERS = 8
@@ -32,8 +33,9 @@ def count() -> int:
     return min(cpu_count(), _MOST_WORKERS)
 
 
-def _end_with(parent_pid: int) -> None:
-    """In a worker. A parent that is killed cannot tell it to stop."""
+def _begin(parent_pid: int) -> None:
+    """In a worker. It watches its parent, which cannot tell it to stop if it is killed."""
+    cores.give_way()
 
     def watch() -> None:
         try:
@@ -56,7 +58,7 @@ def _submit(function: Callable[..., T], arguments: tuple[object, ...]) -> "Futur
             except BrokenExecutor:
                 _pool.shutdown(wait=False)
         _pool = ProcessPoolExecutor(
-            count(), timeout=_IDLE_S, initializer=_end_with, initargs=(os.getpid(),), env={"OPENBLAS_NUM_THREADS": "1"}
+            count(), timeout=_IDLE_S, initializer=_begin, initargs=(os.getpid(),), env={"OPENBLAS_NUM_THREADS": "1"}
         )
         return _pool.submit(function, *arguments)
 

@@ -1,0 +1,119 @@
+"""How quickly the pages answer, against an earlier release that is taken from git's history.
+
+Each release gets a fresh server in each round, and they take turns. A time ends when the page last became still.
+"""
+
+import io
+import statistics
+import subprocess
+import tarfile
+import time
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
+from pathlib import Path
+from threading import Barrier
+
+from playwright.sync_api import Page
+
+from benchmarks.harness import ROOT, ROUNDS, seconds, speech_file
+from tests.browser import driving
+from tests.tools import spawn
+
+EARLIER = "727b9e1"
+_USERS = 8
+_STILL_SINCE = """() => new Promise((resolve) => {
+    let since = Date.now(), last = since;
+    const timer = setInterval(() => {
+        const isDrawn = document.querySelector('[data-test-script-state=notRunning]') && document.querySelector('h1')
+            && !document.querySelector('[data-testid=stSkeleton], [data-stale=true], [data-testid=stProgress]');
+        const now = Date.now();
+        if (!isDrawn || now - last > 60) since = now;  // a late tick means that the browser was busy drawing
+        last = now;
+        if (now - since > 1500) { clearInterval(timer); resolve(since / 1000); }
+    }, 10);
+})"""
+
+
+def _earlier_tree(scratch: Path) -> Path:
+    archive = subprocess.run(["git", "archive", EARLIER], cwd=ROOT, capture_output=True, check=True).stdout
+    with tarfile.open(fileobj=io.BytesIO(archive)) as files:
+        files.extractall(scratch / EARLIER, filter="data")
+    return scratch / EARLIER
+
+
+def _until_still(page: Page, act: Callable[[], object]) -> float:
+    began = time.time()
+    act()
+    return page.evaluate(_STILL_SINCE) - began
+
+
+def _choice(page: Page, name: str, number: int) -> float:
+    box = page.get_by_role("combobox", name=name, exact=True)
+    box.scroll_into_view_if_needed()
+    page.wait_for_timeout(300)
+    box.click()
+    option = page.get_by_role("option").nth(number)
+    option.hover()
+    return _until_still(page, option.click)
+
+
+def _upload(page: Page, path: Path) -> float:
+    def act() -> None:
+        driving.upload(page, path, wait=False)
+        page.wait_for_function(
+            "name => [...document.querySelectorAll('input')].some(i => i.value == name)", arg=path.name
+        )
+
+    return _until_still(page, act)
+
+
+def _user(url: str, start: Barrier, path: Path) -> float:
+    with driving.chromium() as browser:
+        page = driving.visit(browser.new_page(), url, "Analyze")
+        driving.tab(page, "Upload")
+        start.wait()
+        began = time.perf_counter()
+        driving.upload(page, path, wait=False)
+        page.get_by_text("More like").wait_for()
+        waited = time.perf_counter() - began
+        start.wait()  # its page goes on being drawn while the others wait
+        return waited
+
+
+def _round(tree: Path, home: Path, files: list[Path]) -> dict[str, float]:
+    found = {}
+    with driving.server(home, tree=tree) as (url, _):
+        with driving.chromium() as browser:
+            page = driving.visit(browser.new_page(), url)
+            found["Opening Evaluation, the first time"] = _until_still(page, partial(page.goto, f"{url}/Evaluation"))
+            opened = [_until_still(page, partial(page.goto, f"{url}/Evaluation")) for _ in range(3)]
+            found["Opening Evaluation"] = statistics.median(opened)
+            driving.tab(driving.visit(page, url, "Analyze"), "Upload")
+            first, *later = (_upload(page, path) for path in files[_USERS:])
+            found["A minute's upload, a server's first"] = first
+            found["A minute's upload, until everything shows"] = statistics.median(later)
+            found["Choosing another segment"] = statistics.median(_choice(page, "Segment", n) for n in (1, 2, 3))
+            driving.unfold(page, "The full attention maps")
+            driving.settle(page)
+            found["Choosing another layer"] = statistics.median(_choice(page, "Layer", n) for n in (1, 2, 3))
+        with ThreadPoolExecutor(_USERS) as pool:
+            waits = pool.map(partial(_user, url, Barrier(_USERS)), files[:_USERS])
+            found["Eight users at once, until their scores show"] = statistics.median(waits)
+    env = {"PYTHONPATH": str(tree), "TCC_HOME": str(home)}
+    found["tcc list runs"] = seconds(
+        lambda: spawn("-m", "tcc_core.cli", "list", "runs", env=env, cwd=home).communicate(), 1
+    )
+    return found
+
+
+def run(scratch: Path) -> None:
+    files = [speech_file(scratch / f"minute-{n}.wav", 1, 150_000 * n) for n in range(_USERS + 4)]
+    trees = {"earlier": _earlier_tree(scratch), "now": ROOT}
+    rounds: dict[str, list[dict[str, float]]] = {name: [] for name in trees}
+    for number in range(ROUNDS):
+        for name, tree in trees.items():
+            rounds[name].append(_round(tree, scratch / f"{name}-{number}", files))
+    for work in rounds["now"][0]:
+        earlier, now = (statistics.median(each[work] for each in rounds[name]) for name in trees)
+        print(f"{work}: {EARLIER} {earlier:.2f} s, now {now:.2f} s, {now / earlier:.2f} of it")
