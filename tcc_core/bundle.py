@@ -11,6 +11,7 @@ from typer import Argument, Option
 
 from tcc_core import hardware, workspace
 from tcc_core.cli import terminal
+from tcc_core.evaluation import listing
 from tcc_core.importers.importing import import_cohort
 from tcc_core.importers.previews import ImportRequest
 from tcc_core.records.cohorts import Cohort
@@ -141,6 +142,7 @@ def main(
                     _bundle(cohorts[name], settings, execution)
         if "reproduction" in chosen:
             _reproduction(cohorts["acted"], execution)
+    listing.write_bundled()
 
 
 if __name__ == "__main__":

@@ -28,9 +28,12 @@ class Urgency(IntEnum):
     RECORDING = 0
     """Somebody is at a microphone."""
     SCORES = 1
-    """And anything else that a page waits for."""
-    LATER = 2
-    """Voice measures and transcripts."""
+    PAGE = 2
+    """Anything else that a page waits for."""
+    MEASURES = 3
+    WORDS = 4
+    AHEAD = 5
+    """Nobody has asked for it yet."""
 
 
 urgency = contextvars.ContextVar("urgency", default=Urgency.RECORDING)

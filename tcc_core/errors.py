@@ -8,7 +8,8 @@ class TccError(Exception):
     """A refusal, as one plain sentence that names the thing and the cause.
 
     Where an option settles it, the sentence has no full stop, and `option` is that option as a command takes it.
-    The text of the error then ends with the option. A page names its own control instead.
+    The text of the error then ends with the option. A page names its own control instead. A command that would help
+    is given in the same way, since pages never quote one.
     """
 
     def __init__(self, sentence: str = "", option: str | None = None) -> None:
@@ -33,6 +34,14 @@ class Question(TccError):
     def __init__(self, sentence: str = "", option: str | None = None, choices: Sequence[Choice] = ()) -> None:
         super().__init__(sentence, option)
         self.choices = list(choices)
+
+
+def missing_extra(subject: str, extra: str) -> TccError:
+    """`subject` begins the sentence, as "eGeMAPS needs"."""
+    return TccError(
+        f"{subject} the optional {extra} extra, which the README says how to install",
+        f'run pip install ".[{extra}]" in the project folder',
+    )
 
 
 def with_options(assumed: Mapping[str, str]) -> list[str]:

@@ -56,7 +56,7 @@ def has_encoder(name: str | None, trained_with: "ExtractorRef | None" = None) ->
         if encoder.is_at_hand(trained_with) if trained_with else encoder_files.find(name):
             return True
     except TccError as error:
-        show.warnings([str(error)])
+        show.warnings([error.sentence])
         return False
     size = (
         f"{encoder_files.DOWNLOAD_MB} MB"

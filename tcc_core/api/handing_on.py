@@ -5,11 +5,12 @@ from pathlib import Path
 
 import pandas as pd
 
-from tcc_core.api.arguments import column_names, stored_cohort, stored_run, warn
+from tcc_core.api.arguments import also_as_flags, column_names, stored_cohort, stored_runs, warn
 from tcc_core.api.results import Cohort, Run
 from tcc_core.errors import with_options
 
 
+@also_as_flags(run="runs")
 def export(
     cohort: Cohort | str,
     output: str | Path | None = None,
@@ -37,7 +38,7 @@ def export(
     from tcc_core.handing.exporting import export_cohort
 
     disclosure = Disclosure(deidentify, column_names(keep), column_names(leave_out), leave_out_identifiers)
-    held_out = [stored_run(run) for run in runs]
+    held_out = stored_runs(runs)
     path = Path(output) if output else None
     made, _ = export_cohort(stored_cohort(cohort), held_out, disclosure, path, adds_egemaps=egemaps)
     warn([*made.warnings, *with_options(made.identifiers), *made.remarks])

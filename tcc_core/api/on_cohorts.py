@@ -7,7 +7,7 @@ from typing import Any, Literal
 import pandas as pd
 
 from tcc_core import outputs
-from tcc_core.api.arguments import column_names, stored_cohort, stored_run, warn
+from tcc_core.api.arguments import also_as_flags, column_names, stored_cohort, stored_runs, warn
 from tcc_core.api.results import Cohort, Review, Run, Study
 from tcc_core.errors import with_options
 from tcc_core.records.importing import ImportOptions
@@ -23,12 +23,17 @@ def example() -> Cohort:
     return Cohort(make_example())
 
 
+@also_as_flags(
+    column="columns", scale="scales", range="ranges", answer="answers", word="words", interviewer="interviewers"
+)
 def import_cohort(
     source: str | Path,
     *,
     name: str,
     add: bool = False,
     replace: bool = False,
+    dry_run: bool = False,
+    preview_to: str | Path | None = None,
     accept_proposals: bool = False,
     readmit: Sequence[str] = (),
     prefer: str | Mapping[str, str] | None = None,
@@ -68,6 +73,8 @@ def import_cohort(
     """Store a cohort from a table (CSV, xlsx, SPSS or Stata) or a corpus's folder, which is never changed.
 
     add, replace: add to the cohort of this `name`, with the options that it was imported with, or replace it.
+    dry_run: return the cohort as it would be, before its recordings are opened, and store nothing.
+    preview_to: a CSV file to write what was understood to. It can be corrected, and imported.
     accept_proposals: confirm the visits proposed for doubtful files. readmit: erased ids that may come back.
     prefer: "source" or "cohort", where both have changed something, or a side for each disagreement's key.
     leave_out: your own columns that are not to be stored, such as names.
@@ -95,7 +102,9 @@ def import_cohort(
     from tcc_core.cohorts import identifiers
     from tcc_core.importers import importing, previews
     from tcc_core.importers.own_instruments import read_instruments
+    from tcc_core.importers.plain_table import plain_table
     from tcc_core.importers.requests import ImportRequest, import_mode, preferences
+    from tcc_core.reporting.exports import to_csv
 
     options = ImportOptions(
         format=format,
@@ -132,9 +141,17 @@ def import_cohort(
         leave_out=column_names(leave_out),
     )
     mode = import_mode(add, replace)
-    request = ImportRequest(Path(source), name, options, mode, accept_proposals, tuple(readmit), preferences(prefer))
-    cohort_store.check_free(name, mode != "new")
-    planned, cohort = importing.import_previewed(previews.preview(request))
+    request = ImportRequest(
+        Path(source), name, options, mode, accept_proposals, column_names(readmit), preferences(prefer)
+    )
+    if preview_to:
+        outputs.check(Path(preview_to), ".csv", "a preview", lambda content: False)
+    if not dry_run:
+        cohort_store.check_free(name, mode != "new")
+    preview = previews.preview(request)
+    if preview_to:
+        outputs.write(Path(preview_to), to_csv(plain_table(preview)))
+    planned, cohort = (preview, preview.cohort) if dry_run else importing.import_previewed(preview)
     warn(conflict.sentence_with_keys() for conflict in planned.conflicts if not conflict.answer)
     warn(with_options(identifiers.pointed_out(cohort)))
     return Cohort(cohort)
@@ -189,6 +206,7 @@ def check(
     return Review(review.document(), review.summary())
 
 
+@also_as_flags(repeat="repeats", run="runs")
 def study_cohort(
     cohort: Cohort | str,
     *,
@@ -235,17 +253,17 @@ def study_cohort(
     from tcc_core.study.questions import StudyOptions
 
     options = StudyOptions(
-        scale, column_names(adjust), repeats, arm, control, baseline, column_names(measure), read or {}
+        scale, column_names(adjust), column_names(repeats), arm, control, baseline, column_names(measure), read or {}
     )
     if plan is not None or saved_plan:
-        given, run_ids = None if plan is None else given_plan(plan), [stored_run(run).info.id for run in runs]
+        given, run_ids = None if plan is None else given_plan(plan), [run.info.id for run in stored_runs(runs)]
         report, remarks = study_by_plan(
             stored_cohort(cohort), given, options, run_ids, Path(output) if output else None
         )
         return Study(whole_document(report), remarks)
     if output:
         outputs.check(Path(output), ".html", "a report", is_report)
-    answers, remarks = questions.study_cohort(stored_cohort(cohort), options, [stored_run(run) for run in runs])
+    answers, remarks = questions.study_cohort(stored_cohort(cohort), options, stored_runs(runs))
     sections = all_sections(answers)
     if output:
         outputs.write(Path(output), render_study_report(answers, sections).encode())

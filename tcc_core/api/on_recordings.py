@@ -6,13 +6,15 @@ from pathlib import Path
 
 import numpy as np
 
-from tcc_core import scorers
+from tcc_core import outputs, scorers
+from tcc_core.api.arguments import also_as_flags
 from tcc_core.api.results import Measures, Speakers
 from tcc_core.audio.recording import Recording
 from tcc_core.cohorts.tasks import task_name
 from tcc_core.errors import TccError
 from tcc_core.inference.results import Result
 from tcc_core.progress import silent
+from tcc_core.reporting import exports
 from tcc_core.turns.file import TurnsFile
 from tcc_core.turns.speakers import as_interviewers
 from tcc_core.turns.writing import check_turns_path, write_turns
@@ -65,6 +67,7 @@ def open_audio(
     return open_recording(source, name, turns_file, speaker, channel, track, task, exact, as_interviewers(interviewers))
 
 
+@also_as_flags(interviewer="interviewers")
 def score(
     file: Audio,
     checkpoint: str | Path = DEFAULT_CHECKPOINT,
@@ -77,6 +80,7 @@ def score(
     track: int | None = None,
     device: str = "auto",
     whole_file: bool = False,
+    csv: str | Path | None = None,
 ) -> Result:
     """Score one recording, segment by segment. Returns its `score`, `threshold`, `segments` and `warnings`.
 
@@ -87,12 +91,19 @@ def score(
     channel, track: the one channel, and the sound track, to use. Both count from 1.
     device: "auto", "cpu", "cuda" or "mps".
     whole_file: with "dam", hear the pauses too, as its makers' pipeline does.
+    csv: a file to write a row for each segment to.
     """
+    if csv:
+        outputs.check(Path(csv), ".csv", "a table of scores", exports.is_score_table)
     score_recording = scorers.find(checkpoint).open(device, whole_file)
     recording = open_audio(file, sample_rate_hz, turns, speaker, interviewers, channel, track, exact=whole_file)
-    return score_recording(recording, silent)
+    result = score_recording(recording, silent)
+    if csv:
+        outputs.write(Path(csv), exports.to_csv(exports.score_rows([result.to_dict()])))
+    return result
 
 
+@also_as_flags(interviewer="interviewers")
 def measure(
     file: Audio,
     *,
@@ -103,19 +114,26 @@ def measure(
     interviewers: Sequence[str] | None = None,
     channel: int | None = None,
     track: int | None = None,
+    csv: str | Path | None = None,
 ) -> Measures:
     """Measure one recording's rate, pauses, pitch and voice quality, with Praat.
 
     task: "vowel" for a sustained vowel, which gets jitter and shimmer. Any other is measured as speech.
+    csv: a file to write the measures to, as one row.
     The other arguments are those of `score`.
 
     Returns `measures`, by name, and `warnings`. A measure is None where it does not apply or cannot be trusted.
     """
     from tcc_core.features.voice.measuring import measure_file
 
-    return Measures(
-        measure_file(open_audio(file, sample_rate_hz, turns, speaker, interviewers, channel, track, task_name(task)))
+    if csv:
+        outputs.check(Path(csv), ".csv", "a table of measures", exports.is_measure_table)
+    found = measure_file(
+        open_audio(file, sample_rate_hz, turns, speaker, interviewers, channel, track, task_name(task))
     )
+    if csv:
+        outputs.write(Path(csv), exports.to_csv(exports.measure_rows([found])))
+    return Measures(found)
 
 
 def speakers(

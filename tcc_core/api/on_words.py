@@ -6,7 +6,7 @@ from typing import Any
 
 import pandas as pd
 
-from tcc_core.api.arguments import stored_cohort, stored_run, warn
+from tcc_core.api.arguments import also_as_flags, stored_cohort, stored_run, warn
 from tcc_core.api.on_recordings import Audio, open_audio
 from tcc_core.api.results import Cohort, Run, notebook_html
 from tcc_core.cohorts import transcribing
@@ -39,6 +39,7 @@ class Transcript:
         return notebook_html([repr(self), *self.warnings, self.text])
 
 
+@also_as_flags(interviewer="interviewers")
 def transcribe(
     file: Audio | None = None,
     *,

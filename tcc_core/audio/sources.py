@@ -23,7 +23,7 @@ def location(cohort: Cohort, file: AudioFile) -> Path:
 def open_audio(cohort: Cohort, file: AudioFile) -> BinaryIO:
     path = location(cohort, file)
     if file.sha256 and not path.exists():
-        raise TccError(moved_message(cohort, file))
+        raise moved_error(cohort, file)
     if file.member:
         return io.BytesIO(read_member(path, file.member))
     try:
@@ -41,12 +41,13 @@ def missing(cohort: Cohort) -> list[AudioFile]:
     return [file for visit in cohort.visits for file in visit.files if not location(cohort, file).exists()]
 
 
-def moved_message(cohort: Cohort, file: AudioFile) -> str:
+def moved_error(cohort: Cohort, file: AudioFile) -> TccError:
     if file.stored:
-        return f"The stored recording {file.path} of cohort {cohort.name} is missing from the workspace."
-    return (
+        return TccError(f"The stored recording {file.path} of cohort {cohort.name} is missing from the workspace.")
+    return TccError(
         f"{file.path} of cohort {cohort.name} is no longer in {cohort.root}: if the folder moved, give its new "
-        f'place on the Cohorts page or with: tcc relocate "{cohort.name}" NEW_FOLDER'
+        "place on the Cohorts page",
+        f'or with: tcc relocate "{cohort.name}" NEW_FOLDER',
     )
 
 

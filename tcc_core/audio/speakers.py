@@ -26,7 +26,7 @@ _CHECKED_S, _SAMPLE_S = 240, 8
 _SAME_INTERVIEWER, _KNOWN_VOICE, _KNOWN_LEAD = 0.75, 0.65, 0.12
 """Cosines: between an interviewer's recordings, from those to a voice that is theirs, and its lead on the other."""
 _MOST_KNOWN_BLOCKS = 300
-_CHOOSE = "choose one on the Analyze page, or make turns with `tcc speakers`."
+_CHOOSE = "choose one on the Analyze page, or give a file of who speaks when."
 TWO_VOICES = f"Two voices were found, and both were taken for the participant's: {_CHOOSE}"
 MAYBE_TWO_VOICES = f"There may be two voices, both of which were taken for the participant's. If so, {_CHOOSE}"
 TOO_ALIKE = (

@@ -61,6 +61,8 @@ class Batch:
                     recording = open_recording(file, name, *part, task, exact, self.interviewers)
                     document = work(recording, within_file)
                     terminal.warn(*(f"{name}: {warning}" for warning in document["warnings"]))
+                    if recording.two_voices:
+                        terminal.warn(f"{name}: `tcc speakers` proposes such a file.")
                 except TccError as error:
                     terminal.warn(str(error))
                     document = {"file": name, "error": str(error)}

@@ -6,7 +6,7 @@ from typing import Annotated
 
 from typer import Option
 
-from tcc_core import outputs
+from tcc_core import outputs, workspace
 from tcc_core.cli import terminal
 from tcc_core.cli.arguments import Json, Read, RunId
 
@@ -69,13 +69,33 @@ def _show(rows: list[dict[str, object]], keys: list[str], as_json: bool) -> None
     terminal.table(header, (["" if row[key] is None else row[key] for key in keys] for row in rows))
 
 
+def _list_runs() -> list[str]:
+    """Returns a sentence for each that cannot be opened."""
+    from tcc_core.evaluation import listing
+    from tcc_core.storage import run_store
+
+    figures = listing.of_bundled()
+    bundled, problems = workspace.open_each([run_store.BUNDLED / name for name in figures], run_store.read_info)
+    own, own_problems = workspace.open_each(run_store.own_paths(), run_store.read)
+    stale = {}
+    if own:
+        from tcc_core.training import staleness
+
+        stale = staleness.of_runs(own)
+    rows = [(info, figures[info.id]) for info in bundled] + [(run.info, listing.listed(run)) for run in own]
+    terminal.show_listed(rows, stale)
+    return problems + own_problems
+
+
 def list_(what: Listed, as_json: Json = False) -> None:
     """List what is stored, bundled runs and checkpoints included."""
-    if what == Listed.runs:
+    if what == Listed.runs and as_json:
         from tcc_core.storage import run_store
 
         runs, problems = run_store.read_all()
         terminal.show_runs(runs, as_json)
+    elif what == Listed.runs:
+        problems = _list_runs()
     elif what == Listed.cohorts:
         from tcc_core.records.models import NOTICES
         from tcc_core.storage import cohort_store

@@ -5,7 +5,7 @@ import json
 import sys
 import time
 from collections import defaultdict
-from collections.abc import Container, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING
 
 from rich.console import Console
@@ -15,8 +15,9 @@ from rich.table import Table
 from tcc_core import progress
 
 if TYPE_CHECKING:
+    from tcc_core.evaluation.listing import Listed
     from tcc_core.records.cohorts import Cohort
-    from tcc_core.records.runs import Run
+    from tcc_core.records.runs import Run, RunInfo
     from tcc_core.training.staleness import Staleness
 
 
@@ -88,38 +89,33 @@ def warn_of_stale(found: Iterable["Staleness"]) -> None:
         warn(stale.sentence, f"  {stale.command_advice}")
 
 
-def _show_alike(runs: Sequence["Run"], shown: dict[str, str], stale: Container[str]) -> None:
-    from tcc_core.evaluation.seeds import run_metrics
-
-    main, rows = next(iter(shown)), []
-    for run in runs:
-        visit, segment = run_metrics(run), run_metrics(run, "segment")
-        people = visit[main].sample.people, run.info.shared_participants
-        name = f"{run.info.id} (adapted to sites)" if run.info.settings.adapts else run.info.id
-        if run.info.settings.recipe not in name:
-            name += f" ({run.info.settings.recipe})"
-        if run.info.id in stale:
+def show_listed(runs: Iterable[tuple["RunInfo", "Listed"]], stale: Mapping[str, "Staleness"]) -> None:
+    """A table for each kind of target."""
+    by_kind, notices = defaultdict(list), []
+    for info, listed in runs:
+        name = f"{info.id} (adapted to sites)" if info.settings.adapts else info.id
+        if info.settings.recipe not in name:
+            name += f" ({info.settings.recipe})"
+        if info.id in stale:
             name += " (out of date)"
-        rows.append((name, *(visit[metric] for metric in shown), segment[main], *people))
-    table(["Run", *shown.values(), f"Segment {main.upper()} (95%)", "People tested", "People on both sides"], rows)
+        by_kind[listed.kind].append({"Run": name} | listed.cells)
+        notices.append(info.notice)
+    for _, rows in sorted(by_kind.items()):
+        table(list(rows[0]), [list(row.values()) for row in rows])
+    warn_of_stale(stale.values())
+    warn(*dict.fromkeys(filter(None, notices)))
 
 
 def show_runs(runs: Sequence["Run"], as_json: bool) -> None:
-    from tcc_core.evaluation.targets import target_of
+    from tcc_core.evaluation.listing import listed
     from tcc_core.reporting.run_documents import run_document
     from tcc_core.training import staleness
 
     stale = staleness.of_runs(runs)
     if as_json:
         emit([run_document(run, stale.get(run.info.id)) for run in runs])
-        return
-    by_kind = defaultdict(list)
-    for run in runs:
-        by_kind[target_of(run.info.cohort).kind].append(run)
-    for _, alike in sorted(by_kind.items()):
-        _show_alike(alike, target_of(alike[0].info.cohort).metrics.in_terminal, stale)
-    warn_of_stale(stale.values())
-    warn(*dict.fromkeys(run.info.notice for run in runs if run.info.notice))
+    else:
+        show_listed([(run.info, listed(run)) for run in runs], stale)
 
 
 def show_run(run: "Run", as_json: bool) -> None:

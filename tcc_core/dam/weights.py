@@ -107,6 +107,6 @@ def _read(path: Path, stamp: tuple[int, int], device: torch.device) -> Dam:
 
 def load(device: str = "auto") -> Dam:
     if not facts.path().exists():
-        raise TccError("DAM is not on this machine yet: `tcc download dam` fetches it.")
+        raise TccError("DAM is not on this machine yet", "`tcc download dam` fetches it")
     status = facts.path().stat()
     return _read(facts.path(), (status.st_size, status.st_mtime_ns), hardware.pick_device(device))

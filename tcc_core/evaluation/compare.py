@@ -9,7 +9,7 @@ from scipy.special import ndtr
 from tcc_core.errors import TccError
 from tcc_core.evaluation import metrics
 from tcc_core.evaluation.metrics import Estimate, MetricSet
-from tcc_core.evaluation.naming import pair_names
+from tcc_core.evaluation.naming import design, design_differences, pair_names
 from tcc_core.evaluation.seeds import bootstrap_run, tested_people
 from tcc_core.evaluation.targets import target_of
 from tcc_core.records.runs import Run
@@ -110,6 +110,9 @@ def compare_runs(first: Run, second: Run, level: str = "visit") -> Comparison:
         cautions.append("The runs kept different speech from the same visits, such as other turns.")
     if first.info.cohort.labels != second.info.cohort.labels:
         cautions.append("The runs predict different labels.")
+    for name in design_differences([first.info, second.info]):
+        both = f"{design(first.info)[name]} against {design(second.info)[name]}"
+        cautions.append(f"The runs differ in {name} ({both}), which can itself move the figures.")
     if first.info.shared_participants or second.info.shared_participants:
         cautions.append("A run that is tested on people it was trained on looks better than it is.")
     if first.info.settings.adapts != second.info.settings.adapts:

@@ -1,7 +1,7 @@
 """Telling runs apart by what differs between them."""
 
 from collections import Counter, defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 
 from tcc_core.evaluation.targets import target_of
 from tcc_core.records.runs import RunInfo
@@ -23,18 +23,32 @@ def _model(info: RunInfo, saved: Mapping[str, str]) -> str:
     return info.scorer_title
 
 
-def _traits(info: RunInfo) -> list[str]:
-    """In the same order for every run."""
-    settings, facts = info.settings, info.cohort
+def design(info: RunInfo) -> dict[str, str]:
+    """What changes the test itself, whatever the model. It is empty where it does not apply."""
+    settings = info.settings
     last_seed = settings.seed + settings.seeds - 1
+    seed = f"seeds {settings.seed} to {last_seed}" if settings.seeds > 1 else f"seed {settings.seed}"
+    folds = f"{settings.folds} fold{'s' if settings.folds > 1 else ''}"
+    is_split_here = not (info.checkpoint or info.outside)
+    return {
+        "what they predict": f"for {target_of(info.cohort).words.aim}",
+        "task": f"task {settings.task}" if settings.task else "all speech",
+        "seed": seed if is_split_here else "",
+        "folds": folds if is_split_here and info.protocol == "speaker" else "",
+    }
+
+
+def design_differences(infos: Sequence[RunInfo]) -> list[str]:
+    """The names of those parts of the `design` in which any two of the runs differ."""
+    designs = list(map(design, infos))
+    return [name for name in designs[0] if len({each[name] for each in designs} - {""}) > 1]
+
+
+def _traits(info: RunInfo) -> list[str]:
+    """Besides its design. They are in the same order for every run."""
+    settings, facts = info.settings, info.cohort
     encoder = info.extractors.get("embedding")
     return [
-        f"on {facts.name}",
-        f"tested on {TESTED[info.protocol]}",
-        f"for {target_of(facts).words.aim}",
-        f"task {settings.task}" if settings.task else "all speech",
-        f"seeds {settings.seed} to {last_seed}" if settings.seeds > 1 else f"seed {settings.seed}",
-        f"{settings.folds} fold{'s' if settings.folds > 1 else ''}" if info.protocol == "speaker" else "",
         f"encoder {settings.encoder or encoder.identity.rpartition('-')[0]}" if encoder else "",
         f"columns of {settings.features}" if settings.features else "",
         f"centred on {settings.reference}" if settings.reference else "adapted to sites" if settings.adapts else "",
@@ -48,49 +62,72 @@ def _traits(info: RunInfo) -> list[str]:
     ]
 
 
-def _differences(infos: Sequence[RunInfo], skipped: int = 0) -> list[list[str]]:
-    """For each run, the traits that do not hold for all. The first `skipped` traits are shown anyway."""
-    traits = [_traits(info)[skipped:] for info in infos]
+def _differences(infos: Sequence[RunInfo], said: Sequence[list[str]], saved: Mapping[str, str]) -> list[list[str]]:
+    """For each run of one kind of model: what is `said` of it anyway, and the traits that do not hold for all."""
+    traits = list(map(_traits, infos))
     differing = [place for place, values in enumerate(zip(*traits, strict=True)) if len(set(values)) > 1]
-    found = [[own[place] for place in differing if own[place]] for own in traits]
-    alike, seen = Counter(map(tuple, found)), Counter[tuple[str, ...]]()
-    for info, own in sorted(zip(infos, found, strict=True), key=lambda pair: pair[0].created):
+    found = [
+        [*first, *(own[place] for place in differing if own[place])] for first, own in zip(said, traits, strict=True)
+    ]
+    unnamed = [(info, own) for info, own in zip(infos, found, strict=True) if info.id not in saved]
+    alike, seen = Counter(tuple(own) for _, own in unnamed), Counter[tuple[str, ...]]()
+    for info, own in sorted(unnamed, key=lambda pair: pair[0].created):
         if alike[key := tuple(own)] > 1:
             seen[key] += 1
             own.append(f"version {seen[key]} of {info.created[:10]}")
     return found
 
 
-def run_titles(infos: Sequence[RunInfo]) -> dict[str, str]:
-    """By id: the model, cohort and test, and whatever else tells a run from the others in this list."""
-    saved, groups = checkpoint_store.names_by_run(), defaultdict(list)
+def _designs(infos: Sequence[RunInfo]) -> list[list[str]]:
+    """For each run, the parts of its design that do not hold for all."""
+    names = design_differences(infos)
+    return [[own[name] for name in names if own[name]] for own in map(design, infos)]
+
+
+def _test(info: RunInfo) -> str:
+    """What follows the model in a title."""
+    total = f" for the {info.settings.target} total" if info.settings.target else ""
+    adapted = ", adapted to sites" if info.settings.adapts else ""
+    apart = ", reproduction" if info.reproduction else ""
+    tested = "trained elsewhere" if info.outside else f"tested on {TESTED[info.protocol]}"
+    return f"{total} on {info.cohort.name}, {tested}{adapted}{apart}"
+
+
+def _grouped(infos: Iterable[RunInfo], key: Callable[[RunInfo], object]) -> list[list[RunInfo]]:
+    groups = defaultdict(list)
     for info in infos:
-        total = f" for the {info.settings.target} total" if info.settings.target else ""
-        adapted = ", adapted to sites" if info.settings.adapts else ""
-        apart = ", reproduction" if info.reproduction else ""
-        tested = "trained elsewhere" if info.outside else f"tested on {TESTED[info.protocol]}"
-        where = f"on {info.cohort.name}, {tested}"
-        groups[f"{_model(info, saved)}{total} {where}{adapted}{apart}"].append(info)
-    titles = {}
-    for title, group in groups.items():
-        for info, differences in zip(group, _differences(group, skipped=2), strict=True):
-            titles[info.id] = f"{title} ({', '.join(differences)})" if differences else title
+        groups[key(info)].append(info)
+    return list(groups.values())
+
+
+def run_titles(infos: Sequence[RunInfo]) -> dict[str, str]:
+    """By id: the model, cohort and test, and whatever else tells a run from the others in this list.
+
+    A design is named where it differs between any runs of one cohort and test, since those get compared.
+    """
+    saved, designs, titles = checkpoint_store.names_by_run(), {}, {}
+    for group in _grouped(infos, _test):
+        designs |= {info.id: own for info, own in zip(group, _designs(group), strict=True)}
+    for group in _grouped(infos, lambda info: (info.scorer_title, _test(info))):
+        for info, own in zip(group, _differences(group, [designs[info.id] for info in group], saved), strict=True):
+            titles[info.id] = _model(info, saved) + _test(info) + (f" ({', '.join(own)})" if own else "")
     return {info.id: titles[info.id] for info in infos}
 
 
 def pair_names(first: RunInfo, second: RunInfo) -> tuple[str, str]:
-    """Their models, with their cohorts if those differ, or with all that differs if the models are the same."""
+    """Their models, with what differs in their tests. Of one kind of model, with all else that differs too."""
     if first.id == second.id:
         return "first", "second"
-    saved = checkpoint_store.names_by_run()
-    models = _model(first, saved), _model(second, saved)
-    if models[0] == models[1]:
-        one, other = (" ".join([models[0], ", ".join(own)]).strip() for own in _differences([first, second]))
-        return one, other
-    one, other = (
-        model
-        + (f" on {info.cohort.name}" if first.cohort.name != second.cohort.name else "")
-        + (", adapted to sites" if info.settings.adapts else "")
-        for model, info in zip(models, (first, second), strict=True)
-    )
+    infos, saved = [first, second], checkpoint_store.names_by_run()
+    said = _designs(infos)
+    for info, own in zip(infos, said, strict=True):
+        if first.protocol != second.protocol:
+            own.insert(0, f"tested on {TESTED[info.protocol]}")
+        if first.cohort.name != second.cohort.name:
+            own.insert(0, f"on {info.cohort.name}")
+    if first.scorer_title == second.scorer_title:
+        said = _differences(infos, said, saved)
+    else:
+        said = [own + ["adapted to sites"] * info.settings.adapts for info, own in zip(infos, said, strict=True)]
+    one, other = (f"{_model(info, saved)} {', '.join(own)}".strip() for info, own in zip(infos, said, strict=True))
     return one, other

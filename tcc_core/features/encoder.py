@@ -114,7 +114,8 @@ def _load_for(ref: ExtractorRef) -> Encoder:
     if encoder.identity != ref.identity:
         raise TccError(
             f"The checkpoint was trained with encoder {ref.identity}, but the one in use is {encoder.identity}: "
-            "name the right one's folder with: tcc encoder FOLDER"
+            "name the right one's folder",
+            "tcc encoder FOLDER",
         )
     return encoder
 

@@ -1,19 +1,23 @@
 """Where a frozen encoder's files are: a folder that the user named, or a download from the model hub."""
 
+import contextlib
 import importlib.util
 import json
 import re
+from collections.abc import Sequence
 from pathlib import Path
 
 from tcc_core import hub, workspace
-from tcc_core.errors import TccError
+from tcc_core.errors import TccError, missing_extra
 from tcc_core.progress import Progress, silent
 from tcc_core.records.base import Document, parse
 
 HUB_NAME = "openai/whisper-base"
 DOWNLOAD_MB = 290
 KINDS = ("whisper", "wav2vec2", "hubert", "wavlm")
-_CONFIG, _PREPROCESSOR = "config.json", "preprocessor_config.json"
+_CONFIG = "config.json"
+_PREPROCESSORS = ("preprocessor_config.json", "processor_config.json")
+"""transformers 5 saves a whole processor under the second name alone."""
 _WEIGHTS = ("model.safetensors", "model.safetensors.index.json", "pytorch_model.bin")
 
 
@@ -26,9 +30,7 @@ class _Choices(Document):
 
 def require_extra() -> None:
     if importlib.util.find_spec("transformers") is None:
-        raise TccError(
-            'The Whisper models need the optional whisper extra: run pip install ".[whisper]" in the project folder.'
-        )
+        raise missing_extra("The Whisper models need", "whisper")
 
 
 def _choices() -> _Choices:
@@ -65,8 +67,10 @@ def kind_of(folder: Path, name: object) -> str:
 
 
 def missing_file(folder: Path) -> str | None:
-    weights = next((name for name in _WEIGHTS if (folder / name).is_file()), _WEIGHTS[0])
-    return next((name for name in (_CONFIG, _PREPROCESSOR, weights) if not (folder / name).is_file()), None)
+    for names in ((_CONFIG,), _PREPROCESSORS, _WEIGHTS):
+        if not any((folder / name).is_file() for name in names):
+            return names[0]
+    return None
 
 
 def find(name: str | None = None) -> Path | None:
@@ -88,19 +92,22 @@ def find(name: str | None = None) -> Path | None:
     return Path(config).parent if isinstance(config, str) and not missing_file(Path(config).parent) else None
 
 
-def fetch_weights(name: str, progress: Progress) -> None:
+def _fetch_first(name: str, files: Sequence[str], progress: Progress) -> Path | None:
+    """The first of these files that the model has."""
     from huggingface_hub.errors import RemoteEntryNotFoundError
 
-    for file in _WEIGHTS:
-        try:
-            fetched = hub.fetch(name, file, progress)
-        except RemoteEntryNotFoundError:
-            continue
-        if fetched.suffix == ".json":
-            for shard in sorted(set(json.loads(fetched.read_bytes())["weight_map"].values())):
-                hub.fetch(name, shard, progress)
-        return
-    raise TccError(f"{name} has no weights for PyTorch.")
+    for file in files:
+        with contextlib.suppress(RemoteEntryNotFoundError):
+            return hub.fetch(name, file, progress)
+    return None
+
+
+def fetch_weights(name: str, progress: Progress) -> None:
+    if not (fetched := _fetch_first(name, _WEIGHTS, progress)):
+        raise TccError(f"{name} has no weights for PyTorch.")
+    if fetched.suffix == ".json":
+        for shard in sorted(set(json.loads(fetched.read_bytes())["weight_map"].values())):
+            hub.fetch(name, shard, progress)
 
 
 def download(name: str | None = None, progress: Progress = silent) -> Path:
@@ -111,12 +118,14 @@ def download(name: str | None = None, progress: Progress = silent) -> Path:
         folder = hub.fetch(name, _CONFIG, progress).parent
         kind_of(folder, name)
         fetch_weights(name, progress)
-        hub.fetch(name, _PREPROCESSOR, progress)  # last, so that an interrupted download reads as missing
+        if not _fetch_first(name, _PREPROCESSORS, progress):  # last, so that an interrupted download reads as missing
+            raise TccError(f"{name} has no {_PREPROCESSORS[0]}, which says how it hears sound.")
     except TccError:
         raise
     except Exception as error:  # the hub's client has no common base for network and disk faults
         raise TccError(
             f"The encoder {name} could not be downloaded from huggingface.co: check its name and the connection, or "
-            f"copy its {_CONFIG}, {_PREPROCESSOR} and {_WEIGHTS[0]} into a folder and run: tcc encoder FOLDER"
+            f"copy its {_CONFIG}, {_PREPROCESSORS[0]} and {_WEIGHTS[0]} into a folder and name that",
+            "tcc encoder FOLDER",
         ) from error
     return folder

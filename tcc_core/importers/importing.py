@@ -42,7 +42,7 @@ def _check_nothing_lost(planned: Cohort, cohort: Cohort, stored: Cohort) -> None
     held, before = ({file.number for visit in each.visits for file in visit.files} for each in (cohort, stored))
     for file in (file for visit in planned.visits for file in visit.files if file.number in before - held):
         if not sources.location(planned, file).exists():
-            raise TccError(sources.moved_message(planned, file))
+            raise sources.moved_error(planned, file)
         if file.stored:
             raise TccError(
                 f"The import would drop the saved recording {file.path}, so nothing was changed: "

@@ -1,4 +1,4 @@
-"""Why a segment got its score: attention, each stream's share, and what happens when a part is covered."""
+"""The inside of a model, for one segment: its attention, and each stream's share of the score."""
 
 from dataclasses import dataclass
 
@@ -7,14 +7,10 @@ import torch
 
 from tcc_core import hardware
 from tcc_core.audio.recording import Recording
-from tcc_core.audio.segments import SEGMENT, SEGMENT_S, Segment
-from tcc_core.audio.waveform import RATE_HZ
+from tcc_core.audio.segments import SEGMENT_S, Segment
 from tcc_core.evaluation.targets import target_of
-from tcc_core.models.base import SCORING_BATCH
 from tcc_core.models.checkpoint import Checkpoint
-from tcc_core.progress import Progress, silent
 
-COVER_S = 0.5
 _EVEN_SHARE = 0.2
 
 
@@ -67,23 +63,3 @@ def explain(recording: Recording, segment: Segment, checkpoint: Checkpoint) -> E
             unit=target.output_unit,
             shares={name: unit * (float(part) - typical[name]) for name, part in streams.items()},
         )
-
-
-def occlusion(sound: np.ndarray, checkpoint: Checkpoint, progress: Progress = silent) -> np.ndarray:
-    """How far the score, on its own scale, falls when each half second is covered.
-
-    The cover is speech from elsewhere in the segment, since silence or noise would itself be a cue.
-    Three covers are tried, and the median is kept, in case one of them holds the cue.
-    """
-    size, trials = int(COVER_S * RATE_HZ), [sound]
-    for start in range(0, len(sound), size):
-        for quarter in (1, 2, 3):
-            trials.append(sound.copy())
-            trials[-1][start : start + size] = np.roll(sound, quarter * len(sound) // 4)[start : start + size]
-    outputs = np.empty(len(trials))
-    for start in range(0, len(trials), SCORING_BATCH):
-        progress(start / len(trials), "Covering each moment in turn")
-        batch = np.stack([np.resize(trial, SEGMENT) for trial in trials[start : start + SCORING_BATCH]])
-        outputs[start : start + SCORING_BATCH] = checkpoint.model.predict(checkpoint.features_of(batch))
-    scores = target_of(checkpoint.card.cohort).score(outputs)
-    return np.median(scores[0] - scores[1:].reshape(-1, 3), axis=1)

@@ -3,7 +3,7 @@
 import numpy as np
 
 from tcc_core.audio import segments
-from tcc_core.audio.recording import Recording
+from tcc_core.audio.recording import SOUNDS_LIKE_VOWEL, Recording
 from tcc_core.audio.segments import LONGEST_TURN_S, Segment
 from tcc_core.audio.waveform import RATE_HZ
 from tcc_core.cohorts import identity
@@ -21,6 +21,8 @@ _RESULTS = {"classes": Result, "totals": TotalResult}
 
 def cut(recording: Recording, sampling: str = "windows") -> list[Segment]:
     if not (found := segments.cut([recording], sampling)):
+        if SOUNDS_LIKE_VOWEL in recording.warnings:
+            raise TccError(f"{recording.name} gets no score, since the models know only speech. {SOUNDS_LIKE_VOWEL}")
         if recording.speech_s >= SHORTEST_S:
             raise TccError(
                 f"{recording.name} has no turn of {SHORTEST_S} to {LONGEST_TURN_S} s, "

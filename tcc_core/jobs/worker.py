@@ -108,7 +108,7 @@ class Worker:
                     traceback.print_exc()
                 self.update(**changes)
         except TccError as error:
-            self.update(state="failed", text=str(error), warnings=[])
+            self.update(state="failed", text=describe(error), warnings=[])
 
     def run(self) -> None:
         try:

@@ -57,13 +57,17 @@ class Checkpoint:
         extractors = self.extractors().items()
         return {name: each.of_sounds(sounds) for name, each in extractors if isinstance(each, SoundExtractor)}
 
+    @property
+    def is_small(self) -> bool:
+        """Whether a batch is quick on one core. An encoder is large enough to fill all the cores itself."""
+        return self.model.device.type == "cpu" and set(self.card.extractors) == {"mfcc"}
+
     def in_batches(self, work: Callable[[slice], T], count: int, progress: Progress, text: str) -> list[T]:
-        """`work` for the rows of each batch of `count` segments. An encoder is large enough to fill the cores itself."""
+        """`work` for the rows of each batch of `count` segments."""
         batches = [slice(start, start + SCORING_BATCH) for start in range(0, count, SCORING_BATCH)]
-        is_small = self.model.device.type == "cpu" and set(self.card.extractors) == {"mfcc"}
         done: list[T] = []
         progress(0, text)
-        for result in cores.each(work, batches) if is_small else map(work, batches):
+        for result in cores.each(work, batches) if self.is_small else map(work, batches):
             done.append(result)
             progress(len(done) / len(batches), text)
         return done

@@ -37,21 +37,21 @@ def voice_timeline(tracks: Tracks, part: Span) -> go.Figure:
         marker={"color": "#12a07a", "size": 5},
         hoverinfo="skip",
     )
-    for number, (start, end) in enumerate(intersect(tracks.pauses, [part])):
-        fig.add_shape(
-            type="rect",
-            x0=start - part[0],
-            x1=end - part[0],
-            y0=0,
-            y1=1,
-            yref="paper",
-            fillcolor=ORANGE,
-            opacity=0.2,
-            line_width=0,
-            name="pause",
-            showlegend=number == 0,
-        )
+    band = {
+        "type": "rect",
+        "y0": 0,
+        "y1": 1,
+        "yref": "paper",
+        "fillcolor": ORANGE,
+        "opacity": 0.2,
+        "line": {"width": 0},
+    }
+    pauses = [
+        band | {"x0": start - part[0], "x1": end - part[0], "name": "pause", "showlegend": number == 0}
+        for number, (start, end) in enumerate(intersect(tracks.pauses, [part]))
+    ]
     return fig.update_layout(
+        shapes=pauses,
         xaxis_range=[0, part[1] - part[0]],
         yaxis={"domain": [0, 0.42], "showticklabels": False, "showgrid": False},
         yaxis2={"domain": [0.46, 1], "title": "Pitch (Hz)", "automargin": True},

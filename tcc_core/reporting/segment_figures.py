@@ -5,12 +5,13 @@ from dataclasses import dataclass
 
 import numpy as np
 import plotly.graph_objects as go
+from scipy.signal import find_peaks
 
 from tcc_core.audio.segments import SEGMENT_S
 from tcc_core.audio.waveform import RATE_HZ
 from tcc_core.features.voice.praat import STEP_S
 from tcc_core.features.words.in_segment import SegmentWords
-from tcc_core.inference.explaining import COVER_S
+from tcc_core.inference.moments import COVER_S
 from tcc_core.records.scales import Labels
 from tcc_core.reporting.style import BLUE, COLOURS, GREY, ORANGE, figure, literal
 
@@ -20,6 +21,8 @@ _SHADES = ["#100b2d", "#51127c", "#b73779", "#fc8961", "#fcfdbf"]
 """Not Plotly's Magma, whose black Streamlit takes for one of its placeholders for the theme's colours."""
 _TITLE_PX, _SOUND_PX, _ROW_PX = 30, 130, 75
 _WORD_LEVELS, _NARROWEST_WORD_S = 3, 0.1
+_HIGHEST_ATTENTION, _NAMED_SPIKES = 4.0, 4
+"""In times the average. A higher spike is cut off and labelled, or it would flatten all else on the shared scale."""
 _LETTER_S = 0.056
 """How much of the time axis a letter takes on a laptop."""
 
@@ -104,6 +107,21 @@ def _pitch(hertz: np.ndarray) -> _Row:
     return _Row("Pitch", trace, {"title": "Hz", "nticks": 4})
 
 
+def _spikes(received: np.ndarray, step_s: float, top: float) -> go.Scatter | None:
+    """The heights of the tallest peaks that leave the row, at least a second apart."""
+    peaks, _ = find_peaks(np.pad(received, 1), height=top, distance=max(1 / step_s, 1))
+    if not (tallest := sorted(peaks - 1, key=lambda step: -received[step])[:_NAMED_SPIKES]):
+        return None
+    return go.Scatter(
+        x=[(step + 0.5) * step_s for step in tallest],
+        y=[0.85 * top] * len(tallest),
+        text=[f" ↑ {received[step]:.0f} times " for step in tallest],
+        textposition=["middle right" if step < 0.85 * len(received) else "middle left" for step in tallest],
+        mode="text",
+        hoverinfo="skip",
+    )
+
+
 def _attention(model: str, received: np.ndarray, own_s: float, top: float) -> _Row:
     step_s = own_s / len(received)
     trace = go.Scatter(
@@ -117,7 +135,9 @@ def _attention(model: str, received: np.ndarray, own_s: float, top: float) -> _R
     )
     marks = sorted({1, max(int(top), 2)})
     axis = {"range": [0, top], "tickvals": marks, "ticktext": ["average", f"{marks[-1]} times"]}
-    return _Row(f"Attention that {literal(model)} gives each moment", trace, axis)
+    return _Row(
+        f"Attention that {literal(model)} gives each moment", trace, axis, labels=_spikes(received, step_s, top)
+    )
 
 
 def _pushes(own: Moments, pushes: np.ndarray) -> _Row:
@@ -144,27 +164,23 @@ def moments(
     if hertz is not None:
         rows.append(_pitch(hertz))
     attention = {each.model: each.attention for each in models if each.attention is not None}
-    top = 1.1 * max([2.0, *(float(received.max()) for received in attention.values())])
+    highest = max([2.0, *(float(received.max()) for received in attention.values())])
+    top = 1.1 * min(highest, _HIGHEST_ATTENTION)
     rows += [_attention(model, received, own_s, top) for model, received in attention.items()]
     rows += [_pushes(each, each.pushes) for each in models if each.pushes is not None]
 
     total_px = left_px = sum(_TITLE_PX + row.height_px for row in rows)
-    fig = figure(_SEGMENT_TIME, "", total_px + 60).update_layout(showlegend=False, margin_t=10, hovermode="x")
+    traces, axes, titles = [], {}, []
+    corner = {"x": 0, "xref": "paper", "yref": "paper", "xanchor": "left", "yanchor": "bottom"}
     for number, row in enumerate(rows, 1):
         upper, left_px = left_px - _TITLE_PX, left_px - _TITLE_PX - row.height_px
         place = {"domain": [left_px / total_px, upper / total_px], "automargin": True, "fixedrange": True}
-        fig.add_traces([trace.update(yaxis=f"y{number}") for trace in (row.trace, row.labels) if trace is not None])
-        fig.update_layout({f"yaxis{number}": row.axis | place})
-        corner = {
-            "x": 0,
-            "y": upper / total_px,
-            "xref": "paper",
-            "yref": "paper",
-            "xanchor": "left",
-            "yanchor": "bottom",
-        }
-        fig.add_annotation(corner, text=row.title, showarrow=False, font_size=13)
-    return fig.update_xaxes(range=[0, own_s], anchor=f"y{len(rows)}", showgrid=True, dtick=1)
+        traces += [trace.update(yaxis=f"y{number}") for trace in (row.trace, row.labels) if trace is not None]
+        axes[f"yaxis{number}"] = row.axis | place
+        titles.append(corner | {"y": upper / total_px, "text": row.title, "showarrow": False, "font": {"size": 13}})
+    time_axis = {"range": [0, own_s], "anchor": f"y{len(rows)}", "showgrid": True, "dtick": 1}
+    fig = figure(_SEGMENT_TIME, "", total_px + 60).add_traces(traces)
+    return fig.update_layout(axes, xaxis=time_axis, annotations=titles, showlegend=False, margin_t=10, hovermode="x")
 
 
 def mfcc(values: np.ndarray) -> go.Figure:
@@ -193,7 +209,7 @@ def attention(weights: np.ndarray, own_s: float) -> go.Figure:
         dy=step_s,
         colorscale="Viridis",
         zmin=0,
-        zmax=float(np.quantile(relative, 0.995)),
+        zmax=max(float(np.quantile(relative, 0.97)), 1.5),  # a spike must not darken all else
         colorbar={"title": "Times the<br>average", "thickness": 12},
         hovertemplate="%{y:.1f} s attends to %{x:.1f} s: %{z:.2f}<extra></extra>",
     )

@@ -40,7 +40,7 @@ def locate(name_or_path: str | Path) -> Path:
             return path
     if (path := Path(name_or_path).expanduser()).is_file():
         return path
-    raise TccError(f"There is no checkpoint named “{name_or_path}”: `tcc list checkpoints` shows them.")
+    raise TccError(f"There is no checkpoint named “{name_or_path}”", "`tcc list checkpoints` shows them")
 
 
 def _holder(name: str, run_id: str | None) -> Path | None:

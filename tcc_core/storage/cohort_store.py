@@ -33,7 +33,9 @@ def read(path: Path) -> Cohort:
 
 def load(name: str) -> Cohort:
     if not path_of(name).exists():
-        raise TccError(f"There is no cohort named “{name}”: `tcc list cohorts` shows them, and `tcc import` makes one.")
+        raise TccError(
+            f"There is no cohort named “{name}”", "`tcc list cohorts` shows them, and `tcc import` makes one"
+        )
     return read(path_of(name))
 
 

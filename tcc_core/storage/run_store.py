@@ -92,7 +92,7 @@ def locate(run_id: str) -> Path:
     for path in (workspace.folder("runs") / run_id, BUNDLED / run_id):
         if run_id and path.is_dir():
             return path
-    raise TccError(f"There is no run named “{run_id}”: `tcc list runs` shows them.")
+    raise TccError(f"There is no run named “{run_id}”", "`tcc list runs` shows them")
 
 
 def load(run_id: str) -> Run:

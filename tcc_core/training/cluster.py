@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from tcc_core.errors import TccError
+from tcc_core.errors import TccError, missing_extra
 from tcc_core.features.cache import Rows
 from tcc_core.records.settings import Settings
 from tcc_core.training.dataset import Dataset
@@ -31,9 +31,7 @@ def run_on_cluster(
         from distributed import Client, KilledWorker, as_completed
         from distributed.client import FutureCancelledError
     except ImportError as error:
-        raise TccError(
-            'A scheduler needs the optional dask extra: run pip install ".[dask]" in the project folder.'
-        ) from error
+        raise missing_extra("A scheduler needs", "dask") from error
     try:
         client = Client(address, timeout=10, set_as_default=False)
     except (OSError, ValueError, RuntimeError, TypeError) as error:

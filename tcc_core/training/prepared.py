@@ -98,7 +98,7 @@ def prepare_visits(
     cohort: Cohort, visits: list[Visit], settings: Settings, target: Target, extractors: Extractors, progress: Progress
 ) -> PreparedCohort:
     """Decodes only the visits that the cache lacks."""
-    warnings = [sources.moved_message(cohort, file) for file in sources.missing(cohort)[:1]]
+    warnings = [sources.moved_error(cohort, file).sentence for file in sources.missing(cohort)[:1]]
     warnings += sources.edited_turns(cohort)
     cuts, rows_of = {}, {}
     for done, visit in enumerate(visits):

@@ -31,7 +31,9 @@ def _sound(cohort: Cohort, file: AudioFile, most_s: int, is_whole: bool) -> np.n
         recording = load_recording(cohort, file)
     except TccError as error:
         return (
-            without_folder(str(error), file.name) if sources.location(cohort, file).exists() else "Its file has moved."
+            without_folder(error.sentence, file.name)
+            if sources.location(cohort, file).exists()
+            else "Its file has moved."
         )
     left, parts = most_s * RATE_HZ, []
     for start, stop in [(0, len(recording.wave))] if is_whole else recording.speech:

@@ -39,7 +39,7 @@ def offer_key(cohort: Cohort) -> None:
 
 def _wants_egemaps(cohort: Cohort) -> bool:
     is_installed = egemaps.is_installed()
-    about = egemaps.LICENCE if is_installed else f"{egemaps.HOW_TO_INSTALL} {egemaps.LICENCE}"
+    about = egemaps.LICENCE if is_installed else egemaps.not_installed().sentence
     return st.checkbox(
         "Add the 88 eGeMAPS features", key=f"egemaps-{cohort.name}", disabled=not is_installed, help=about
     )

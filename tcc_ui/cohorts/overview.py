@@ -103,7 +103,7 @@ def show_cohorts(names: list[str]) -> None:
     try:
         cohort = stored.cohort(name)
     except TccError as error:
-        st.error(plain(error), icon=":material/error:")
+        st.error(plain(error.sentence), icon=":material/error:")
         if not isinstance(error, NewerFormatError):
             upkeep.removal(name, [])
         return

@@ -45,7 +45,7 @@ def show_runs(infos: parts.Infos) -> None:
             try:
                 found = stored.metrics(info.id)
             except TccError as error:
-                problems.append(str(error))
+                problems.append(error.sentence)
                 continue
             ids.append(info.id)
             rows.append(_row(info, titles[info.id], found))

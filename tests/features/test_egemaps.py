@@ -59,4 +59,4 @@ def test_without_the_extra_it_says_how_to_get_it_and_under_which_licence(cohort,
     monkeypatch.setattr(egemaps, "is_installed", lambda: False)
     egemaps._smile.cache_clear()
     for words in (["export", "c", "-o", tmp_path / "t.csv", "--egemaps"], ["study", "c", "--measure", "egemaps"]):
-        assert tcc(*words, status=1).err.strip() == f"{egemaps.HOW_TO_INSTALL} {egemaps.LICENCE}"
+        assert tcc(*words, status=1).err.strip() == str(egemaps.not_installed())

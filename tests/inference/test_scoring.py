@@ -9,7 +9,7 @@ import pytest
 import soxr
 
 import tcc_core
-from tcc_core.inference import explaining
+from tcc_core.inference import moments
 from tcc_core.models import checkpoint
 from tcc_core.storage import run_store
 from tests import disturbances
@@ -118,7 +118,8 @@ def test_occlusion_finds_a_planted_cue(tmp_path):
     tcc("import", write(tmp_path / "cue/table.csv", "path,participant,label\n" + rows), "--name", "cue")
     tcc("train", "cue", "--model", "mfcc-logistic", "--folds", 1, "--save", "cue")
     for second in range(1, 8):
-        falls = explaining.occlusion(whistled(100 + second, second), checkpoint.load("cue"))
+        found = moments.occlusion(whistled(100 + second, second), checkpoint.load("cue"))
+        falls = found.pushes
         assert len(falls) == 18
         assert set(np.argsort(falls)[-2:]) == {2 * second, 2 * second + 1}
 

@@ -11,7 +11,7 @@ import numpy as np
 from tcc_core import spans
 from tcc_core.audio.recording import Recording
 from tcc_core.audio.waveform import RATE_HZ
-from tcc_core.errors import TccError
+from tcc_core.errors import TccError, missing_extra
 from tcc_core.features.cache import Entry, VisitFeatures
 from tcc_core.records.cohorts import Cohort
 from tcc_core.records.recordings import VOWEL
@@ -25,7 +25,6 @@ LICENCE = (
     "eGeMAPS comes from openSMILE, under audEERING's research licence: it is free for research that is not tied to a "
     "product, and other commercial use needs a licence from them."
 )
-HOW_TO_INSTALL = 'eGeMAPS needs the optional egemaps extra: run pip install ".[egemaps]" in the project folder.'
 _REVISION = 1
 _HIGHEST_SAMPLE = 32767 / 32768
 """openSMILE takes 16-bit samples, and a higher one would wrap round."""
@@ -35,9 +34,13 @@ def is_installed() -> bool:
     return importlib.util.find_spec("opensmile") is not None
 
 
+def not_installed() -> TccError:
+    return missing_extra(f"{LICENCE} eGeMAPS needs", "egemaps")
+
+
 def check_is_installed() -> None:
     if not is_installed():
-        raise TccError(f"{HOW_TO_INSTALL} {LICENCE}")
+        raise not_installed()
 
 
 def version() -> str:

@@ -123,8 +123,13 @@ def track(
     return pitch_hz * envelope.covered(stretches, len(pitch_hz))
 
 
-def pitch_of(samples: np.ndarray, recording: Recording) -> np.ndarray:
-    """Of some of the recording's speech, in Hz for every 10 ms, and 0 where the voice does not sound."""
+def range_of(recording: Recording) -> PitchRange:
+    """Where to look for the pitch of its speech."""
     register = fit_register([recording], [recording.speech_spans_s], [np.ones(len(recording.wave) // HOP + 1, bool)])
-    (hertz,) = workers.run_each(praat.pitch, [(samples, register.range_hz if register else praat.WIDE_RANGE_HZ)])
+    return register.range_hz if register else praat.WIDE_RANGE_HZ
+
+
+def pitch_of(samples: np.ndarray, range_hz: PitchRange) -> np.ndarray:
+    """In Hz for every 10 ms, and 0 where the voice does not sound."""
+    (hertz,) = workers.run_each(praat.pitch, [(samples, range_hz)])
     return hertz

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from tcc_core import hub
-from tcc_core.errors import Question, TccError
+from tcc_core.errors import Question, TccError, missing_extra
 from tcc_core.features import encoder_files
 from tcc_core.progress import Progress, silent
 
@@ -21,7 +21,7 @@ _SIZES_MB = {
 
 def require_extra() -> None:
     if not all(map(importlib.util.find_spec, ("transformers", "faster_whisper"))):
-        raise TccError('This needs the optional words extra: run pip install ".[words]" in the project folder.')
+        raise missing_extra("This needs", "words")
 
 
 def title_of(folder: Path) -> str:
