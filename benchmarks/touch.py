@@ -22,16 +22,17 @@ from tests.tools import spawn
 
 EARLIER = "727b9e1"
 _USERS = 8
+_NOTE_PRESS = "addEventListener('pointerdown', () => { window.pressedAt = Date.now() / 1000; }, true)"
 _STILL_SINCE = """() => new Promise((resolve) => {
     let since = Date.now(), last = since;
     const timer = setInterval(() => {
         const isDrawn = document.querySelector('[data-test-script-state=notRunning]') && document.querySelector('h1')
-            && !document.querySelector('[data-testid=stSkeleton], [data-stale=true], [data-testid=stProgress]');
+            && !document.querySelector('[data-testid=stSkeleton], [data-stale=true]');
         const now = Date.now();
-        if (!isDrawn || now - last > 60) since = now;  // a late tick means that the browser was busy drawing
+        if (!isDrawn || now - last > 50) since = now;  // a late tick means that the browser was busy drawing
         last = now;
         if (now - since > 1500) { clearInterval(timer); resolve(since / 1000); }
-    }, 10);
+    }, 20);
 })"""
 
 
@@ -55,7 +56,9 @@ def _choice(page: Page, name: str, number: int) -> float:
     box.click()
     option = page.get_by_role("option").nth(number)
     option.hover()
-    return _until_still(page, option.click)
+    page.evaluate(_NOTE_PRESS)
+    option.click()
+    return page.evaluate(_STILL_SINCE) - page.evaluate("window.pressedAt")
 
 
 def _upload(page: Page, path: Path) -> float:

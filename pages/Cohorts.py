@@ -1,9 +1,11 @@
 import streamlit as st
 
 from tcc_core.storage import cohort_store
-from tcc_ui import frame
+from tcc_ui import address, frame
 from tcc_ui.cohorts import importer, overview, packing
 from tcc_ui.protocol import page as protocol_page
+
+VIEWS = {"cohorts": "Your cohorts", "import": "Import a cohort", "start": "Start a study", "unpack": "Unpack a study"}
 
 with frame.page("Cohorts"):
     names = cohort_store.names()
@@ -11,14 +13,13 @@ with frame.page("Cohorts"):
         imported = importer.just_imported()
     if imported:
         st.session_state["chosen-cohort"] = imported
-    if st.query_params.pop("view", None) == "start":
-        st.session_state["cohorts-view"] = "Start a study"
-    if "chosen-cohort" in st.session_state or "part" in st.query_params:
-        st.session_state["cohorts-view"] = "Your cohorts"
-    st.session_state.setdefault("cohorts-view", "Your cohorts" if names else "Import a cohort")
-    own, new, started, packed = st.tabs(
-        ["Your cohorts", "Import a cohort", "Start a study", "Unpack a study"], key="cohorts-view", on_change="rerun"
-    )
+    if address.asks_for("cohort") or address.asks_for("part"):
+        st.session_state["cohorts-view"] = VIEWS["cohorts"]
+    address.hold(view=address.among("cohorts-view", VIEWS))
+    if "chosen-cohort" in st.session_state:
+        st.session_state["cohorts-view"] = VIEWS["cohorts"]
+    st.session_state.setdefault("cohorts-view", VIEWS["cohorts" if names else "import"])
+    own, new, started, packed = st.tabs(list(VIEWS.values()), key="cohorts-view", on_change="rerun")
     if own.open:
         with own:
             overview.show_cohorts(cohort_store.names())

@@ -10,6 +10,6 @@ with frame.page("Train"):
             orders.new_order(names)
     else:
         st.markdown("Training needs a cohort: recordings with a participant id and a label. There is none yet.")
-        frame.link("Cohorts", "Import a cohort")
+        frame.link("Cohorts", "Import a cohort", view="import")
         example.button()
     progress.show_jobs()

@@ -3,6 +3,7 @@
 import contextvars
 import os
 import threading
+import time
 from collections import deque
 from collections.abc import Callable, Hashable, Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -10,39 +11,66 @@ from typing import Any, Generic, TypeVar
 
 import streamlit as st
 
+from tcc_core import cores
+from tcc_core.cores import Urgency
 from tcc_core.errors import TccError
 from tcc_core.progress import Progress
+from tcc_ui import redrawing
 from tcc_ui.text import plain
 from tcc_ui.wording import explain
 
 T = TypeVar("T")
-POOL = ThreadPoolExecutor(max(3, (os.cpu_count() or 1) // 2), "tcc")
-"""Shared by all users, which bounds the cores and memory that they take together."""
+_POOLS = {urgency: ThreadPoolExecutor(max(3, (os.cpu_count() or 1) // 2), "tcc") for urgency in Urgency}
+"""Shared by all users, which bounds the memory that they take together. No kind of work can fill another's places."""
+_FRESH_S = 8
+"""For so long after a recording or a score was asked for, other work stands back. A long batch holds nobody up."""
+_LOOK_AGAIN_S, _PROGRESS_S = 0.02, 0.3
+_urgent: "set[Work[Any]]" = set()
 
 
 class Work(Generic[T]):
-    def __init__(self, function: Callable[[Progress], T]) -> None:
-        self._function = function
+    def __init__(self, function: Callable[[Progress], T], urgency: Urgency = Urgency.PAGE) -> None:
+        self._function, self.urgency, self.asked_at = function, urgency, time.monotonic()
         self._context = contextvars.copy_context()  # it holds the user's login
+        self._context.run(cores.urgency.set, urgency)
         self.fraction, self.text = 0.0, "Waiting for its turn"
         self.done = threading.Event()
         self.value: T | None = None
+        """It may be a first part of the result, until the work is `done`."""
+        self.has_value = threading.Event()
+        """Or never will have."""
         self.error: str | None = None
+        if urgency <= Urgency.SCORES:
+            _urgent.add(self)
+
+    def _stand_back(self) -> None:
+        began = time.monotonic()
+        while self.urgency > Urgency.SCORES and (now := time.monotonic()) - began < _FRESH_S:
+            if not any(now - other.asked_at < _FRESH_S for other in _urgent.copy()):
+                return
+            time.sleep(_LOOK_AGAIN_S)
 
     def _report(self, fraction: float, text: str) -> None:
+        self._stand_back()
         self.fraction, self.text = fraction, text
+
+    def give_first_part(self, value: T) -> None:
+        self.value = value
+        self.has_value.set()
 
     def run(self) -> None:
         try:
             self._report(0, "Working")
             self.value = self._context.run(self._function, self._report)
         except Exception as error:
-            self.error = explain(error)  # the exception itself would keep the audio of its frames alive
+            self.value, self.error = None, explain(error)  # the exception would keep the audio of its frames alive
         del self._function
+        _urgent.discard(self)
         self.done.set()
+        self.has_value.set()
 
     def start(self) -> "Work[T]":
-        POOL.submit(self.run)
+        _POOLS[self.urgency].submit(self.run)
         return self
 
     def wait(self) -> T:
@@ -54,7 +82,7 @@ class Work(Generic[T]):
 
 
 class Lane:
-    """One user's work, one piece at a time, so that a large batch does not hold up other users."""
+    """One user's work of one kind, a piece at a time, so that a large batch does not hold up other users."""
 
     def __init__(self) -> None:
         self._waiting: deque[Work[Any]] = deque()
@@ -64,7 +92,7 @@ class Lane:
         with self._lock:
             self._waiting.append(work)
             if len(self._waiting) == 1:
-                POOL.submit(self._next)
+                _POOLS[work.urgency].submit(self._next)
         return work
 
     def _next(self) -> None:
@@ -72,14 +100,18 @@ class Lane:
         with self._lock:
             self._waiting.popleft()
             if self._waiting:
-                POOL.submit(self._next)
+                _POOLS[self._waiting[0].urgency].submit(self._next)
 
 
-def wait_for(works: Sequence[Work[Any]]) -> None:
+def wait_for(works: Sequence[Work[Any]], first_part: bool = False, with_bar: bool = True) -> None:
     bar = st.empty()
     for number, work in enumerate(works):
-        while not work.done.wait(0.2):
-            bar.progress(min((number + work.fraction) / len(works), 1.0), plain(work.text))
+        while not (work.has_value if first_part else work.done).wait(_PROGRESS_S):
+            redrawing.heed_touches()
+            if with_bar:
+                bar.progress(min((number + work.fraction) / len(works), 1.0), plain(work.text))
+            else:
+                bar.empty()  # Streamlit can stop a script only in one of its own calls
     bar.empty()
 
 

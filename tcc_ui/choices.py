@@ -7,16 +7,19 @@ from tcc_core.errors import TccError
 from tcc_core.inference.scorer import Scorer
 from tcc_core.records.cards import Card
 from tcc_core.records.runs import RunInfo
+from tcc_core.storage import checkpoint_store
 from tcc_core.workspace import DEFAULT_CHECKPOINT
 from tcc_ui import fetching, out_of_date, show, stored
 from tcc_ui.text import plain
 
 
 def models() -> dict[str, Scorer]:
-    """The default first. Those that cannot be opened are named."""
+    """The user's own first, from the newest, and then the default. Those that cannot be opened are named."""
     found, problems = scorers.listing()
     show.warnings(problems)
-    return {each.name: each for each in sorted(found, key=lambda each: each.name != DEFAULT_CHECKPOINT)}
+    by_name = {each.name: each for each in found}
+    names = [*reversed(checkpoint_store.own_names()), DEFAULT_CHECKPOINT, *by_name]
+    return {name: by_name[name] for name in names if name in by_name}
 
 
 def ready(chosen: dict[str, Scorer]) -> dict[str, Scorer]:
@@ -38,6 +41,8 @@ def _run_elsewhere(name: str, card: Card) -> RunInfo | None:
     """The latest test of this checkpoint on another cohort, or of its settings on whole sites."""
     design = {"protocol", "folds", "seed", "seeds"}
     for info in stored.run_list()[0].values():
+        if info.protocol not in ("site", "external"):
+            continue
         same_settings = info.settings.model_dump(exclude=design) == card.settings.model_dump(exclude=design)
         by_site = info.protocol == "site" and same_settings and info.cohort.name == card.cohort.name
         by_site = by_site and (info.demonstration, info.cohort.visits) == (card.demonstration, card.cohort.visits)

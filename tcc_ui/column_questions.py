@@ -4,20 +4,34 @@ from collections.abc import Collection, Sequence
 
 import streamlit as st
 
-from tcc_core.cohorts.doubts import Doubt, title_of
-from tcc_ui import frame
+from tcc_core.cohorts.doubts import Doubt, checked_word, subject_of, title_of
+from tcc_ui import address, frame
 from tcc_ui.text import plain
 
 
-def _stated(cohort_name: str) -> dict[tuple[str, str], str]:
-    """By column and kind of doubt."""
-    return st.session_state.setdefault(f"read-{cohort_name}", {})
+def _key(cohort_name: str) -> str:
+    return f"read-{cohort_name}"
+
+
+def _stated(cohort_name: str) -> list[tuple[str, str]]:
+    """Each column with a word that settles a doubt about it."""
+    return st.session_state.get(_key(cohort_name), [])
+
+
+def choice(cohort_name: str) -> address.Choice:
+    """The answers, as COLUMN=HOW in a page's address."""
+
+    def read(text: str) -> tuple[str, str]:
+        column, word = text.rsplit("=", 1)
+        return column, checked_word(word)
+
+    return address.Choice(_key(cohort_name), [], read, "=".join)
 
 
 def readings(cohort_name: str, columns: Sequence[str]) -> dict[str, list[str]]:
     """For those of the columns that have any."""
     found: dict[str, list[str]] = {}
-    for (column, _), word in _stated(cohort_name).items():
+    for column, word in _stated(cohort_name):
         if column in columns:
             found.setdefault(column, []).append(word)
     return found
@@ -25,14 +39,19 @@ def readings(cohort_name: str, columns: Sequence[str]) -> dict[str, list[str]]:
 
 def forget(cohort_name: str, columns: Collection[str]) -> None:
     """The answers about these columns, which a plan states for itself."""
-    stated = _stated(cohort_name)
-    for column, about in list(stated):
-        if column in columns:
-            del stated[column, about]
+    st.session_state[_key(cohort_name)] = [
+        (column, word) for column, word in _stated(cohort_name) if column not in columns
+    ]
 
 
 def _state(cohort_name: str, doubt: Doubt, control: str) -> None:
-    _stated(cohort_name)[doubt.column, doubt.about] = st.session_state[control]
+    answer = st.session_state[control]
+    others = [
+        (column, word)
+        for column, word in _stated(cohort_name)
+        if (column, subject_of(word)) != (doubt.column, subject_of(answer))
+    ]
+    st.session_state[_key(cohort_name)] = [*others, (doubt.column, answer)]
 
 
 def ask(cohort_name: str, doubts: Sequence[Doubt]) -> None:

@@ -2,24 +2,34 @@
 
 import contextlib
 from collections.abc import Callable, Iterator
+from pathlib import Path
 
 import streamlit as st
 from streamlit.errors import StreamlitAPIException
 from streamlit.runtime.scriptrunner import get_script_run_ctx
 
 from tcc_core import login
-from tcc_ui import decimal_comma, once, tabs
+from tcc_ui import address, decimal_comma, once, tabs
 from tcc_ui.text import plain
 from tcc_ui.wording import explain
 
 PAGES = {
     "Home": ("app.py", "home"),
-    "Analyze": ("pages/Analyze.py", "mic"),
     "Collect": ("pages/Collect.py", "assignment"),
     "Cohorts": ("pages/Cohorts.py", "group"),
+    "Analyze": ("pages/Analyze.py", "mic"),
     "Study": ("pages/Study.py", "query_stats"),
     "Train": ("pages/Train.py", "model_training"),
     "Evaluation": ("pages/Evaluation.py", "fact_check"),
+}
+"""In the order of a study."""
+_NEXT = {
+    "Collect": ("Cohorts", "Next: review the recordings", {"view": "cohorts", "part": "Review"}),
+    "Cohorts": ("Study", "Next, once it is reviewed: analyse the study", {}),
+    "Analyze": ("Study", "Next: analyse a whole study", {}),
+    "Study": ("Train", "Next: train a model", {}),
+    "Train": ("Evaluation", "Next: see how well it works", {}),
+    "Evaluation": ("Study", "Last: download the paper's tables", {"view": "plan"}),
 }
 _STYLE = """<style>
 [data-testid=stMainBlockContainer] { max-width: 1200px; padding: 0.7rem clamp(1rem, 3vw, 2.5rem) 4rem; }
@@ -69,8 +79,18 @@ def _uninterrupted() -> Iterator[None]:
         fields["_yield_callback"] = check_for_clicks
 
 
+def _show_fault(text: str) -> None:
+    st.error(plain(text), icon=":material/error:")
+
+
 def callback(function: Callable[..., object], *arguments: object) -> Callable[[], None]:
-    """Give every widget its callback through this. One that raised would stop the whole page from being drawn."""
+    """Give every widget its callback through this. One that raised would stop the whole page from being drawn.
+
+    Its fault is shown here, and so beside its widget, when the page is next drawn.
+    """
+    control = function.__qualname__, [each for each in arguments if isinstance(each, str | int | Path)]
+    if st.session_state.get("callback-fault", [None])[0] == control:
+        _show_fault(st.session_state.pop("callback-fault")[1])
 
     def call() -> None:
         login.note_request(st.context.headers)
@@ -78,7 +98,7 @@ def callback(function: Callable[..., object], *arguments: object) -> Callable[[]
             try:
                 function(*arguments)
             except Exception as error:
-                st.session_state["callback-fault"] = explain(error)
+                st.session_state["callback-fault"] = control, explain(error)
 
     return call
 
@@ -89,7 +109,20 @@ def guarded() -> Iterator[None]:
     try:
         yield
     except Exception as error:
-        st.error(plain(explain(error)), icon=":material/error:")
+        _show_fault(explain(error))
+
+
+def is_arrival() -> bool:
+    """Whether the page has just been opened, and is not being drawn again."""
+    return bool(st.session_state.get("is-arrival"))
+
+
+def _heading(title: str) -> None:
+    with st.container(horizontal=True, horizontal_alignment="distribute", vertical_alignment="center"):
+        st.title(title, anchor=False, width="content")
+        if title in _NEXT:
+            following, words, query = _NEXT[title]
+            link(following, words, **query)
 
 
 @contextlib.contextmanager
@@ -105,9 +138,15 @@ def page(title: str) -> Iterator[None]:
         st.badge("For research, never diagnosis", color="gray")
         scripts = _BACK_TO_VISIT + tabs.cookie_script() + once.SCRIPT + decimal_comma.SCRIPT
         st.html(scripts, unsafe_allow_javascript=True, width="content")
-    st.title(title, anchor=False)
-    with st.container():
-        if fault := st.session_state.pop("callback-fault", None):
-            st.error(plain(fault), icon=":material/error:")
+    _heading(title)
+    st.session_state["is-arrival"], st.session_state["page"] = st.session_state.get("page") != title, title
+    address.begin(is_arrival())
+    top = st.container()
     with guarded():
         yield
+    with top:
+        for refusal in address.end():
+            st.warning(plain(refusal), icon=":material/link_off:")
+        if fault := st.session_state.pop("callback-fault", None):  # its control has gone
+            _show_fault(fault[1])
+            st.toast(plain(fault[1]), icon=":material/error:", duration="long")

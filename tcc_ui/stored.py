@@ -24,6 +24,7 @@ from tcc_core.reporting.run_views.base import RunView
 from tcc_core.storage import cohort_store, erasures, run_store
 from tcc_core.training import staleness
 from tcc_core.visiting.protocols import protocol_of
+from tcc_ui import address
 
 T = TypeVar("T")
 
@@ -62,17 +63,28 @@ def worked_out(run_id: str) -> RunView:
     return view(run_id)
 
 
-def run_list() -> tuple[dict[str, RunInfo], list[str]]:
-    """The user's own runs, the newest first, and then the bundled ones."""
+def _run_list() -> tuple[dict[str, RunInfo], list[str]]:
     infos, problems = run_store.listing()
     own = sorted((info for info in infos if not is_bundled(info)), key=lambda info: info.created, reverse=True)
     bundled = sorted(filter(is_bundled, infos), key=lambda info: (bool(info.reproduction), info.cohort.name))
     return {info.id: info for info in own + bundled}, problems
 
 
+def run_list() -> tuple[dict[str, RunInfo], list[str]]:
+    """The user's own runs, the newest first, and then the bundled ones. Callers must leave it as it is."""
+    with contextlib.suppress(TccError):  # one went while they were being looked at
+        return _kept(("runs", str(workspace.home()), *map(stamp, run_store.own_paths())), _run_list)
+    return _run_list()
+
+
 def run_titles(infos: Mapping[str, RunInfo]) -> dict[str, str]:
-    titles = naming.run_titles(list(infos.values()))
-    return {name: f"{title}, bundled" if is_bundled(infos[name]) else title for name, title in titles.items()}
+    titles, own = naming.run_titles(list(infos.values())), own_runs()
+    return {name: title if name in own else f"{title}, bundled" for name, title in titles.items()}
+
+
+def own_runs() -> set[str]:
+    """The ids of those that are not bundled."""
+    return {path.name for path in run_store.own_paths()}
 
 
 def held_out_runs(cohort_name: str) -> dict[str, RunInfo]:
@@ -142,7 +154,8 @@ def forget_all() -> None:
 
 
 def choose_cohort(names: list[str]) -> str:
-    """One choice for all pages. A link's address, or the making of a cohort, sets it."""
-    if (asked := st.query_params.pop("cohort", None) or st.session_state.pop("chosen-cohort", None)) in names:
-        st.session_state["cohort"] = asked
+    """One choice for all pages, which their addresses hold. The making of a cohort sets it."""
+    address.hold(cohort=address.among("cohort", names))
+    if (made := st.session_state.pop("chosen-cohort", None)) in names:
+        st.session_state["cohort"] = made
     return st.selectbox("Cohort", names, key="cohort", persist_state="session")

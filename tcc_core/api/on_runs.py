@@ -93,7 +93,8 @@ def train(
     )
     if download and spec_of(settings.model).needs_words:
         SENTENCE_ENCODER.need(settings.encoder, may_download=True)
-    return Run(*experiment.train(stored_cohort(cohort), settings, ExecutionOptions(device, scheduler), save))
+    trained = experiment.train(stored_cohort(cohort), settings, ExecutionOptions(device, scheduler), save)
+    return Run(trained.run, trained.warnings)
 
 
 def validate(

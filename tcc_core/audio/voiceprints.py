@@ -118,7 +118,8 @@ def _described(recording: Recording, edges: np.ndarray) -> tuple[np.ndarray, ...
 
 def describe(recording: Recording, stretches: Sequence[tuple[int, int]], progress: Progress = silent) -> Blocks:
     """It takes a minute at a time, so memory does not grow with the recording."""
-    pieces, parts = [], []
+    pieces: list[np.ndarray] = []
+    parts: list[tuple[np.ndarray, ...]] = []
     for first, last in stretches:
         edges = np.r_[first + BLOCK * np.arange(max(round((last - first) / BLOCK), 1)), last]
         pieces += [edges[place : place + _BLOCKS_AT_ONCE + 1] for place in range(0, len(edges) - 1, _BLOCKS_AT_ONCE)]

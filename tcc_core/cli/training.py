@@ -106,7 +106,7 @@ def train(
     with terminal.bar() as progress:
         if download:
             SENTENCE_ENCODER.need(encoder, download, progress)
-        run, warnings = experiment.train(stored, settings, ExecutionOptions(device, scheduler, progress), save)
+        run, warnings, _ = experiment.train(stored, settings, ExecutionOptions(device, scheduler, progress), save)
     terminal.warn(*warnings)
     if save:
         terminal.warn(f"Saved checkpoint {save}.")

@@ -105,7 +105,8 @@ def run_titles(infos: Sequence[RunInfo]) -> dict[str, str]:
 
     A design is named where it differs between any runs of one cohort and test, since those get compared.
     """
-    saved, designs, titles = checkpoint_store.names_by_run(), {}, {}
+    saved, titles = checkpoint_store.names_by_run(), {}
+    designs: dict[str, list[str]] = {}
     for group in _grouped(infos, _test):
         designs |= {info.id: own for info, own in zip(group, _designs(group), strict=True)}
     for group in _grouped(infos, lambda info: (info.scorer_title, _test(info))):

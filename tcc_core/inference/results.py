@@ -7,6 +7,7 @@ import pandas as pd
 
 from tcc_core.display import notebook_html
 from tcc_core.records.models import INTERVAL_LEVEL
+from tcc_core.records.scales import Labels
 
 
 @dataclass(frozen=True)
@@ -69,6 +70,10 @@ class Result:
             "Segments": len(self.segments),
             **heard,
         }
+
+    @property
+    def labels(self) -> Labels:
+        return Labels(negative=self.negative_label, positive=self.positive_label)
 
     def to_dict(self) -> dict[str, Any]:
         return asdict(self)

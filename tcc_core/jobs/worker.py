@@ -27,6 +27,7 @@ class Worker:
     def __init__(self, job: job_store.Job) -> None:
         self.job, self.status, self.written_at = job, job.status, 0.0
         self.cohort: Cohort | None = None
+        self.saved: list[str] = []
 
     def update(self, **changes: object) -> None:
         """At once for a new state, and otherwise at most once a second."""
@@ -95,8 +96,11 @@ class Worker:
         for done, (settings, name) in enumerate(trainings):
             within = one_of(self.progress, done, len(trainings))
 
-            run, own = experiment.train(cohort, settings, replace(execution, progress=within), name, may_rename=True)
+            run, own, saved_as = experiment.train(
+                cohort, settings, replace(execution, progress=within), name, may_rename=True
+            )
             made.append(run.info.id)
+            self.saved += [saved_as] if saved_as else []
             warnings += own + run.info.warnings
         return made, warnings
 
@@ -114,7 +118,7 @@ class Worker:
         try:
             self.wait_for_earlier_jobs()
             made, warnings = self.work()
-            self.finish(state="done", fraction=1.0, text="Finished.", runs=made, warnings=warnings)
+            self.finish(state="done", fraction=1.0, text="Finished.", runs=made, saved=self.saved, warnings=warnings)
         except _Cancelled:
             self.update(state="cancelled", text="It was cancelled. Finished work is kept.")
         except Exception as error:

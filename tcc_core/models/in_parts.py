@@ -86,6 +86,7 @@ def _stream(blocks: Sequence[ConvBlock], image: Tensor, stream: int, streams: in
     """The streams go one by one, since a grouped convolution is slow to find its weights' gradient."""
     parts = list(image.split(_SEGMENTS_IN_PART))
     for block in blocks:
+        assert block.conv.bias is not None
         channels = block.conv.out_channels // streams
         own = slice(stream * channels, (stream + 1) * channels)
         parameters = [each[own] for each in (block.conv.weight, block.conv.bias, block.norm.weight, block.norm.bias)]

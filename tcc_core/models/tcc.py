@@ -95,7 +95,7 @@ class TCC(Network):
 
     def streams(self, inputs: Inputs) -> dict[str, Tensor]:
         x = self.scaled(inputs)
-        outputs = []
+        outputs: list[Tensor] = []
         if self.cnns:
             outputs += self._convolved(x).flatten(1).chunk(self.cnns, dim=1)
         if self.layers:

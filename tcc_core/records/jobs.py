@@ -42,4 +42,6 @@ class Status(Document):
     text: str = "Starting"
     curves: dict[str, list[Point]] = {}
     runs: list[str] = []
+    saved: list[str] = []
+    """The names that its models were saved under. Jobs of earlier releases have none."""
     warnings: list[str] = []

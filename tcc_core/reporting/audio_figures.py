@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 import plotly.graph_objects as go
+from plotly.colors import hex_to_rgb
 
 from tcc_core import spans
 from tcc_core.audio.recording import Recording
@@ -92,19 +93,28 @@ def scores(results: Sequence[Result]) -> go.Figure:
     return fig.update_yaxes(range=[-0.06, 1.06], tickvals=[0, 0.5, 1], ticktext=ends, fixedrange=True)
 
 
-def timeline(sound: Outline, results: Sequence[Result], chosen: int | None) -> go.Figure:
-    """The scores under the sound, with the chosen segment shaded."""
+def timeline(sound: Outline, results: Sequence[Result]) -> go.Figure:
+    """The scores under the sound. Each segment has a clear bar behind its sound, for a page to shade."""
     fig = scores(results)
     scored = [(each.start_s, each.end_s) for each in results[0].segments]
     traces = [sound.wave, _bar("scored speech", spans.intersect(sound.speech_s, scored), COLOURS[2])]
     if rest := [(start, end) for start, end in spans.subtract(sound.speech_s, scored) if end - start > 0.01]:
         traces.append(_bar("speech that was kept but not scored", rest, ORANGE, width=3))
     fig.add_traces([go.Scatter(trace, yaxis="y2") for trace in traces])
-    if chosen is not None:
-        start_s, end_s = scored[chosen]
-        fig.add_shape(
-            type="rect", x0=start_s, x1=end_s, y0=0, y1=1, yref="paper", fillcolor=BLUE, opacity=0.12, line_width=0
-        )
+    starts_s, ends_s = np.array(scored).T
+    clear = {"color": "rgba({}, {}, {}, 0)".format(*hex_to_rgb(BLUE)), "line_width": 0}
+    fig.add_bar(
+        x=starts_s,
+        width=ends_s - starts_s,
+        offset=0,
+        base=-1.3,
+        y=[2.3] * len(scored),
+        yaxis="y2",
+        marker=clear,
+        showlegend=False,
+        hoverinfo="skip",
+        unselected={"marker": {"opacity": 1}},
+    )
     return fig.update_layout(
         height=360, yaxis_domain=[0, 0.63], yaxis2={"domain": [0.66, 1], "visible": False, "fixedrange": True}
     )

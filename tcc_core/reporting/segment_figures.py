@@ -47,6 +47,12 @@ class _Row:
     labels: go.Scatter | None = None
 
 
+def _with_margins(fig: go.Figure, right_px: int) -> go.Figure:
+    """Margins that Plotly works out itself make it draw the figure several times."""
+    fig.update_layout(margin={"l": 64, "r": right_px, "t": 10, "b": 50, "autoexpand": False})
+    return fig.update_xaxes(automargin=False).update_yaxes(automargin=False)
+
+
 def _spectrogram(sound: np.ndarray) -> _Row:
     frames = np.lib.stride_tricks.sliding_window_view(np.pad(sound, _WINDOW // 2), _WINDOW)[::_HOP]
     step_hz = RATE_HZ / _WINDOW
@@ -174,13 +180,14 @@ def moments(
     corner = {"x": 0, "xref": "paper", "yref": "paper", "xanchor": "left", "yanchor": "bottom"}
     for number, row in enumerate(rows, 1):
         upper, left_px = left_px - _TITLE_PX, left_px - _TITLE_PX - row.height_px
-        place = {"domain": [left_px / total_px, upper / total_px], "automargin": True, "fixedrange": True}
+        place = {"domain": [left_px / total_px, upper / total_px], "fixedrange": True}
         traces += [trace.update(yaxis=f"y{number}") for trace in (row.trace, row.labels) if trace is not None]
         axes[f"yaxis{number}"] = row.axis | place
         titles.append(corner | {"y": upper / total_px, "text": row.title, "showarrow": False, "font": {"size": 13}})
     time_axis = {"range": [0, own_s], "anchor": f"y{len(rows)}", "showgrid": True, "dtick": 1}
     fig = figure(_SEGMENT_TIME, "", total_px + 60).add_traces(traces)
-    return fig.update_layout(axes, xaxis=time_axis, annotations=titles, showlegend=False, margin_t=10, hovermode="x")
+    fig.update_layout(axes, xaxis=time_axis, annotations=titles, showlegend=False, hovermode="x")
+    return _with_margins(fig, right_px=10)
 
 
 def mfcc(values: np.ndarray) -> go.Figure:
@@ -200,7 +207,7 @@ def mfcc(values: np.ndarray) -> go.Figure:
 def attention(weights: np.ndarray, own_s: float) -> go.Figure:
     """Weights as multiples of an even spread. After `own_s`, a short segment repeats itself."""
     step_s, relative = SEGMENT_S / len(weights), (weights * len(weights)).astype("f4")
-    fig = figure("Moment attended to (s)", "Moment that attends (s)", 360).update_layout(margin_t=10)
+    fig = figure("Moment attended to (s)", "Moment that attends (s)", 360)
     fig.add_heatmap(
         z=relative,
         x0=step_s / 2,
@@ -217,7 +224,7 @@ def attention(weights: np.ndarray, own_s: float) -> go.Figure:
         fig.add_vline(
             own_s, line={"color": "white", "dash": "dash"}, annotation={"text": "repeats", "font_color": "white"}
         )
-    return fig
+    return _with_margins(fig, right_px=80)
 
 
 def _push_title(labels: Labels) -> str:

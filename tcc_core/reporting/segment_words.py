@@ -24,7 +24,7 @@ def _said_during(moment: Moment, said: SegmentWords | None) -> str:
     if said is None or not said.are_timed:
         return ""
     words = [text for text, start_s, end_s in said.words if start_s < moment.end_s and end_s > moment.start_s]
-    return f" (“{' '.join(words[:_MOST_WORDS])}{' …' if len(words) > _MOST_WORDS else ''}”)" if words else ""
+    return f"“{' '.join(words[:_MOST_WORDS])}{' …' if len(words) > _MOST_WORDS else ''}”, " if words else ""
 
 
 def what_moved(found: Occlusion, result: Result, said: SegmentWords | None) -> str:
@@ -34,11 +34,15 @@ def what_moved(found: Occlusion, result: Result, said: SegmentWords | None) -> s
             "So the score comes from the whole sound, or from something that lasts longer."
         )
     sentences = []
-    for moment in telling[:_MOST_MOMENTS]:
-        way, label = ("raises", result.positive_label) if moment.push > 0 else ("lowers", result.negative_label)
+    for raises in dict.fromkeys(moment.push > 0 for moment in telling[:_MOST_MOMENTS]):
+        way, label = ("raises", result.positive_label) if raises else ("lowers", result.negative_label)
+        places = [
+            f"{moment.start_s:.1f} to {moment.end_s:.1f} s ({_said_during(moment, said)}{moment.push:+.2f})"
+            for moment in telling[:_MOST_MOMENTS]
+            if (moment.push > 0) == raises
+        ]
         towards = "" if result.scale else f", towards “{label}”"
-        place = f"{moment.start_s:.1f} to {moment.end_s:.1f} s{_said_during(moment, said)}"
-        sentences.append(f"The sound at {place} {way} the score by {abs(moment.push):.2f}{towards}.")
+        sentences.append(f"What {way} the score{towards}: the sound at {listed(places)}.")
     if more := len(telling[_MOST_MOMENTS:]):
         sentences.append(f"The figure shows {more} more that move{'s' if more == 1 else ''} it less.")
     return " ".join(sentences)
@@ -82,7 +86,7 @@ _ASPECTS = [
         same="has about as much pause",
         figures="{:.0%} of the time against {:.0%}",
         is_ratio=False,
-        least=0.1,
+        least=0.05,
     ),
     _Aspect(
         measure="f0_median_hz",

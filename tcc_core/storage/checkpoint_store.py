@@ -27,10 +27,16 @@ def listing() -> tuple[list[tuple[Path, Card]], list[str]]:
     return workspace.open_each(paths(), lambda path: (path, read(path)))
 
 
+def own_names() -> dict[str, str]:
+    """The user's saved models from the oldest on, each with the run that saved it."""
+    own, _ = workspace.open_each(workspace.folder("checkpoints").glob(f"*{SUFFIX}"), lambda path: (path, read(path)))
+    own.sort(key=lambda pair: (pair[1].created, pair[0].stat().st_mtime_ns))
+    return {path.stem: card.run for path, card in own}
+
+
 def names_by_run() -> dict[str, str]:
-    """The name of the user's saved model, for each run that saved one."""
-    own = [(path, card) for path, card in listing()[0] if path.parent != workspace.BUNDLED_CHECKPOINTS]
-    return {card.run: path.stem for path, card in sorted(own, key=lambda pair: pair[1].created)}
+    """The name of the user's newest saved model, for each run that saved one."""
+    return {run: name for name, run in own_names().items()}
 
 
 def locate(name_or_path: str | Path) -> Path:

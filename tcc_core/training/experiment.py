@@ -3,6 +3,7 @@
 import dataclasses
 import platform
 from importlib.metadata import version
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -128,10 +129,16 @@ def store_run(cohort: Cohort, run: Run) -> Run:
     return run_store.load(run.info.id)
 
 
+class Trained(NamedTuple):
+    run: Run
+    warnings: list[str]
+    saved_as: str | None
+
+
 def train(
     cohort: Cohort, settings: Settings, execution: ExecutionOptions, save: str | None = None, may_rename: bool = False
-) -> tuple[Run, list[str]]:
-    """The stored run, and warnings. With `save`, one more fit, which tests nobody, becomes a checkpoint.
+) -> Trained:
+    """The run is stored. With `save`, one more fit, which tests nobody, becomes a checkpoint.
 
     A name that is taken is refused at once, unless `may_rename` lets it get a number.
     """
@@ -146,6 +153,7 @@ def train(
     final = experiment.final().fits() if save else []
     scheduling.finish(prepared, experiment.fits() + final, execution)
     run = store_run(cohort, experiment.run())
+    name = None
     if save:
         execution.progress(1, "Writing the checkpoint")
         encoded = make_checkpoint(save, experiment.final(), run.info).encode()
@@ -154,4 +162,4 @@ def train(
             workspace.write(checkpoint_store.place_for(name, experiment.id), encoded)
         if name != save:
             prepared.warnings.append(f"The name {save} was taken meanwhile, so the model was saved as {name}.")
-    return run, prepared.warnings
+    return Trained(run, prepared.warnings, name)

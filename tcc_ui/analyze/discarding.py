@@ -25,5 +25,5 @@ def offer(shelf: Shelf, take: Take) -> None:
         is_asked_for = once.button("Discard", take.number, icon=":material/delete:", help=_HELP)
     if is_asked_for:
         shelf.remove([take])
-        background.forget("segment", "pitch", "voice-part", "voices", "proposal", "line")
+        background.forget("segment", "pitch", "pushes", "voice-part", "voices", "proposal", "line")
         st.rerun()

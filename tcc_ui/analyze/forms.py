@@ -102,5 +102,6 @@ def vowel_switch(shelf: Shelf, take: Take) -> None:
     is_vowel = take.selection.task == VOWEL
     why = "A held “ah”. It gets jitter, shimmer and phonation time, and no score, since the models know only speech."
     if st.toggle("Sustained vowel", is_vowel, f"vowel-{take.number}", why) != is_vowel:
+        take.task_is_settled = True
         shelf.restrict(take, dataclasses.replace(take.selection, task="" if is_vowel else VOWEL))
         st.rerun()

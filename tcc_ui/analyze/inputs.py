@@ -6,7 +6,7 @@ from streamlit.runtime.uploaded_file_manager import UploadedFile
 
 from tcc_core import limits
 from tcc_core.inference.scorer import Scorer
-from tcc_ui import choices, frame, tabs
+from tcc_ui import address, choices, frame, tabs
 from tcc_ui.analyze import recorder, samples
 from tcc_ui.analyze.shelf import Shelf, Take
 
@@ -20,8 +20,13 @@ def own_shelf() -> Shelf:
 def choose_checkpoints() -> dict[str, Scorer]:
     """One or two that can be used now."""
     found = choices.models()
-    if (asked := st.query_params.pop("checkpoint", None)) in found:
-        st.session_state["checkpoint"] = asked
+    offered = next(iter(found), None)
+    if frame.is_arrival() and offered != st.session_state.get("offered-checkpoint"):  # a model was saved meanwhile
+        st.session_state["checkpoint"] = st.session_state["offered-checkpoint"] = offered
+    address.hold(
+        checkpoint=address.among("checkpoint", list(found), offered),
+        beside=address.among("second-checkpoint", list(found), None),
+    )
 
     def title(name: str) -> str:
         return found[name].title

@@ -2,30 +2,33 @@
 
 import html
 import math
-from collections.abc import Mapping
+from collections.abc import Container, Mapping
 
 import streamlit as st
 
 from tcc_core.audio.waveform import RATE_HZ
 from tcc_core.features.measure import Measure
 from tcc_core.features.voice.definitions import measures_of
+from tcc_core.features.voice.tracks import QUALITY
 from tcc_core.reporting import measure_figures
-from tcc_ui import background, show
+from tcc_ui import background, redrawing, show
 from tcc_ui.analyze.shelf import MeasuredTake, Shelf, Take
 
 _PART_S = 30
 
 
-def _cell(measure: Measure, value: float | None) -> str:
-    unit = "not measured" if value is None else f"({measure.unit})" if " to " in measure.unit else measure.unit
+def _cell(measure: Measure, value: float | None, is_awaited: bool) -> str:
+    unit = f"({measure.unit})" if " to " in measure.unit else measure.unit
+    if value is None:
+        unit = "being measured" if is_awaited else "not measured"
     return f"""<div title="{html.escape(measure.meaning)}" style="display:flex;justify-content:space-between;gap:.6em">
       <span>{measure.title}</span>
       <span style="white-space:nowrap"><b>{measure.text(value)}</b> <small style="opacity:.75">{unit}</small></span>
     </div>"""
 
 
-def show_cells(values: Mapping[Measure, float | None]) -> None:
-    cells = "".join(_cell(measure, value) for measure, value in values.items())
+def show_cells(values: Mapping[Measure, float | None], awaited: Container[str] = ()) -> None:
+    cells = "".join(_cell(measure, value, measure.name in awaited) for measure, value in values.items())
     st.html(f'<div style="columns:17em;column-gap:1.6em;font-size:.875rem;line-height:1.9">{cells}</div>')
 
 
@@ -34,9 +37,10 @@ def show_values(found: MeasuredTake, task: str) -> None:
     st.markdown(
         "**Voice measures**", help="Measured with Praat. Point at a name for its meaning. None has a normal range."
     )
-    show_cells({measure: values[measure.name] for measure in measures_of(task)})
+    show_cells({measure: values[measure.name] for measure in measures_of(task)}, QUALITY if found.lacks_quality else ())
 
 
+@redrawing.part
 def show_timeline(shelf: Shelf, take: Take, found: MeasuredTake) -> None:
     if found.tracks is None:
         return

@@ -8,6 +8,7 @@ import streamlit as st
 from streamlit_webrtc import WebRtcMode, create_audio_sink_track, webrtc_streamer
 
 from tcc_core import limits
+from tcc_core.cores import Urgency
 from tcc_core.models import checkpoint
 from tcc_core.reporting import audio_figures
 from tcc_ui import background, network, show
@@ -53,7 +54,7 @@ def _meter(shelf: Shelf, name: str | None, began: float, takes: int) -> None:
     if name and (work is None or (work.done.is_set() and live.duration_s - st.session_state.caught_up_s >= 1)):
         st.session_state.caught_up_s = live.duration_s
         st.session_state["catching-up"] = background.Work(
-            lambda _: live.catch_up(checkpoint.load(name, shelf.device))
+            lambda _: live.catch_up(checkpoint.load(name, shelf.device)), Urgency.RECORDING
         ).start()
     minutes, seconds = divmod(int(live.duration_s), 60)
     st.markdown(

@@ -1,6 +1,7 @@
 """The scores of the recordings on a user's shelf."""
 
 import json
+from collections.abc import Callable
 
 import pandas as pd
 import streamlit as st
@@ -17,12 +18,17 @@ from tcc_ui.analyze.shelf import Shelf, Take
 from tcc_ui.files import download
 from tcc_ui.text import plain
 
+_A_VOWEL = (
+    "This is taken for a sustained vowel. It gets a vowel's measures, and no score, since the models know only speech. "
+    "If it is speech, turn “Sustained vowel” off."
+)
+
 
 def _overview(shelf: Shelf, chosen: dict[str, Scorer]) -> None:
     rows = []
     for take in shelf.takes:
         row: dict[str, object] = {"Recording": take.name}
-        remarks = []
+        remarks = [] if take.is_speech else ["A sustained vowel, which gets no score."]
         for name, scorer in chosen.items() if take.is_speech else ():
             work = shelf.score(take, name)
             row[f"{name} ({scorer.meaning})"] = f"{work.value.score:.2f}" if work.value else None
@@ -38,7 +44,7 @@ def _parts(take: Take, result: Result) -> None:
     """Of a model that cannot be looked into."""
     assert take.outline
     show.heading("Part by part", plain(f"{result.checkpoint} has no attention map, and gives no probability."))
-    show.chart(audio_figures.timeline(take.outline, [result], None), "parts-timeline")
+    show.chart(audio_figures.timeline(take.outline, [result]), "parts-timeline")
     rows = [
         {"From (s)": part["start_s"], "To (s)": part["end_s"]}
         | {f"{name.capitalize()} value": value for name, value in part["outputs"].items()}
@@ -47,81 +53,61 @@ def _parts(take: Take, result: Result) -> None:
     show.grid(pd.DataFrame(rows).round(2))
 
 
-def _timeline(take: Take, results: list[Result]) -> int:
-    """The chosen segment."""
-    assert take.outline
-    segments, key = results[0].segments, f"segment-{take.number}"
-
-    def follow_click() -> None:
-        for point in st.session_state[f"timeline-{take.number}"].selection.points:
-            if point["curve_number"] == 0 or len(results[-1].segments) == len(segments):
-                st.session_state[key] = point["point_index"]
-
-    show.heading(
-        "Segment by segment",
-        f"{results[0].speech_s:.0f} s of speech, in segments of 9 s. Click a marker to look inside one.",
-    )
-    figure = audio_figures.timeline(take.outline, results, st.session_state.get(key, 0))
-    show.chart(figure, f"timeline-{take.number}", on_select=frame.callback(follow_click), selection_mode="points")
-    show.heading("Inside one segment")
-    return st.selectbox(
-        "Segment",
-        range(len(segments)),
-        key=key,
-        label_visibility="collapsed",
-        format_func=lambda n: (
-            f"Segment {n + 1} of {len(segments)}: {segments[n].start_s:.1f} s to {segments[n].end_s:.1f} s"
-        ),
-    )
-
-
-def _show_measures(shelf: Shelf, take: Take, values: DeltaGenerator, timeline: DeltaGenerator, said: list[str]) -> None:
-    """This comes last, since it takes the longest. What is in `said` is on the page already."""
-    with values:
-        work = shelf.measure(take)
-        background.wait_for([work])
-        if work.value:
-            measures.show_values(work.value, take.selection.task)
+def _show_measures(shelf: Shelf, take: Take, place: DeltaGenerator, said: list[str]) -> None:
+    """As far as they have come. What is in `said` is on the page already."""
+    work = shelf.measure(take)
+    with place.container():
+        if found := work.value:
+            measures.show_values(found, take.selection.task)
+            show.warnings(each for each in found.document["warnings"] if each not in said)
         elif work.error not in said:
             st.error(plain(work.error), icon=":material/error:")
-    if work.value:
-        with timeline, frame.guarded():
-            show.warnings(each for each in work.value.document["warnings"] if each not in said)
-            measures.show_timeline(shelf, take, work.value)
 
 
-def _details(shelf: Shelf, take: Take, results: list[Result], chosen: dict[str, Scorer]) -> None:
+def _details(shelf: Shelf, take: Take, results: list[Result], chosen: dict[str, Scorer]) -> Callable[[], None] | None:
+    """Returns what is left to do once the voice has been measured."""
     own = [result for result in results if chosen[result.checkpoint].card]
     for result in results:
         if result not in own:
             _parts(take, result)
-    if alike := [result for result in own if result.scale == own[0].scale]:
-        if len(alike) < len(own):
-            st.caption(plain(f"The two models score on different scales, so only {alike[0].checkpoint} is below."))
-        segment.inside(shelf, take, alike, _timeline(take, alike))
+    if not (alike := [result for result in own if result.scale == own[0].scale]):
+        return None
+    if len(alike) < len(own):
+        st.caption(plain(f"The two models score on different scales, so only {alike[0].checkpoint} is below."))
+    return segment.show_segments(shelf, take, alike)
+
+
+def _scores(results: list[Result], chosen: dict[str, Scorer]) -> DeltaGenerator:
+    """Returns the place for the voice measures."""
+    side_by_side = st.columns([2, 3] if len(results) == 1 else max(len(results), 1), border=True)
+    for column, result in zip(side_by_side, results, strict=False):
+        with column, frame.guarded():
+            scores.show_score(result, chosen[result.checkpoint])
+    return side_by_side[-1] if len(results) < 2 else st.container(border=True)
 
 
 def _one(shelf: Shelf, take: Take, chosen: dict[str, Scorer]) -> None:
+    """The scores are drawn first, and the voice measures, which take the longest, last."""
     works = [shelf.score(take, name) for name in chosen] if take.is_speech else []
     background.wait_for(works)
+    if shelf.recognise_vowels():
+        st.rerun()
     results = [work.value for work in works if work.value]
     errors = list(dict.fromkeys(work.error for work in works if work.error))
     is_open = bool(results or not errors or take.duration_s)  # one that a model refuses can still be measured
-    with st.container():
-        speakers.show_voices(shelf, take)
+    voices = st.container()
     warnings = [*filter(None, [take.note]), *(warning for result in results for warning in result.warnings)]
     with st.container():
+        show.notices([None if take.is_speech else _A_VOWEL])
         show.warnings(warning for warning in warnings if warning not in (TWO_VOICES, MAYBE_TWO_VOICES))
     with st.container():
         for error in errors:
             st.error(plain(error), icon=":material/error:")
         if is_open:
+            values = _scores(results, chosen)
             shelf.measure(take)
-            side_by_side = st.columns([2, 3] if len(results) == 1 else max(len(results), 1), border=True)
-            for column, result in zip(side_by_side, results, strict=False):
-                with column, frame.guarded():
-                    scores.show_score(result, chosen[result.checkpoint])
-            values = side_by_side[-1] if len(results) < 2 else st.container(border=True)
+    with voices:
+        speakers.show_voices(shelf, take)
     left, right = st.columns(2)
     with left:
         forms.interviewer(shelf, take)
@@ -131,19 +117,33 @@ def _one(shelf: Shelf, take: Take, chosen: dict[str, Scorer]) -> None:
         return
     with right:
         saving.save(shelf, take)
-    said = words.Words(shelf, take) if take.is_speech else None
+    said, finish = words.Words(shelf, take) if take.is_speech else None, None
     with st.container(), frame.guarded():
         if said:
             said.offer()
     with st.container(), frame.guarded():
-        _details(shelf, take, results, chosen)
+        finish = _details(shelf, take, results, chosen)
     with st.container(), frame.guarded():
         if said:
             said.show()
-    _show_measures(shelf, take, values, st.container(), errors + warnings)
+    work, cells = shelf.measure(take), values.empty()
+    with values:
+        background.wait_for([work], first_part=True)
+    is_whole = work.done.is_set()
+    _show_measures(shelf, take, cells, errors + warnings)
+    if finish:
+        finish()
+    if measured := work.value:
+        measures.show_timeline(shelf, take, measured)
+    if not is_whole:
+        background.wait_for([work], with_bar=False)
+        _show_measures(shelf, take, cells, errors + warnings)
+    if finish:
+        finish()
 
 
 def show_all(shelf: Shelf, chosen: dict[str, Scorer]) -> None:
+    shelf.recognise_vowels()
     if shelf.newest:
         st.session_state.take, shelf.newest = shelf.newest.name, None
     takes = {take.name: take for take in shelf.takes}

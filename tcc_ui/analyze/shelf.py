@@ -11,9 +11,10 @@ from typing import Any
 
 from tcc_core import scorers
 from tcc_core.audio.decode import count_tracks
-from tcc_core.audio.recording import Recording
+from tcc_core.audio.recording import SOUNDS_LIKE_VOWEL, Recording
+from tcc_core.cores import Urgency
 from tcc_core.errors import TccError
-from tcc_core.features.voice import measuring
+from tcc_core.features.voice import measuring, steadiness
 from tcc_core.features.voice.tracks import Tracks
 from tcc_core.features.words.model_files import RECOGNISER
 from tcc_core.features.words.transcripts import with_corrections
@@ -26,6 +27,7 @@ from tcc_core.records.visits import Visit
 from tcc_core.reporting import audio_figures
 from tcc_core.turns.file import TurnsFile
 from tcc_ui.analyze.live import Recorder
+from tcc_ui.analyze.looks import Looks
 from tcc_ui.analyze.simple_recorder import SimpleRecorder
 from tcc_ui.background import Lane, Work
 
@@ -59,6 +61,8 @@ class MeasuredTake:
     document: dict[str, Any]
     """As `tcc measure --json` gives it."""
     tracks: "Tracks | None"
+    lacks_quality: bool = False
+    """Voice quality is still being measured."""
 
 
 @dataclass(frozen=True)
@@ -78,6 +82,8 @@ class Take:
     note: str | None = None
     selection: Selection = field(default_factory=Selection)
     marks: list[Turn] = field(default_factory=list)
+    task_is_settled: bool = False
+    """The user has said whether it is a vowel, or it has been taken for one."""
     asks_for_voices: bool = False
     """The user wants two voices told apart, whether or not two were found."""
     recorded_on: datetime.date | None = None
@@ -88,6 +94,7 @@ class Take:
     """It stays when another part of the audio is chosen, while `number` changes."""
     two_voices: str | None = field(default=None, init=False)
     """The warning of a second voice, until the user has answered it."""
+    sounds_like_vowel: bool = field(default=False, init=False)
     duration_s: float = field(default=0.0, init=False)
     number: int = field(default_factory=lambda: next(_numbers), init=False)
     saved: str | None = field(default=None, init=False)
@@ -144,16 +151,21 @@ class Take:
 
     def open(self) -> Recording:
         part = self.selection
-        recording = open_recording(
-            self.content(),
-            self.name,
-            part.turns or part.confirmed,
-            part.speaker,
-            part.channel,
-            part.track,
-            part.task,
-            interviewers=part.interviewers,
-        )
+        try:
+            recording = open_recording(
+                self.content(),
+                self.name,
+                part.turns or part.confirmed,
+                part.speaker,
+                part.channel,
+                part.track,
+                part.task,
+                interviewers=part.interviewers,
+            )
+        except TccError as error:
+            self.sounds_like_vowel = SOUNDS_LIKE_VOWEL in error.sentence
+            raise
+        self.sounds_like_vowel = self.is_speech and steadiness.sounds_like_vowel(recording)
         if recording.two_voices and part.is_one_voice:
             recording.warnings.remove(recording.two_voices)
         self.two_voices = None if part.is_one_voice else recording.two_voices
@@ -170,6 +182,7 @@ class Shelf:
         self.recorder = Recorder(self.add_recorded)
         self.simple_recorder = SimpleRecorder(self.add_recorded)
         self.device = "auto"
+        self._looks: Looks | None = None
         self._lane, self._measuring_lane, self._words_lane = Lane(), Lane(), Lane()
         reuse_memory(largest_mb=32)
 
@@ -180,6 +193,7 @@ class Shelf:
             if (count >= KEPT_UPLOADS or held > KEPT_BYTES) and old.is_finished:
                 old.audio = None
         added = list(takes)
+        self._close_looks()
         for take in added:
             taken = {other.name for other in self.takes}
             names = (f"{take.name} ({n})" if n > 1 else take.name for n in itertools.count(1))
@@ -211,13 +225,39 @@ class Shelf:
         for take in list(takes):
             self.takes.remove(take)
             take.audio = None  # work that still waits for it ends at once
+        self._close_looks()
         self.recording.cache_clear()
+
+    def _close_looks(self) -> None:
+        if self._looks:
+            self._looks.close()
+        self._looks = None
+
+    def looks_into(self, take: Take, names: list[str]) -> Looks:
+        """Only those of the take that is shown are kept."""
+        subject = take.number, *names
+        if self._looks is None or self._looks.subject != subject:
+            self._close_looks()
+            self._looks = Looks(subject, functools.partial(self.recording, take), names, self.device)
+        return self._looks
+
+    @property
+    def is_idle(self) -> bool:
+        return all(take.is_finished for take in self.takes if take.scores)
 
     def restrict(self, take: Take, selection: Selection) -> Take:
         """The same audio with another choice of who is heard, to be scored afresh."""
         new = dataclasses.replace(take, audio=take.content(), selection=selection)
         self.takes[self.takes.index(take)] = new
         return new
+
+    def recognise_vowels(self) -> bool:
+        """Treat as a vowel each take that turned out to be one when it was opened. Returns whether there was any."""
+        found = [take for take in self.takes if take.sounds_like_vowel and take.audio and not take.task_is_settled]
+        for take in found:
+            take.task_is_settled = True
+            self.restrict(take, dataclasses.replace(take.selection, task=VOWEL))
+        return bool(found)
 
     def score(self, take: Take, name: str) -> Work[Result]:
         """Each take is scored once by each checkpoint."""
@@ -229,7 +269,7 @@ class Shelf:
             return scorers.find(name).open(self.device)(recording, progress)
 
         if name not in take.scores:
-            take.scores[name] = self._lane.add(Work(work))
+            take.scores[name] = self._lane.add(Work(work, Urgency.SCORES))
         return take.scores[name]
 
     def score_all(self, names: list[str]) -> list[dict[str, Any]]:
@@ -248,10 +288,20 @@ class Shelf:
         def work(progress: Progress) -> MeasuredTake:
             progress(0, f"Measuring {take.name}")
             recording = self.recording(take)
-            found, tracks = measuring.measure_with_tracks([recording], progress)
-            return MeasuredTake(measuring.describe(recording, found), next(iter(tracks), None))
 
-        take.measures = take.measures or self._measuring_lane.add(Work(work))
+            def described(analysis: measuring.Analysis) -> MeasuredTake:
+                found = measuring.measurement_of(analysis, recording.task)
+                return MeasuredTake(measuring.describe(recording, found), next(iter(analysis.tracks), None))
+
+            def before_quality(analysis: measuring.Analysis) -> None:
+                assert take.measures
+                take.measures.give_first_part(dataclasses.replace(described(analysis), lacks_quality=True))
+
+            return described(measuring.analyse([recording], measuring.QUALITY_SAMPLE_S, progress, before_quality))
+
+        if take.measures is None:
+            take.measures = Work(work, Urgency.MEASURES)
+            self._measuring_lane.add(take.measures)
         return take.measures
 
     def measure_all(self) -> list[dict[str, Any]]:
@@ -281,5 +331,5 @@ class Shelf:
             unless_stopped(1, "Transcribing")
             take.recognised, take.saved = made, None
 
-        started = take.transcribing = Work(work)
+        started = take.transcribing = Work(work, Urgency.WORDS)
         self._words_lane.add(started)

@@ -10,7 +10,7 @@ from tcc_core.records.cohorts import Cohort, Exclusion
 from tcc_core.records.models import NOTICES
 from tcc_core.reporting import cohort_figures, tables
 from tcc_core.reporting.exports import to_csv
-from tcc_ui import example, frame, show, stored
+from tcc_ui import address, example, frame, show, stored
 from tcc_ui.cohorts import exporting, history, listening, packing, review, speakers, upkeep, visits, words
 from tcc_ui.collect import alarms
 from tcc_ui.files import download
@@ -98,8 +98,10 @@ def show_cohorts(names: list[str]) -> None:
     with st.container(horizontal=True, vertical_alignment="bottom"):
         name = stored.choose_cohort(names)
         st.button("Add to this cohort", icon=":material/add:", on_click=frame.callback(_add_to, name))
-        frame.link("Study", "Study it", cohort=name)
-        frame.link("Train", "Train on this cohort", cohort=name)
+    asked, key = address.take("part"), f"part-{name}"
+    if asked:
+        st.session_state[key] = asked
+    address.hold(part=address.Choice(key))
     try:
         cohort = stored.cohort(name)
     except TccError as error:
@@ -111,18 +113,18 @@ def show_cohorts(names: list[str]) -> None:
     upkeep.relocation(cohort)
     with st.container():
         alarms.point_out(name)
-        counts(cohort, shows_classes=st.session_state.get(f"part-{name}") != "Review")
+        counts(cohort, shows_classes=st.session_state.get(key) != "Review")
     parts = (
         {
             "Contents": _contents,
             "Visits": visits.show_visits,
             "Review": review.show_review,
-            "History": history.show_history,
             "Listen": listening.listen,
             "Two voices": speakers.show_voices,
             "Words": words.show_words,
             "Measures and export": exporting.show_exports,
             "Pack or back up": packing.show_pack,
+            "History": history.show_history,
         }
         if cohort.visits
         else {}
@@ -131,8 +133,7 @@ def show_cohorts(names: list[str]) -> None:
     if cohort.protocol:
         parts.setdefault("History", history.show_history)
     parts["Remove"] = lambda cohort: upkeep.removal(name, erasable(cohort))
-    key = f"part-{name}"
-    if (asked := st.query_params.pop("part", None) or st.session_state.get(key)) not in parts:
+    if (asked := st.session_state.get(key)) not in parts:
         asked = next(iter(parts))
     st.session_state[key] = asked
     part = st.segmented_control("Show", parts, required=True, label_visibility="collapsed", key=key)

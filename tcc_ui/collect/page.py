@@ -19,17 +19,6 @@ def _staff_pass(name: str) -> str:
     return passes[name]
 
 
-def _choose_cohort(names: list[str]) -> str:
-    """The address keeps it, or a reload would show another cohort's list."""
-    asked = st.query_params.get("cohort")
-    if asked in names and asked != st.session_state.get("collect-address"):
-        st.session_state["cohort"] = asked
-    name = st.session_state["collect-address"] = st.selectbox("Cohort", names, key="cohort", persist_state="session")
-    if name != asked:
-        st.query_params["cohort"] = name
-    return name
-
-
 def show_collect() -> None:
     if not (names := list(stored.protocols())):
         st.markdown(
@@ -39,7 +28,7 @@ def show_collect() -> None:
         frame.link("Cohorts", "Start a study", view="start")
         return
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        name = _choose_cohort(names)
+        name = stored.choose_cohort(names)
         frame.link("Cohorts", "Its protocol", cohort=name, part="Protocol")
     with st.container():
         for other in names:

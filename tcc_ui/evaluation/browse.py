@@ -8,8 +8,8 @@ from tcc_core.evaluation.metrics import Estimate
 from tcc_core.evaluation.naming import run_titles
 from tcc_core.evaluation.targets import target_of
 from tcc_core.records.runs import RunInfo
-from tcc_ui import frame, show, stored
-from tcc_ui.evaluation import address, parts, single
+from tcc_ui import address, frame, show, stored
+from tcc_ui.evaluation import parts, single
 
 _PAGE = 20
 
@@ -25,10 +25,15 @@ def _row(info: RunInfo, title: str, found: dict[str, Estimate]) -> dict[str, obj
 
 
 def show_runs(infos: parts.Infos) -> None:
-    address.write("all")
+    names = list(dict.fromkeys(info.cohort.name for info in infos.values()))
+    address.hold(
+        of=address.among("runs-of", names),
+        reproductions=address.switch("with-reproductions"),
+        start=address.Choice("runs-from", 0, int),
+    )
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        cohort = st.selectbox("Cohort", list(dict.fromkeys(info.cohort.name for info in infos.values())))
-        every = st.toggle("Include the runs of reproductions")
+        cohort = st.selectbox("Cohort", names, key="runs-of")
+        every = st.toggle("Include the runs of reproductions", key="with-reproductions")
         own = [info for info in infos.values() if info.cohort.name == cohort]
         own = [info for info in own if every or not info.reproduction] or own
         start = (
@@ -36,6 +41,7 @@ def show_runs(infos: parts.Infos) -> None:
                 "Runs",
                 range(0, len(own), _PAGE),
                 format_func=lambda n: f"{n + 1} to {min(n + _PAGE, len(own))} of {len(own)}",
+                key="runs-from",
             )
             or 0
         )

@@ -10,12 +10,12 @@ from tcc_core.reporting import run_figures
 from tcc_core.reporting.numbers import p_text
 from tcc_core.reporting.run_views.base import RunView
 from tcc_core.reporting.run_views.classes import ClassView
-from tcc_ui import show
+from tcc_ui import address, show
 from tcc_ui.evaluation import cells, parts
 from tcc_ui.text import plain
 
 SECOND_METRIC = "Balanced accuracy is the mean of sensitivity and specificity. In how well they rank the visits (AUC)"
-_GLOSSARY = """
+GLOSSARY = """
 - **Sensitivity (recall):** the share of positive cases that it found.
 - **Specificity:** the share of negative cases that it cleared.
 - **Balanced accuracy** (UA): the mean of those two. A coin gets 0.5, however rare the positives are.
@@ -25,8 +25,8 @@ _GLOSSARY = """
 """
 
 
-def results(runs: Mapping[str, Run], level: str, key: str) -> None:
-    """Confusion matrices, metrics, ROC curves and convergence, for one run or two."""
+def figures(runs: Mapping[str, Run], level: str, key: str) -> None:
+    """Confusion matrices, ROC curves and convergence, for one run or two."""
     show.heading(
         "Right and wrong", f"Counts per {level}, and their share of the true class. Click a cell to list its segments."
     )
@@ -42,10 +42,7 @@ def results(runs: Mapping[str, Run], level: str, key: str) -> None:
             )
             listed += [(name, run, point["point_index"]) for point in event.selection.points[:1]]
     below = st.container()
-    left, right = st.columns(2, gap="large") if len(runs) > 1 else (st.container(), columns[1])
-    with left:
-        parts.how_well(runs, level, _GLOSSARY)
-    with right:
+    with st.columns(2, gap="large")[0] if len(runs) > 1 else columns[1]:
         if len(runs) > 1:
             show.heading("Cases found against false alarms", term="ROC curves")
         show.chart(run_figures.roc({name: run.at(level) for name, run in runs.items()}), f"{key}-roc")
@@ -76,7 +73,7 @@ def _calibration(view: ClassView) -> None:
 
 def _in_use(view: ClassView) -> float:
     """The prevalence that the user enters."""
-    run, share = view.run, view.share_positive
+    run = view.run
     show.heading(
         "In your population",
         "The rarer the positives, the more of the positive calls are false alarms.",
@@ -87,11 +84,11 @@ def _in_use(view: ClassView) -> float:
             "Prevalence (%)",
             0.1,
             99.9,
-            min(max(round(100 * share, 1), 0.1), 99.9),
-            1.0,
-            "%.1f",
-            f"prevalence-{run.info.id}",
-            "The share of your population that is truly positive.",
+            step=1.0,
+            format="%.1f",
+            key=f"prevalence-{run.info.id}",
+            help="The share of your population that is truly positive.",
+            persist_state="session",
         )
         values = predictive_values(view.evidence.draws, per_cent / 100)
         for term, side, found in zip(("PPV", "NPV"), ("positive", "negative"), values, strict=True):
@@ -102,6 +99,13 @@ def _in_use(view: ClassView) -> float:
         show.chart(run_figures.decision(view.decision_curve(per_cent / 100), per_cent / 100), "decision")
         st.caption("The model helps where its line lies above both others.")
     return per_cent / 100
+
+
+def hold_choices(view: RunView) -> None:
+    assert isinstance(view, ClassView)
+    key, own = f"prevalence-{view.info.id}", min(max(round(100 * float(view.share_positive), 1), 0.1), 99.9)
+    st.session_state.setdefault(key, own)
+    address.hold(prevalence=address.number(key, own, 0.1, 99.9))
 
 
 def own_checks(view: RunView) -> float | None:

@@ -8,12 +8,11 @@ import streamlit as st
 from tcc_core.reporting import run_figures
 from tcc_core.workspace import ASSETS
 from tcc_ui import show
-from tcc_ui.evaluation import address, parts
+from tcc_ui.evaluation import parts
 from tcc_ui.text import plain
 
 
 def show_cost(infos: parts.Infos) -> None:
-    address.write("cost")
     measured = json.loads((ASSETS / "attention_cost.json").read_bytes())
     rows, whole = pd.DataFrame(measured["rows"]), measured["whole_model_ms"]
     ms = rows.pivot(index="steps", columns="attention", values="ms")
@@ -30,7 +29,8 @@ def show_cost(infos: parts.Infos) -> None:
         with column:
             show.chart(run_figures.attention_cost(rows, measure), f"cost-{measure}")
     st.caption(
-        f"Both axes are logarithmic. One layer of 4 heads on one sequence, on {plain(measured['hardware'])}. "
+        "Both axes are logarithmic. One layer (one round of attention) of 4 heads (attentions side by side), "
+        f"on one sequence, on {plain(measured['hardware'])}. "
         "“Explicit” stores the whole map, as the paper's equation does. "
         "“Fused” is what this workbench uses for softmax."
     )

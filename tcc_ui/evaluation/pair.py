@@ -4,8 +4,8 @@ import streamlit as st
 
 from tcc_core.evaluation.compare import compare_runs
 from tcc_core.evaluation.naming import pair_names
-from tcc_ui import frame, out_of_date, show, stored
-from tcc_ui.evaluation import address, kinds, parts
+from tcc_ui import address, frame, glossary, out_of_date, redrawing, show, stored
+from tcc_ui.evaluation import kinds, parts
 from tcc_ui.text import plain
 
 _BUNDLED = ("acted-tcc-softmax-taught-speaker-3-seeds", "acted-tcc-kernel-taught-speaker-3-seeds")
@@ -37,17 +37,18 @@ def follow_latest_pair(infos: parts.Infos) -> None:
 
 
 def show_pair(infos: parts.Infos) -> None:
+    address.hold(first=parts.run_choice("first", infos), second=parts.run_choice("second", infos))
+    parts.hold_level("pair-level")
     st.caption(
-        "This opens on TCC's two kinds of attention, which the Train page makes with one choice. "
-        "Any two runs can be compared. A “pretrained” TCC had heard unlabelled speech first, and a “taught” one also "
-        "learned from a larger speech model."
+        f"{glossary.BOTH_ATTENTIONS} Any other two runs can be compared too. A “pretrained” TCC had heard unlabelled "
+        "speech first, and a “taught” one also learned from a larger speech model."
     )
     left, right = st.columns(2, gap="large")
     with left:
         first = parts.choose_run("First run", infos, "first", st.session_state["latest-pair"][0])
     with right:
         second = parts.choose_run("Second run", infos, "second", st.session_state["latest-pair"][1])
-    address.write("pair")
+    address.write()
     with st.container():
         show.notices(run.info.notice for run in (first, second))
         for column, run, key in zip(st.columns(2, gap="large"), (first, second), ("first", "second"), strict=True):
@@ -66,4 +67,6 @@ def show_pair(infos: parts.Infos) -> None:
         show.warnings(found.cautions)
         if (first.info.id, second.info.id) == _BUNDLED and _FROM_NOTHING[0] in infos:
             st.button("See them trained from nothing, as in the paper", on_click=frame.callback(_open, _FROM_NOTHING))
-    kind.results(dict(zip(pair_names(first.info, second.info), (first, second), strict=True)), level, "pair")
+    runs = dict(zip(pair_names(first.info, second.info), (first, second), strict=True))
+    parts.how_well(runs, level, kind.GLOSSARY)
+    redrawing.when_seen("Show the figures", lambda: kind.figures(runs, level, "pair"))

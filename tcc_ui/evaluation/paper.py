@@ -5,9 +5,11 @@ import streamlit as st
 from tcc_core.evaluation.naming import TESTED
 from tcc_core.reporting import paper, run_figures
 from tcc_core.reporting.paper import Reproduction
-from tcc_ui import frame, out_of_date, show, stored
-from tcc_ui.evaluation import address, parts
+from tcc_ui import address, frame, glossary, out_of_date, show, stored
+from tcc_ui.evaluation import parts
 from tcc_ui.text import plain
+
+_PROTOCOLS = ("speaker", "paper")
 
 
 def _ours(ids: list[str], level: str) -> None:
@@ -66,8 +68,10 @@ def _published() -> None:
 def _choose_reproduction(infos: parts.Infos) -> str | None:
     """Each is named in the address by one of its runs. None stands for the published tables alone."""
     firsts = {info.reproduction: info for info in infos.values() if info.reproduction}
-    if asked := infos.get(st.session_state.get("reproduction") or ""):
-        st.session_state["reproduction"] = firsts[asked.reproduction].id if asked.reproduction else None
+    first_of = {info.id: firsts[info.reproduction].id for info in infos.values() if info.reproduction}
+    first_of["published"] = "published"
+    address.hold(reproduction=address.Choice("reproduction", read=first_of.__getitem__))
+    st.session_state["reproduction"] = first_of.get(st.session_state.get("reproduction") or "")
     titles = {}
     for info in firsts.values():
         made = "bundled" if stored.is_bundled(info) else info.created[:16].replace("T", " ")
@@ -78,17 +82,21 @@ def _choose_reproduction(infos: parts.Infos) -> str | None:
     chosen = st.selectbox(
         "Results", titles, format_func=titles.__getitem__, key="reproduction", persist_state="session"
     )
-    address.write("paper")
     return infos[chosen].reproduction if chosen in infos else None
 
 
 def show_paper(infos: parts.Infos) -> None:
+    st.session_state.setdefault("paper-protocol", "speaker")
+    address.hold(protocol=address.among("paper-protocol", _PROTOCOLS, "speaker"))
+    parts.hold_level("paper-level", "segment")
     with st.container(horizontal=True, vertical_alignment="bottom"):
         if tag := _choose_reproduction(infos):
             protocol = st.segmented_control(
-                "Tested on", ("speaker", "paper"), default="speaker", required=True, format_func=TESTED.__getitem__
+                "Tested on", _PROTOCOLS, required=True, format_func=TESTED.__getitem__, key="paper-protocol"
             )
-            level = parts.choose_level("paper-level", "segment")
+            level = parts.choose_level("paper-level")
+    address.write()
+    st.caption(f"{glossary.BOTH_ATTENTIONS} {glossary.HEAD}")
     if tag:
         with frame.guarded():
             _ours([info.id for info in infos.values() if (info.reproduction, info.protocol) == (tag, protocol)], level)

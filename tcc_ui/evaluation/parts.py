@@ -2,23 +2,34 @@
 
 from collections.abc import Mapping
 from functools import partial
-from typing import Any
 
 import streamlit as st
 
 from tcc_core.evaluation.targets import target_of
 from tcc_core.records.runs import Run, RunInfo
 from tcc_core.reporting import run_figures, tables
-from tcc_ui import out_of_date, show, stored
+from tcc_ui import address, out_of_date, show, stored
 from tcc_ui.text import plain
 
 Infos = Mapping[str, RunInfo]
-
-
+VIEWS = {
+    "pair": "Softmax against kernel",
+    "run": "One run",
+    "all": "All runs",
+    "protocols": "New people or not",
+    "paper": "The paper's experiments",
+    "cost": "Cost of attention",
+}
+"""By their names in the address."""
+_LEVELS = ("visit", "segment")
 _INTERVAL = (
     "- **95% interval:** where the figure could well lie with"
     " other people like these, from resampling the participants."
 )
+
+
+def run_choice(key: str, infos: Infos) -> address.Choice:
+    return address.among(key, list(infos))
 
 
 def choose_run(title: str, infos: Infos, key: str, default: str | None = None) -> Run:
@@ -30,16 +41,24 @@ def choose_run(title: str, infos: Infos, key: str, default: str | None = None) -
     )
 
 
-def choose_level(key: str, default: str = "visit", **more: Any) -> str:
-    return st.segmented_control(
-        "Count",
-        ("visit", "segment"),
-        default=default,
-        required=True,
-        format_func=lambda level: f"per {level}",
-        key=key,
-        help="A visit is judged by the mean of its 9 s segments. The paper counts segments.",
-        **more,
+def hold_level(key: str, default: str = "visit") -> None:
+    st.session_state.setdefault(key, default)
+    address.hold(count=address.among(key, _LEVELS, default))
+
+
+def choose_level(key: str) -> str:
+    """After `hold_level`."""
+    return (
+        st.segmented_control(
+            "Count",
+            _LEVELS,
+            required=True,
+            format_func=lambda level: f"per {level}",
+            key=key,
+            persist_state="session",
+            help="A visit is judged by the mean of its 9 s segments. The paper counts segments.",
+        )
+        or "visit"
     )
 
 
@@ -55,14 +74,17 @@ def how_well(runs: Mapping[str, Run], level: str, glossary: str) -> None:
     show.heading("How well it works")
     figures = {name: stored.metrics(run.info.id, level) for name, run in runs.items()}
     target = target_of(next(iter(runs.values())).info.cohort)
-    show.table(tables.metrics_table(figures, target), f"measures-per-{level}", about(runs, level))
+    left, right = st.columns(2, gap="large")
+    with left:
+        show.table(tables.metrics_table(figures, target), f"measures-per-{level}", about(runs, level))
+        with st.expander("What these figures mean", icon=":material/help:"):
+            st.markdown(glossary + _INTERVAL)
     for name, run in runs.items():
         table = stored.about_runs("repeats", [run.info.id], partial(tables.repeats, run))
         if not table.empty:
-            st.markdown(f"**{plain(name)}**, per visit")
-            show.table(table, f"repeats-{name}", out_of_date.about(run.info))
-    with st.expander("What these figures mean", icon=":material/help:"):
-        st.markdown(glossary + _INTERVAL)
+            with right:
+                st.markdown(f"**{plain(name)}**, per visit")
+                show.table(table, f"repeats-{name}", out_of_date.about(run.info))
 
 
 def training_curves(runs: Mapping[str, Run], key: str) -> None:

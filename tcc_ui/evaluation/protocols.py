@@ -10,8 +10,8 @@ from tcc_core.evaluation.metrics import Estimate
 from tcc_core.evaluation.naming import TESTED
 from tcc_core.records.runs import RunInfo
 from tcc_core.reporting import run_figures
-from tcc_ui import frame, out_of_date, show, stored
-from tcc_ui.evaluation import address, parts
+from tcc_ui import address, frame, out_of_date, show, stored
+from tcc_ui.evaluation import parts
 from tcc_ui.text import plain
 
 
@@ -66,7 +66,6 @@ def _data_titles(infos: list[RunInfo]) -> dict[tuple[str, str], str]:
 
 
 def show_protocols(infos: parts.Infos) -> None:
-    address.write("protocols")
     st.markdown(
         "The paper cuts recordings into segments and tests on a random quarter of them, so **its test speakers are "
         "also its training speakers**. A model can pass that test by recognising voices. The default here tests on "
@@ -74,10 +73,13 @@ def show_protocols(infos: parts.Infos) -> None:
     )
     control = [info for info in infos.values() if info.demonstration == "control"]
     others = [info for info in infos.values() if info not in control and not info.cohort.scale]
+    titles = _data_titles(others)
+    address.hold(data=address.among("protocol-data", {":".join(data): data for data in titles}))
+    parts.hold_level("protocol-level", "segment")
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        titles = _data_titles(others)
-        data = st.selectbox("Cohort", titles, format_func=titles.__getitem__)
-        level = parts.choose_level("protocol-level", "segment")
+        data = st.selectbox("Cohort", titles, format_func=titles.__getitem__, key="protocol-data")
+        level = parts.choose_level("protocol-level")
+    address.write()
     own = [info for info in others if _data(info) == data]
     left, right = st.columns(2, gap="large")
     with left, frame.guarded():

@@ -7,14 +7,14 @@ from tcc_core.records.runs import RunInfo
 from tcc_core.reporting import tables
 from tcc_core.reporting.run_views.base import RunView
 from tcc_core.storage import checkpoint_store, cohort_store, run_store
-from tcc_ui import column_questions, frame, once, out_of_date, show, stored
-from tcc_ui.evaluation import address, kinds, parts, words
+from tcc_ui import address, column_questions, frame, once, out_of_date, show, stored
+from tcc_ui.evaluation import kinds, parts, words
 from tcc_ui.files import download
 from tcc_ui.text import plain
 
 
 def open_run(run_id: str) -> None:
-    st.session_state.update({"view": address.VIEWS["run"], "run": run_id})
+    st.session_state.update({"view": parts.VIEWS["run"], "run": run_id})
 
 
 def _report(view: RunView, prevalence: float | None, subgroups: Subgroups | None) -> str:
@@ -81,11 +81,15 @@ def _audits(view: RunView) -> Subgroups | None:
 
 def show_run(infos: parts.Infos) -> None:
     top = st.container(horizontal=True, vertical_alignment="bottom")
+    address.hold(run=parts.run_choice("run", infos))
+    parts.hold_level("run-level")
     with top:
         own = (name for name, info in infos.items() if not stored.is_bundled(info))
         run = parts.choose_run("Run", infos, "run", next(own, "acted-tcc-kernel-taught-speaker-3-seeds"))
-    address.write("run")
-    info = run.info
+    info, kind = run.info, kinds.kind_of(run)
+    address.hold(subgroup=address.Choice(f"subgroups-{info.id}", []), read=column_questions.choice(info.cohort.name))
+    kind.hold_choices(stored.view(info.id))
+    address.write()
     with st.container():
         show.notices([info.notice])
         out_of_date.show([info.id], "run", "This run")
@@ -101,14 +105,14 @@ def show_run(infos: parts.Infos) -> None:
             "Measures that move together share their weight, so a weight is no measure of importance.",
         )
         show.table(coefficients, "coefficients", out_of_date.about(info))
-    kind = kinds.kind_of(run)
-    kind.results({info.scorer_title: run}, parts.choose_level("run-level"), "run")
+    level = parts.choose_level("run-level")
+    parts.how_well({info.scorer_title: run}, level, kind.GLOSSARY)
+    kind.figures({info.scorer_title: run}, level, "run")
     prevalence = kind.own_checks(view)
     subgroups = _audits(view)
-    with st.expander("Participant flow, and how to repeat this run", icon=":material/list:"):
+    with st.expander("Participant flow", icon=":material/list:"):
         show.table(tables.flow(run))
-        st.code(info.command, "bash", wrap_lines=True)
-        st.caption(plain(f"Run {info.id}"))
+        st.caption(plain(f"Run {info.id}. Its report says how to repeat it."))
     with top:
         download("Report", lambda: _report(view, prevalence, subgroups), f"{info.id}.html")
         if not stored.is_bundled(info):

@@ -11,10 +11,10 @@ from tcc_core.reporting.study.report import render_study_report
 from tcc_core.reporting.study.sections import all_sections
 from tcc_core.study.questions import StudyOptions
 from tcc_core.study.sources.egemaps import split_measures
-from tcc_ui import column_questions, frame, measuring, out_of_date, show, stored
+from tcc_ui import address, column_questions, frame, measuring, out_of_date, show, stored
 from tcc_ui.files import download
-from tcc_ui.study import arms, associations, columns, models, person
-from tcc_ui.study.desk import Desk, key
+from tcc_ui.study import arms, associations, choices, columns, models, person
+from tcc_ui.study.desk import Desk, chosen, key
 
 _VIEWS = {
     section.SEVERITY: associations.show_associations,
@@ -23,13 +23,17 @@ _VIEWS = {
     section.HOW_SEVERE: models.show_severity,
     section.ATTRIBUTION: models.show_attribution,
 }
+_QUESTIONS = ("severity", "change", "arms", "estimates", "attribution")
+"""Their names in the address."""
 
 
 def _choose_scale(cohort: Cohort) -> str | None:
     if len(cohort.scales) < 2 or cohort.main_scale is None:
         return None
     names = [scale.name for scale in cohort.scales]
-    return st.selectbox("Scale", names, names.index(cohort.main_scale.name), **key(cohort, "scale"))
+    if chosen(cohort, "scale") not in names:
+        st.session_state[key(cohort, "scale")["key"]] = cohort.main_scale.name
+    return st.selectbox("Scale", names, **key(cohort, "scale"))
 
 
 def _choose_runs(cohort: Cohort) -> list[Run]:
@@ -75,6 +79,9 @@ def _report(desk: Desk) -> None:
 
 
 def show_exploring(cohort: Cohort) -> None:
+    choices.hold(cohort)
+    address.hold(question=address.among("question", dict(zip(_QUESTIONS, _VIEWS, strict=True))))
+    address.write()
     with st.container():
         if not (measured := measuring.measured(cohort)):
             return

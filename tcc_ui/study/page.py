@@ -5,7 +5,7 @@ import streamlit as st
 from tcc_core.cohorts import planning
 from tcc_core.records.cohorts import Cohort
 from tcc_core.storage import cohort_store
-from tcc_ui import example, frame, stored
+from tcc_ui import address, example, frame, stored
 from tcc_ui.study import explore, paper, sample_size
 from tcc_ui.study.desk import key
 
@@ -15,8 +15,7 @@ _VIEWS = {"plan": "Plan and paper", "explore": "Explore", "size": "Sample size"}
 def _choose_view(cohort: Cohort) -> str:
     """A cohort whose results nobody has seen opens on its plan, so that opening the page does not reveal them."""
     control = key(cohort, f"view-{cohort.created}")
-    if (asked := st.query_params.pop("view", None)) in _VIEWS:
-        st.session_state[control["key"]] = asked
+    address.hold(view=address.among(control["key"], list(_VIEWS)))
     is_explored = not cohort.plan and planning.may_have_shown_results(cohort)
     st.session_state.setdefault(control["key"], "explore" if is_explored else "plan")
     view = st.segmented_control(
@@ -30,7 +29,7 @@ def _without_a_cohort() -> None:
         "This page takes a study from its plan to the tables of its paper, and explores severity, change over visits, "
         "and arm against arm. That needs a cohort."
     )
-    frame.link("Cohorts", "Import a cohort")
+    frame.link("Cohorts", "Import a cohort", view="import")
     example.button()
     st.subheader("How many people does a study need?", anchor=False)
     sample_size.show_sample_size()

@@ -14,7 +14,7 @@ from tcc_core.study.planned.layout import plan_visits
 from tcc_core.study.planned.named_outcomes import DEFINED, NO_TASK, possible_outcomes
 from tcc_core.study.questions import StudyOptions
 from tcc_core.study.trial import usual_arm_column
-from tcc_ui import column_questions, frame, measuring
+from tcc_ui import address, column_questions, frame, measuring
 from tcc_ui.study import columns
 from tcc_ui.study.plan_outcomes import outcome_titles
 from tcc_ui.text import plain
@@ -27,11 +27,14 @@ def _key(name: str) -> dict[str, Any]:
 
 
 def _number(title: str, name: str, example: str, step: float, about: str) -> float | None:
+    address.hold(**{name: address.number(_key(name)["key"], None)})
     return st.number_input(title, value=None, step=step, format="%g", placeholder=example, help=about, **_key(name))
 
 
 def _share(title: str, name: str, least: float, most: float, usual: float, about: str) -> float:
-    return st.number_input(f"{title} (%)", least, most, usual, 5.0, "%g", help=about, **_key(name)) / 100
+    st.session_state.setdefault(key := _key(name)["key"], usual)
+    address.hold(**{name: address.number(key, usual, least, most)})
+    return st.number_input(f"{title} (%)", least, most, step=5.0, format="%g", help=about, **_key(name)) / 100
 
 
 def _figures(aim: str) -> dict[str, Any]:
@@ -74,12 +77,21 @@ def _pilot(cohort: Cohort) -> Pilot | None:
     outcomes = {spelling: named for spelling, named in every.items() if named.kind not in ("model", "run")}
     first, second, third, fourth, fifth = st.columns([3, 2, 2, 2, 2])
     titles, visits = outcome_titles(cohort, outcomes), visit_names(cohort)
+    address.hold(
+        outcome=address.among(_key(f"of-{name}")["key"], list(outcomes), None),
+        visit=address.among(_key(f"at-{name}")["key"], visits, None),
+        repeat=address.among(_key(f"re-{name}")["key"], visits, []),
+        arm=address.among(_key(f"arm-{name}")["key"], cohort.own_columns, None),
+        read=column_questions.choice(name),
+    )
     outcome = first.selectbox("Outcome", outcomes, None, titles.__getitem__, placeholder="Choose", **_key(f"of-{name}"))
     if outcome is None:
         return None
     named = outcomes[outcome]
     tasks = [task or NO_TASK for task in named.tasks]
-    task = second.selectbox("Task", tasks, **_key(f"task-{name}-{tasks}")) if len(tasks) > 1 else None
+    task_control = _key(f"task-{name}-{tasks}")
+    address.hold(task=address.among(task_control["key"], tasks))
+    task = second.selectbox("Task", tasks, **task_control) if len(tasks) > 1 else None
     visit = third.selectbox(
         "SD at the visit", plan_visits(cohort, has_arms=False), None, placeholder="A late one", **_key(f"at-{name}")
     )
@@ -101,6 +113,9 @@ def _pilot(cohort: Cohort) -> Pilot | None:
 
 def show_sample_size(cohort: Cohort | None = None) -> None:
     """A `cohort` is offered as a pilot."""
+    address.hold(
+        aim=address.among(_key("aim")["key"], list(_AIMS), "difference"), pilot=address.switch(_key("pilot")["key"])
+    )
     aim = st.radio("What is the study to show?", _AIMS, format_func=_AIMS.__getitem__, horizontal=True, **_key("aim"))
     figures, pilot = _figures(aim), None
     if cohort and st.checkbox(plain(f"Take the SD and repeatability from {cohort.name}, as a pilot"), **_key("pilot")):

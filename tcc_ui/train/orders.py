@@ -14,10 +14,7 @@ from tcc_core.records.settings import PROTOCOLS, Settings
 from tcc_core.storage import checkpoint_store, job_store
 from tcc_core.training.options import paper_experiments, without_starting_weights
 from tcc_ui import browsing, choices, example, fetching, once, show, stored
-from tcc_ui.train import judging, settings as controls
-
-_PAIR = "TCC twice: softmax against kernel"
-_PAIR_CAPTION = "Both kinds of attention on the same people, to be compared on the Evaluation page."
+from tcc_ui.train import judging, models, settings as controls
 
 
 def _active_orders() -> list[Order]:
@@ -81,28 +78,32 @@ def _own_inputs(cohort: Cohort, settings: Settings) -> Settings:
     return controls.adaptation(cohort, settings) if spec.can_adapt and has_sites else settings
 
 
-def _training(cohort: Cohort) -> Order | None:
-    learning = controls.what_to_learn(cohort, offers_totals=True)
-    left, right = st.columns(2)
-    first, second, *rest = (name for name, spec in MODELS.items() if spec.estimates_totals or not learning.target)
-    chosen = left.selectbox("Model", [first, second, _PAIR, *rest], key="model")
-    is_pair = chosen == _PAIR
-    spec = MODELS[first if is_pair else chosen]
-    left.caption(_PAIR_CAPTION if is_pair else f"{spec.description[0].upper()}{spec.description[1:]}.")
-    protocol = right.selectbox("How it is tested", PROTOCOLS, format_func=lambda name: f"{name}: {PROTOCOLS[name]}")
+def _protocol(with_papers: bool) -> str:
+    titles = {name: text.capitalize() for name, text in PROTOCOLS.items() if with_papers or name != "paper"}
+    if with_papers:
+        titles["paper"] += " (the paper's way)"
+    protocol = st.selectbox("How it is tested", titles, format_func=titles.__getitem__)
     if protocol == "paper":
-        right.caption(
+        st.caption(
             ":orange[:material/warning:] A model can pass this test by recognising voices. "
             "It says nothing about new people."
         )
-    with st.container():  # one place, however many controls, so that More settings stays open below it
+    return protocol
+
+
+def _training(cohort: Cohort, as_in_paper: bool = False) -> Order | None:
+    learning = controls.what_to_learn(cohort, offers_totals=True)
+    left, right = st.columns(2)
+    with left:
+        spec, is_pair = models.any_model(bool(learning.target)) if as_in_paper else models.usual()
+    with right:
+        protocol = _protocol(as_in_paper)
+    with right, st.container():
         settings = _own_inputs(cohort, learning.but(model=spec.name, protocol=protocol))
-    name = (
-        ""
-        if not spec.can_be_saved
-        else _name_to_save_as(f"{cohort.name[:30]}-{'tcc' if is_pair else spec.name}", is_pair)
-    )
-    settings = controls.more(settings, 5)
+    with right:
+        stem = f"{cohort.name[:30]}-{'tcc' if is_pair else spec.name}"
+        name = _name_to_save_as(stem, is_pair) if spec.can_be_saved else ""
+    settings = controls.more(settings, 5, as_in_paper)
     if spec.needs_table and not settings.features:
         return None
     if spec.needs_words and not any(file.has_words for visit in cohort.visits for file in visit.files):
@@ -124,9 +125,18 @@ def _reproduction(cohort: Cohort) -> Order | None:
         "Every model in the paper, and softmax with each number of heads from 1 to 16, under the paper's own protocol "
         "and on unseen people. The Evaluation page then lays the results out as its tables and figures."
     )
-    settings = controls.more(controls.what_to_learn(cohort, offers_totals=False), 1, is_reproduction=True)
+    settings = controls.more(
+        controls.what_to_learn(cohort, offers_totals=False), 1, as_in_paper=True, is_reproduction=True
+    )
     controls.forecast(cohort, paper_experiments(settings))
     return Order(kind="reproduce", cohort=cohort.name, settings=settings)
+
+
+def _experiments(cohort: Cohort) -> Order | None:
+    one, every = "One experiment", "Reproduce the paper"
+    captions = ["Any model, number of heads and way of testing.", "All its experiments, which takes hours."]
+    which = st.radio("Which", [one, every], captions=captions, horizontal=True, label_visibility="collapsed")
+    return _training(cohort, as_in_paper=True) if which == one else _reproduction(cohort)
 
 
 def _validation(cohort: Cohort) -> Order | None:
@@ -149,7 +159,7 @@ def _validation(cohort: Cohort) -> Order | None:
     return Order(kind="validate", cohort=cohort.name, checkpoint=name, ids_differ=ids_differ, settings=settings)
 
 
-_KINDS = {"Train a model": _training, "Reproduce the paper": _reproduction, "Validate a trained model": _validation}
+_KINDS = {"Train a model": _training, "The paper's experiments": _experiments, "Validate a trained model": _validation}
 _JUDGING = "Judge outside predictions"
 
 

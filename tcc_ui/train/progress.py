@@ -4,10 +4,12 @@ import streamlit as st
 
 from tcc_core.evaluation.naming import TESTED
 from tcc_core.jobs import queue
+from tcc_core.records.settings import Settings
 from tcc_core.reporting import run_figures
+from tcc_core.reporting.prose import listed
 from tcc_core.storage import checkpoint_store, job_store
 from tcc_core.storage.job_store import Job
-from tcc_ui import frame, once, show
+from tcc_ui import frame, once, show, stored
 from tcc_ui.text import plain
 
 _SHOWN = 10
@@ -21,34 +23,72 @@ _OF_RECORDINGS = {
 }
 
 
+def _saved_models(job: Job) -> list[str]:
+    """Its own that are still there. Another job may have saved the same run under another name."""
+    names = job.status.saved or [name for _, name in job.order.trainings() if name]
+    runs = checkpoint_store.own_names()
+    return [name for name in names if runs.get(name) in job.status.runs]
+
+
+def _design(settings: Settings) -> list[str]:
+    """What is not as usual, so that two cards can be told apart."""
+    last_seed = settings.seed + settings.seeds - 1
+    parts = {
+        f"cut-off {settings.cutoff or 0:g} on {settings.classes_from}": settings.classes_from,
+        f"task {settings.task}": settings.task,
+        f"seeds {settings.seed} to {last_seed}" if settings.seeds > 1 else f"seed {settings.seed}": last_seed,
+        f"{settings.folds} fold(s)": settings.protocol == "speaker" and settings.folds != Settings().folds,
+    }
+    return [text for text, is_said in parts.items() if is_said]
+
+
 def _title(job: Job) -> str:
     order = job.order
     if order.kind in _OF_RECORDINGS:
         return f"{_OF_RECORDINGS[order.kind]} {order.cohort}"
-    if order.kind == "validate":
-        return f"{order.checkpoint} validated on {order.cohort}"
     if order.kind == "reproduce":
         return f"The paper's experiments on {order.cohort}"
+    design = f" ({', '.join(parts)})" if (parts := _design(order.settings)) else ""
+    if order.kind == "validate":
+        return f"{order.checkpoint} validated on {order.cohort}{design}"
     model = "Softmax against kernel" if order.kind == "pair" else order.settings.model_in_words
     total = f" for the {order.settings.target} total" if order.settings.target else ""
-    saved = f", to be saved as {order.checkpoint}" if order.checkpoint and job.status.state != "done" else ""
-    return f"{model}{total} on {order.cohort}, tested on {TESTED[order.settings.protocol]}{saved}"
+    if job.status.state == "done":
+        saved = f", saved as {listed(names)}" if (names := _saved_models(job)) else ""
+    else:
+        saved = f", to be saved as {order.checkpoint}" if order.checkpoint else ""
+    return f"{model}{total} on {order.cohort}, tested on {TESTED[order.settings.protocol]}{design}{saved}"
+
+
+def _runs(job: Job) -> None:
+    made = job.status.runs
+    kept = [run for run in made if run in stored.run_list()[0]]
+    if not kept:
+        st.caption("Its run has been deleted." if len(made) == 1 else "Its runs have been deleted.", width="content")
+        return
+    if job.order.kind == "pair" and len(kept) == 2:
+        frame.link("Evaluation", "Open the results", first=kept[0], second=kept[1])
+    else:
+        frame.link(
+            "Evaluation", "Open the results", **{"reproduction" if job.order.kind == "reproduce" else "run": kept[0]}
+        )
+    if deleted := len(made) - len(kept):
+        st.caption(
+            f"{deleted} of its {len(made)} runs {'has' if deleted == 1 else 'have'} been deleted.", width="content"
+        )
 
 
 def _results(job: Job) -> None:
-    order, runs = job.order, job.status.runs
+    order = job.order
     if order.kind == "measure":
         frame.link("Study", "Study the cohort", cohort=order.cohort)
     elif order.kind in ("speakers", "check", "transcribe"):
         frame.link("Cohorts", "Open the cohort", cohort=order.cohort)
-    elif order.kind == "pair":
-        frame.link("Evaluation", "Open the results", first=runs[0], second=runs[1])
     else:
-        frame.link(
-            "Evaluation", "Open the results", **{"reproduction" if order.kind == "reproduce" else "run": runs[0]}
-        )
-    if order.trainings() and order.checkpoint and (name := checkpoint_store.names_by_run().get(runs[-1])):
-        frame.link("Analyze", "Score a recording with it", checkpoint=name)
+        _runs(job)
+    if names := _saved_models(job):
+        models = dict(zip(("checkpoint", "beside"), reversed(names), strict=False))
+        frame.link("Analyze", f"Score a recording with {'both' if len(names) > 1 else 'it'}", **models)
 
 
 def _actions(job: Job) -> None:

@@ -8,18 +8,38 @@ from tcc_core.models.catalog import HEADS, MODELS
 from tcc_core.progress import spoken_duration
 from tcc_core.records.cohorts import Cohort
 from tcc_core.records.recordings import VOWEL
-from tcc_core.records.settings import Settings
+from tcc_core.records.settings import USUAL_HEADS, Settings
 from tcc_core.reporting.run_views.base import LIKE_MIX
 from tcc_core.training.adapting import reference_choices
 from tcc_core.training.options import MOST_SEEDS
 from tcc_core.training.splits import smaller_class
-from tcc_ui import decimal_comma, show
+from tcc_ui import decimal_comma, glossary, show
 
 
-def more(settings: Settings, folds: int, is_reproduction: bool = False) -> Settings:
+def _papers_network(settings: Settings) -> Settings:
+    spec = MODELS[settings.model]
+    about = f"{glossary.HEAD} The paper uses {USUAL_HEADS}."
+    heads = st.selectbox(
+        "Attention heads", HEADS, HEADS.index(USUAL_HEADS), disabled=not spec.has_heads, help=about, width=200
+    )
+    from_nothing = spec.has_starting_weights and st.checkbox(
+        "Train TCC from nothing, as the paper did",
+        key="from-nothing",
+        help="Otherwise it begins with what it learned from 76 unlabelled readers, which helps small cohorts.",
+    )
+    return settings.but(heads=heads, pretrained=settings.pretrained and not from_nothing)
+
+
+def _papers_data(settings: Settings) -> Settings:
+    turns = st.checkbox("Use only turns of 3 to 12 s, as the paper did")
+    balance = not settings.target and st.checkbox("Choose equally many people from each class, as the paper did")
+    return settings.but(sampling="turns" if turns else "windows", balance_speakers=balance)
+
+
+def more(settings: Settings, folds: int, as_in_paper: bool, is_reproduction: bool = False) -> Settings:
     """A reproduction tries every number of heads itself, with one seed."""
     with st.expander("More settings", icon=":material/tune:"):
-        a, b, c, d, e = st.columns(5)
+        a, b, c, d = st.columns(4)
         folds = a.number_input(
             "Folds",
             1,
@@ -54,28 +74,10 @@ def more(settings: Settings, folds: int, is_reproduction: bool = False) -> Setti
                 1,
                 help="The whole test is repeated with this many seeds, to show its luck.",
             )
-            heads = e.selectbox(
-                "Attention heads",
-                HEADS,
-                2,
-                disabled=not MODELS[settings.model].has_heads,
-                help="How many attention maps each layer has. The paper uses 4.",
-            )
-            pretrained = MODELS[settings.model].has_starting_weights and not st.checkbox(
-                "Train TCC from nothing, as the paper did",
-                key="from-nothing",
-                help="Otherwise it begins with what it learned from 76 unlabelled readers, which helps small cohorts.",
-            )
-            settings = settings.but(seeds=seeds, heads=heads, pretrained=pretrained)
-        turns = st.checkbox("Use only turns of 3 to 12 s, as the paper did")
-        balance = not settings.target and st.checkbox("Choose equally many people from each class, as the paper did")
-    return settings.but(
-        folds=folds,
-        max_steps=steps,
-        seed=seed,
-        sampling="turns" if turns else "windows",
-        balance_speakers=balance,
-    )
+            settings = settings.but(seeds=seeds, pretrained=MODELS[settings.model].has_starting_weights)
+        if as_in_paper:
+            settings = _papers_data(settings if is_reproduction else _papers_network(settings))
+    return settings.but(folds=folds, max_steps=steps, seed=seed)
 
 
 def _cut_at(cohort: Cohort, name: str, place: DeltaGenerator) -> Settings:

@@ -7,8 +7,6 @@ from pathlib import Path
 
 import psutil
 
-from tcc_core.features.voice import measuring
-
 OWN = {each.address for interface in psutil.net_if_addrs().values() for each in interface}
 
 
@@ -28,5 +26,7 @@ def watch(event, arguments):
 if __name__ == "__main__":
     sys.addaudithook(watch)
     if "PYTEST_CURRENT_TEST" in os.environ:  # benchmarks and screenshots start this server too
+        from tcc_core.features.voice import measuring
+
         measuring.QUALITY_SAMPLE_S = 2  # the slowest measures, which tests/features checks in full
     runpy.run_module("tcc_ui", run_name="__main__")

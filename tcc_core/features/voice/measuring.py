@@ -1,6 +1,6 @@
 """From the recordings of one task to its measures."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -31,8 +31,13 @@ def _latency(recordings: Sequence[Recording]) -> Values:
     return {"response_latency_s": float(np.median(latencies))} if latencies else {}
 
 
-def analyse(recordings: Sequence[Recording], quality_s: float, progress: Progress = silent) -> Analysis:
-    """The recordings are those of one task. Voice quality is analysed in about `quality_s` of them."""
+def analyse(
+    recordings: Sequence[Recording],
+    quality_s: float,
+    progress: Progress = silent,
+    before_quality: Callable[[Analysis], None] = lambda analysis: None,
+) -> Analysis:
+    """The recordings are those of one task. Voice quality is analysed in about `quality_s` of them, and last."""
     verdict, cause = trust.Verdict(), "no voiced sound was found"
     speech_s = sum(recording.speech_s for recording in recordings)
     if recordings[0].task == VOWEL:
@@ -40,36 +45,36 @@ def analyse(recordings: Sequence[Recording], quality_s: float, progress: Progres
     else:
         trust.judge_selection(recordings, verdict)
         cause = cause if speech_s >= SHORTEST_S else f"there is only {speech_s:.1f} s of speech"
-        found, own = speech.analyse(recordings, verdict, quality_s, progress), _latency(recordings)
+        own = _latency(recordings)
+        found = speech.analyse(
+            recordings, verdict, quality_s, progress, lambda early: before_quality(Analysis(early, verdict, own))
+        )
     if not found:
         is_explained = "wrong_task" in verdict.flags
         verdict.remarks.append("Nothing was measured." if is_explained else f"Nothing was measured: {cause}.")
     return Analysis(found, verdict, own)
 
 
-def measure_with_tracks(
-    recordings: Sequence[Recording], progress: Progress = silent
-) -> tuple[Measurement, list[Tracks]]:
-    found, verdict, own = analyse(recordings, QUALITY_SAMPLE_S, progress)
+def measurement_of(analysis: Analysis, task: str) -> Measurement:
+    found, verdict, own = analysis
     if not found:
-        return Measurement(values=tidy({}), flags=verdict.flags, warnings=verdict.warnings), []
+        return Measurement(values=tidy({}), flags=verdict.flags, warnings=verdict.warnings)
 
     def summarise(parts: Sequence[Tracks]) -> Values:
-        return ({} if recordings[0].task == VOWEL else tracks.timing_values(parts)) | tracks.voice_values(parts)
+        return ({} if task == VOWEL else tracks.timing_values(parts)) | tracks.voice_values(parts)
 
     totals = {measure.name for measure in MEASURES.values() if measure.is_total}
     first, second = (tidy(summarise(half), verdict.untrusted | totals) for half in tracks.halves(found))
-    measurement = Measurement(
+    return Measurement(
         values=tidy(summarise(found) | own, verdict.untrusted),
         flags=verdict.flags,
         warnings=verdict.warnings,
         halves=(first, second),
     )
-    return measurement, found
 
 
 def measure(recordings: Sequence[Recording], progress: Progress = silent) -> Measurement:
-    return measure_with_tracks(recordings, progress)[0]
+    return measurement_of(analyse(recordings, QUALITY_SAMPLE_S, progress), recordings[0].task)
 
 
 def measure_file(recording: Recording, progress: Progress = silent) -> dict[str, object]:

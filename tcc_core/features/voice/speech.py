@@ -1,7 +1,7 @@
 """Measuring connected speech."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy.ndimage import maximum_filter1d, uniform_filter1d
@@ -71,8 +71,17 @@ def _conditions(heard: Sequence[_Heard], pitches_hz: Sequence[np.ndarray]) -> li
     ]
 
 
-def analyse(recordings: Sequence[Recording], verdict: Verdict, quality_s: float, progress: Progress) -> list[Tracks]:
-    """Adds what it finds to `verdict`. There are no tracks of too little speech, or of a sustained vowel."""
+def analyse(
+    recordings: Sequence[Recording],
+    verdict: Verdict,
+    quality_s: float,
+    progress: Progress,
+    before_quality: Callable[[list[Tracks]], None],
+) -> list[Tracks]:
+    """Adds what it finds to `verdict`. There are no tracks of too little speech, or of a sustained vowel.
+
+    Voice quality takes most of the time. `before_quality` gets the tracks when they lack only that.
+    """
     heard = [_hear(recording) for recording in recordings]
     if any(steadiness.is_all_vowel(each.envelope) for each in heard):
         verdict.flag("wrong_task", SOUNDS_LIKE_VOWEL)
@@ -90,16 +99,18 @@ def analyse(recordings: Sequence[Recording], verdict: Verdict, quality_s: float,
     trust.judge_register(register, verdict)
     voiced, strong = sum(map(np.count_nonzero, pitches_hz)), sum(np.count_nonzero(each.is_strong) for each in heard)
     trust.judge_voicing(voiced / strong, register, verdict)
-    qualities = tracks.analyse_quality(recordings, sounding, pitches_hz, register, quality_s)
-    return [
+    found = [
         Tracks(
             pitch_hz=hertz,
             level_db=each.level_db,
             trend_db=_trend_db(each.level_db, hertz > 0),
             power=tracks.full_scale_power(each.recording, each.envelope),
             timing=each.timing,
-            quality=quality,
+            quality=tracks.unknown_quality(len(hertz)),
             span=(0, each.recording.wave.duration_s),
         )
-        for each, hertz, quality in zip(heard, pitches_hz, qualities, strict=True)
+        for each, hertz in zip(heard, pitches_hz, strict=True)
     ]
+    before_quality(found)
+    qualities = tracks.analyse_quality(recordings, sounding, pitches_hz, register, quality_s)
+    return [replace(each, quality=quality) for each, quality in zip(found, qualities, strict=True)]

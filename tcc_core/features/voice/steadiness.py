@@ -3,13 +3,25 @@
 import numpy as np
 from scipy.ndimage import uniform_filter1d
 
-from tcc_core.features.voice.envelope import VOWEL_BAND, Envelope, Span, columns, decibels, in_seconds, runs
+from tcc_core.audio.recording import SOUNDS_LIKE_VOWEL, Recording
+from tcc_core.features.voice.envelope import (
+    VOWEL_BAND,
+    Envelope,
+    Span,
+    columns,
+    decibels,
+    envelope_of,
+    in_seconds,
+    runs,
+)
 from tcc_core.features.voice.praat import STEP_S
 
 _STEADY_DB, _STEADY_IF_LONG_DB, _LONG_S = 2.8, 3.4, 2
 """In a room, a long vowel's spectrum shifts as its pitch drifts."""
 _DEEPEST_BAND_DB = 30
 _SHORTEST_HELD_S, _HELD_SHARE = 1.5, 0.8
+_LONGEST_VOWELS_S = 120
+"""Of a recording that is looked at for vowels before it is scored."""
 
 
 def shape_change_db(envelope: Envelope, span: Span) -> float:
@@ -30,3 +42,10 @@ def is_all_vowel(envelope: Envelope) -> bool:
     loud = in_seconds(runs(envelope.is_own & (level_db > np.quantile(level_db[envelope.is_own], 0.95) - 10)))
     held_s = sum(b - a for a, b in loud if b - a >= _SHORTEST_HELD_S and is_steady(envelope, (a, b)))
     return held_s > _HELD_SHARE * sum(b - a for a, b in loud)
+
+
+def sounds_like_vowel(recording: Recording) -> bool:
+    """Of one that was opened as speech. The speech detector keeps little of most vowels, and all of some."""
+    if SOUNDS_LIKE_VOWEL in recording.warnings:
+        return True
+    return recording.wave.duration_s <= _LONGEST_VOWELS_S and is_all_vowel(envelope_of(recording))

@@ -22,6 +22,8 @@ _PITCH_HZ, _FORMANT_CEILING_HZ = (140, 180), (5000, 5500)
 near the border does not jump from one visit to the next."""
 _IQR_OF_NORMAL, _OUTLIER_SDS, _LEAST_REACH_ST = 1.349, 3, 2
 _FEWEST_FRAMES, _FEWEST_PAUSES = 10, 3
+QUALITY = {"cpps_db": np.mean, "hnr_db": np.mean, "f1_hz": np.median, "f2_hz": np.median}
+"""The measures of the rows of `Tracks.quality`, each with how its frames are summed up."""
 
 
 @dataclass(frozen=True)
@@ -62,6 +64,10 @@ def full_scale_power(recording: Recording, heard: Envelope) -> np.ndarray:
     return (heard.power - heard.background) / recording.gain**2
 
 
+def unknown_quality(frames: int) -> np.ndarray:
+    return np.full((len(QUALITY), frames), np.nan, np.float32)
+
+
 def analyse_quality(
     recordings: Sequence[Recording],
     stretches: Sequence[list[Span]],
@@ -82,7 +88,7 @@ def analyse_quality(
         samples = envelope.read(recordings[number], (start, max(end, start + praat.SHORTEST_S)))
         return samples, frames * STEP_S - start, register.range_hz[0], ceiling_hz
 
-    quality = [np.full((4, len(own)), np.nan, np.float32) for own in pitches_hz]
+    quality = [unknown_quality(len(own)) for own in pitches_hz]
     found = workers.run_each(praat.voice_quality, (arguments(*each) for each in voiced))
     for (number, frames), values in zip(voiced, found, strict=True):
         quality[number][:, frames] = values
@@ -141,8 +147,7 @@ def voice_values(parts: Sequence[Tracks]) -> Values:
         "alpha_ratio_db": decibels(high / low) if min(low, high) > 0 else np.nan,
     }
     quality = np.concatenate([part.quality[:, frames] for part, frames in measured], axis=1)
-    summaries = {"cpps_db": np.mean, "hnr_db": np.mean, "f1_hz": np.median, "f2_hz": np.median}
-    for (name, summary), track in zip(summaries.items(), quality, strict=True):
+    for (name, summary), track in zip(QUALITY.items(), quality, strict=True):
         if len(known := track[~np.isnan(track)]):
             values[name] = summary(known)  # type: ignore[operator]
     return values

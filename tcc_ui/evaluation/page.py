@@ -1,0 +1,35 @@
+"""The Evaluation page's views, and the one that a link leads to."""
+
+import streamlit as st
+
+from tcc_ui import address, show, stored
+from tcc_ui.evaluation import browse, cost, pair, paper, parts, protocols, single
+
+_SHOW = {
+    "pair": pair.show_pair,
+    "run": single.show_run,
+    "all": browse.show_runs,
+    "protocols": protocols.show_protocols,
+    "paper": paper.show_paper,
+    "cost": cost.show_cost,
+}
+_VIEW_OF = {"first": "pair", "second": "pair", "run": "run", "reproduction": "paper"}
+"""A link may name a run alone."""
+
+
+def show_evaluation() -> None:
+    infos, problems = stored.run_list()
+    pair.follow_latest_pair(infos)
+    for name, view in _VIEW_OF.items():
+        if address.asks_for(name):
+            st.session_state["view"] = parts.VIEWS[view]
+    address.hold(view=address.among("view", parts.VIEWS))
+    with st.container():
+        show.warnings(problems)
+        if message := st.session_state.pop("run-message", None):
+            st.success(message, icon=":material/check:")
+    tabs = st.tabs([parts.VIEWS[view] for view in _SHOW], key="view", on_change="rerun")
+    for tab, show_view in zip(tabs, _SHOW.values(), strict=True):
+        if tab.open:
+            with tab:
+                show_view(infos)
