@@ -1,14 +1,10 @@
-"""The app under load, through Chromium: many users, many analyses, and large things on each page."""
+"""The app under load, through Chromium: many analyses, and large things on each page."""
 
-import json
 import re
 import statistics
-import time
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from pathlib import Path
-from threading import Barrier
 
 import numpy as np
 import psutil
@@ -23,35 +19,6 @@ from tests.tools import made_run, tcc
 
 def _once(work: Callable[[], object]) -> float:
     return seconds(work, 1, warm_ups=0)
-
-
-def _user(url: str, path: Path, start: Barrier) -> tuple[float, float]:
-    """Seconds from the upload to the score, and the score."""
-    with driving.chromium() as browser:
-        page = driving.visit(browser.new_page(), url, "Analyze")
-        driving.tab(page, "Upload")
-        start.wait()
-        began = time.perf_counter()
-        driving.upload(page, path, wait=False)
-        page.get_by_text("More like").wait_for()
-        waited = time.perf_counter() - began
-        (result,) = json.loads(driving.download(page, "JSON"))
-        assert result["file"] == path.name
-        return waited, result["score"]
-
-
-def _users(url: str, scratch: Path) -> None:
-    files = [speech_file(scratch / f"user-{n}.wav", 1, 150_000 * n) for n in range(8)]
-    expected = [result["score"] for result in tcc("score", *files, "--json").json]
-    alone = [_user(url, files[0], Barrier(1))[0] for _ in range(2)][-1]
-    with ThreadPoolExecutor(8) as pool:
-        waits, scores = zip(*pool.map(partial(_user, url, start=Barrier(8)), files), strict=True)
-    print(
-        f"A 1-minute upload to its score: {alone:.1f} s alone; "
-        f"for 8 users at once, median {statistics.median(waits):.1f} s "
-        f"and at most {max(waits):.1f} s. Largest difference from tcc score: "
-        f"{np.abs(np.array(scores) - expected).max():.0e}"
-    )
 
 
 def _analyses(page: Page, scratch: Path, memory_mb: Callable[[], float]) -> None:
@@ -103,8 +70,6 @@ def run(scratch: Path) -> None:
         def memory_mb() -> float:
             return psutil.Process(process.pid).memory_info().rss / 1e6
 
-        _users(url, scratch)
-        print(f"Server memory after them: {memory_mb():.0f} MB")
         with driving.chromium() as browser:
             page = browser.new_page()
             _analyses(driving.visit(page, url, "Analyze"), scratch, memory_mb)

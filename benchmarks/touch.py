@@ -4,6 +4,7 @@ Each release gets a fresh server in each round, and they take turns. A time ends
 """
 
 import io
+import json
 import statistics
 import subprocess
 import tarfile
@@ -23,6 +24,15 @@ from tests.tools import spawn
 EARLIER = "727b9e1"
 _USERS = 8
 _NOTE_PRESS = "addEventListener('pointerdown', () => { window.pressedAt = Date.now() / 1000; }, true)"
+_PARTS = {"the score shows": "More like", "rate, pauses and pitch show": "Articulation rate"}
+_NOTE_TEXTS = """(texts) => {
+    window.seenAt = {};
+    const timer = setInterval(() => {
+        const all = document.querySelector('[data-testid=stMain]').textContent;
+        for (const text of texts) if (all.includes(text)) seenAt[text] ??= Date.now() / 1000;
+        if (texts.every((text) => seenAt[text])) clearInterval(timer);
+    }, 50);
+}"""
 _STILL_SINCE = """() => new Promise((resolve) => {
     let since = Date.now(), last = since;
     const timer = setInterval(() => {
@@ -54,21 +64,32 @@ def _choice(page: Page, name: str, number: int) -> float:
     box.scroll_into_view_if_needed()
     page.wait_for_timeout(300)
     box.click()
-    option = page.get_by_role("option").nth(number)
+    if name == "Segment":
+        box.fill(f"Segment {number + 1} of")
+    option = page.get_by_role("option").nth(0 if name == "Segment" else number)
     option.hover()
     page.evaluate(_NOTE_PRESS)
     option.click()
     return page.evaluate(_STILL_SINCE) - page.evaluate("window.pressedAt")
 
 
-def _upload(page: Page, path: Path) -> float:
-    def act() -> None:
-        driving.upload(page, path, wait=False)
-        page.wait_for_function(
-            "name => [...document.querySelectorAll('input')].some(i => i.value == name)", arg=path.name
-        )
+def _upload(page: Page, path: Path) -> dict[str, float]:
+    """The seconds until each part of the page is there."""
+    if page.get_by_text("More like").count():
+        driving.press(page, "Discard")
+    page.evaluate(_NOTE_TEXTS, list(_PARTS.values()))
+    began = time.time()
+    driving.upload(page, path, wait=False)
+    page.get_by_text("More like").wait_for()
+    still = page.evaluate(_STILL_SINCE)
+    seen = page.evaluate("window.seenAt")
+    return {name: seen[text] - began for name, text in _PARTS.items()} | {"everything shows": still - began}
 
-    return _until_still(page, act)
+
+def _scrolled(page: Page, url: str) -> None:
+    page.goto(f"{url}/Evaluation")
+    page.get_by_text("What these figures mean").evaluate("text => text.scrollIntoView()")
+    page.locator(".js-plotly-plot .main-svg").first.wait_for()
 
 
 def _user(url: str, start: Barrier, path: Path) -> float:
@@ -81,6 +102,8 @@ def _user(url: str, start: Barrier, path: Path) -> float:
         page.get_by_text("More like").wait_for()
         waited = time.perf_counter() - began
         start.wait()  # its page goes on being drawn while the others wait
+        (result,) = json.loads(driving.download(page, "JSON"))
+        assert result["file"] == path.name, "a user got another's score"
         return waited
 
 
@@ -92,14 +115,20 @@ def _round(tree: Path, home: Path, files: list[Path]) -> dict[str, float]:
             found["Opening Evaluation, the first time"] = _until_still(page, partial(page.goto, f"{url}/Evaluation"))
             opened = [_until_still(page, partial(page.goto, f"{url}/Evaluation")) for _ in range(3)]
             found["Opening Evaluation"] = statistics.median(opened)
+            scrolled = [_until_still(page, partial(_scrolled, page, url)) for _ in range(3)]
+            found["The same, and scrolling to its figures at once"] = statistics.median(scrolled)
             driving.tab(driving.visit(page, url, "Analyze"), "Upload")
-            first, *later = (_upload(page, path) for path in files[_USERS:])
-            found["A minute's upload, a server's first"] = first
-            found["A minute's upload, until everything shows"] = statistics.median(later)
+            _, *uploads = (_upload(page, path) for path in files[_USERS:])
+            for part in uploads[0]:
+                found[f"A minute's upload, until {part}"] = statistics.median(each[part] for each in uploads)
             found["Choosing another segment"] = statistics.median(_choice(page, "Segment", n) for n in (1, 2, 3))
             driving.unfold(page, "The full attention maps")
             driving.settle(page)
             found["Choosing another layer"] = statistics.median(_choice(page, "Layer", n) for n in (1, 2, 3))
+            driving.unfold(page, "The full attention maps")
+            _upload(page, speech_file(home.parent / "long.wav", 3.5))
+            far = (_choice(page, "Segment", n) for n in (8, 16))
+            found["Choosing a far segment of a longer recording"] = statistics.mean(far)
         with ThreadPoolExecutor(_USERS) as pool:
             waits = pool.map(partial(_user, url, Barrier(_USERS)), files[:_USERS])
             found["Eight users at once, until their scores show"] = statistics.median(waits)

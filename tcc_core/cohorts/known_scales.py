@@ -1,4 +1,4 @@
-"""The instruments that are known by name, and what a name says of them. docs/instruments.md gives their sources."""
+"""The instruments that are known by name, and what a name says of them. docs/clinic-table.md gives their sources."""
 
 import csv
 import functools

@@ -106,7 +106,7 @@ def _captions(looks: Looks, found: Inside, said: SegmentWords | None) -> None:
     if any(found.occlusions.values()):
         st.caption(
             "To test what moved the score, each half second was replaced in turn by other speech from this segment. "
-            "The model is given the sound alone: words only say where a moment lies."
+            "The sizes are rough. The model is given the sound alone: words only say where a moment lies."
         )
     sentences = [plain(_of_attention(name, found)) for name in found.explanations]
     if kinds := _kinds_of_attention(looks):

@@ -170,3 +170,8 @@ def edit_cell(page, row, x, text):
     page.locator("#portal textarea").fill(text)
     page.keyboard.press("Enter")
     settle(page)
+
+
+def follow(page, link):
+    page.get_by_role("link", name=link).first.click()
+    return settle(page)

@@ -8,14 +8,9 @@ from playwright.sync_api import expect
 
 from tcc_core.evaluation.compare import compare_runs
 from tcc_core.storage import run_store
-from tests.browser.driving import choose, download, fill, press, settle, tab, unfold, upload, visit
+from tests.browser.driving import choose, download, fill, follow, press, settle, tab, unfold, upload, visit
 from tests.speech import make_clinic, voice, write
 from tests.tools import tcc
-
-
-def follow(page, link):
-    page.get_by_role("link", name=link).first.click()
-    return settle(page)
 
 
 def test_the_evaluation_page_opens_on_softmax_against_kernel(page, url):
@@ -25,11 +20,15 @@ def test_the_evaluation_page_opens_on_softmax_against_kernel(page, url):
     )
     expect(page.get_by_text(expected.verdict)).to_be_visible()
     expect(page.get_by_text("acted sadness")).to_be_visible()
+    expect(page.locator(".js-plotly-plot")).to_have_count(0)
+    page.get_by_text("What these figures mean").scroll_into_view_if_needed()
+    page.mouse.wheel(0, 400)
     expect(page.locator(".js-plotly-plot")).to_have_count(5)
     page.locator(".js-plotly-plot").first.hover()
     with page.expect_download() as started:
         page.locator(".modebar-btn").first.click()
     assert started.value.suggested_filename.endswith(".svg")
+    page.locator(".js-plotly-plot").first.scroll_into_view_if_needed()
     cell = page.locator(".js-plotly-plot .barlayer .point").nth(3).bounding_box()
     page.mouse.click(cell["x"] + 5, cell["y"] + cell["height"] - 5)
     expect(page.get_by_text("truly “sad” and were called “sad”")).to_be_visible()
@@ -88,7 +87,7 @@ def test_import_train_open_the_run_and_score(new_page, url, clinic, tmp_path):
     page.get_by_text("Listen", exact=True).click()
     expect(page.get_by_text("are kept as the participant's speech")).to_be_visible()
 
-    follow(settle(page), "Train on this cohort")
+    follow(settle(page), "Train")
     expect(page.get_by_text("The smaller class has only 8 people")).to_be_visible()
     unfold(page, "More settings")
     fill(page, "Folds", 9)
@@ -96,7 +95,6 @@ def test_import_train_open_the_run_and_score(new_page, url, clinic, tmp_path):
     fill(page, "Folds", 1)
     fill(page, "Training steps", 2)
     fill(page, "Save the trained model as", "own")
-    choose(page, "Model", "TCC twice")
     page.get_by_role("button", name="Start").click()
     page.get_by_role("button", name="Cancel").wait_for()
     expect(page.get_by_text("choose another name")).to_have_count(0)
@@ -106,13 +104,16 @@ def test_import_train_open_the_run_and_score(new_page, url, clinic, tmp_path):
     page.get_by_role("link", name="Open the results").wait_for()
     verdict = "of own-softmax (pretrained tcc-softmax) minus that of own-kernel (pretrained tcc-kernel)"
     expect(follow(page, "Evaluation").get_by_text(verdict)).to_be_visible()
+    page.get_by_text("What these figures mean").scroll_into_view_if_needed()
+    page.mouse.wheel(0, 400)
     confusion = page.locator(".js-plotly-plot").first
+    confusion.locator(".annotation-text").first.wait_for()
     filled = [text[0] != "0" for text in confusion.locator(".annotation-text").all_text_contents()].index(True)
     confusion.locator(".barlayer .point").nth(filled).click(force=True)
     expect(page.get_by_text("Tick another row to hear it")).to_be_visible()
     expect(page.locator("audio")).to_have_count(1)
 
-    follow(follow(page, "Train"), "Score a recording with it")
+    follow(follow(page, "Train"), "Score a recording with both")
     upload(page, write(tmp_path / "new.wav", voice(99)))
     expect(page.get_by_text("Overall score by own-kernel")).to_be_visible()
     expect(page.get_by_text("acted")).to_have_count(0)

@@ -1,6 +1,7 @@
 """Every model is trained, saved, loaded and used in the same way."""
 
 import json
+import shutil
 
 import numpy as np
 import pandas as pd
@@ -110,6 +111,19 @@ def test_each_kind_of_encoder_is_recorded_by_its_checkpoint(kind, study, tmp_pat
     assert (run["model"], run["encoder"]) == ("encoder-linear", "own")
     assert checkpoint.load("own").card.extractors["embedding"].identity.startswith(f"{kind.lower()}-1x16-")
     assert 0 < score(SAMPLES / "synthetic-man.flac", "own").score < 1
+
+
+def test_an_encoder_that_was_saved_with_its_whole_processor_is_the_same_encoder(whisper_folder, tmp_path):
+    import transformers
+
+    shutil.copytree(whisper_folder, folder := tmp_path / "processor")
+    (folder / "preprocessor_config.json").unlink()
+    tokenizer = transformers.WhisperTokenizer(vocab={"a": 0}, merges=[])
+    transformers.WhisperProcessor(transformers.WhisperFeatureExtractor(), tokenizer).save_pretrained(folder)
+    assert [path.name for path in folder.glob("*processor*")] == ["processor_config.json"]
+    tcc("encoder", folder)
+    sound = voice(1, 9)[None].astype(np.float32)
+    assert np.array_equal(encoder.load().embed(sound), encoder.load(str(whisper_folder)).embed(sound))
 
 
 def test_without_the_extra_or_a_network_the_message_says_what_to_do(study, tmp_path, monkeypatch):

@@ -1,3 +1,5 @@
+import copy
+
 import numpy as np
 import pytest
 import torch
@@ -7,7 +9,7 @@ from torch.utils.flop_counter import FlopCounterMode
 from benchmarks.plain import PlainTCC
 from tcc_core import TccError, hardware
 from tcc_core.evaluation.class_target import ClassTarget
-from tcc_core.models import attention, catalog
+from tcc_core.models import attention, catalog, in_parts
 from tcc_core.models.layers import ConvBlock, Dropout
 from tcc_core.models.tcc import TCC
 
@@ -98,6 +100,28 @@ def test_the_fast_model_learns_as_the_plain_one():
     torch.testing.assert_close(
         fast.layers[0].expand.weight.grad, plain.layers[0].feed[0].weight.grad, atol=1e-6, rtol=1e-4
     )
+
+
+@pytest.mark.parametrize(("streams", "segments", "seed"), [(2, 11, 0), (1, 3, 1), (2, 1, 2), (2, 16, 3)])
+def test_training_in_parts_has_the_stock_layers_gradients_and_statistics(streams, segments, seed):
+    torch.manual_seed(seed)
+    fast = TCC(None, cnns=streams).cnn.double()
+    for block in fast:
+        block.dropout.eval()
+        nn.init.uniform_(block.norm.weight, 0.3, 1.2)
+        nn.init.normal_(block.norm.bias)
+    stock = copy.deepcopy(fast)
+    image = torch.randn(segments, 70, 40).double().unsqueeze(-1).permute(0, 3, 1, 2)
+    assert in_parts.suits(list(fast), image)
+    outputs = in_parts.convolve(list(fast), image), stock(image)
+    aim = torch.randn_like(outputs[1])
+    for output in outputs:
+        (output * aim).sum().backward()
+    torch.testing.assert_close(*outputs)
+    torch.testing.assert_close(fast.state_dict(), stock.state_dict())
+    torch.testing.assert_close(*([each.grad for each in model.parameters()] for model in (fast, stock)))
+    fast[1].norm.weight.data[0] = -1
+    assert not in_parts.suits(list(fast), image)
 
 
 def test_pooling_early_is_skipped_where_a_scale_is_negative():

@@ -1,4 +1,4 @@
-"""Which measures a recording's faults spoil. docs/measure-checks.md shows how well these rules hold."""
+"""Which measures a recording's faults spoil. docs/measures.md shows how well these rules hold."""
 
 import math
 from collections.abc import Callable, Iterable, Sequence
