@@ -20,6 +20,10 @@ with frame.page("Cohorts"):
         st.session_state["cohorts-view"] = VIEWS["cohorts"]
     st.session_state.setdefault("cohorts-view", VIEWS["cohorts" if names else "import"])
     own, new, started, packed = st.tabs(list(VIEWS.values()), key="cohorts-view", on_change="rerun")
+    if started.open:
+        frame.lead_on("Collect", "Next: collect its visits")
+    elif names and not own.open:
+        frame.lead_on("Cohorts", "Next: review the recordings", view="cohorts", part="Review")
     if own.open:
         with own:
             overview.show_cohorts(cohort_store.names())

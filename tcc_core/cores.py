@@ -4,7 +4,6 @@ torch would spread each small operation over all the cores, which then mostly wa
 at once, they wait far longer than they work.
 """
 
-import contextlib
 import contextvars
 import functools
 import itertools
@@ -13,7 +12,7 @@ import queue
 import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import Future, wait
 from enum import IntEnum
 from typing import Any, TypeVar
 
@@ -37,9 +36,6 @@ class Urgency(IntEnum):
 
 
 urgency = contextvars.ContextVar("urgency", default=Urgency.RECORDING)
-_waiting: "queue.PriorityQueue[tuple[Urgency, int, Callable[[], Any], Future[Any]]]" = queue.PriorityQueue()
-_order = itertools.count()
-_lock = threading.Lock()
 
 
 def give_way() -> None:
@@ -48,60 +44,77 @@ def give_way() -> None:
         os.nice(_NICENESS)
 
 
-def _keep_to_one_core(usual: int) -> None:
-    """torch's setting holds for this thread, but also for any that starts later. So another thread sets that back."""
-    import torch
+class _Workers:
+    """They are no executor's threads, which would refuse a user's own thread once the main one has ended."""
 
-    torch.get_num_threads()  # a thread's first call would undo the setting
-    torch.set_num_threads(1)
-    other = threading.Thread(target=torch.set_num_threads, args=[usual])
-    other.start()
-    other.join()
+    def __init__(self) -> None:
+        import torch
 
+        usual = torch.get_num_threads()
+        self.count = min(usual, _MOST_CORES)
+        self.waiting: queue.PriorityQueue[tuple[Urgency, int, Callable[[], Any], Future[Any]]] = queue.PriorityQueue()
+        self._order, ready = itertools.count(), threading.Barrier(self.count + 1)
+        for _ in range(self.count):
+            threading.Thread(target=self._serve, args=[ready], name="tcc-core", daemon=True).start()
+        ready.wait()
+        torch.set_num_threads(usual)  # the workers' setting would also hold for any thread that starts later
 
-@functools.cache
-def _workers() -> tuple[ThreadPoolExecutor, int]:
-    import torch
+    def _serve(self, ready: threading.Barrier) -> None:
+        import torch
 
-    usual = torch.get_num_threads()
-    count = min(usual, _MOST_CORES)
-    return ThreadPoolExecutor(count, "tcc-core", _keep_to_one_core, (usual,)), count
-
-
-def _do_most_urgent() -> None:
-    with contextlib.suppress(queue.Empty):
+        torch.get_num_threads()  # a thread's first call would undo the setting
+        torch.set_num_threads(1)
+        ready.wait()
         while True:
-            _, _, work, future = _waiting.get_nowait()
-            if future.set_running_or_notify_cancel():
-                try:
-                    future.set_result(work())
-                except Exception as error:
-                    future.set_exception(error)
+            self._do_next()
+
+    def _do_next(self) -> None:
+        """Apart, so that an idle worker holds nothing of its last piece."""
+        _, _, work, future = self.waiting.get()
+        if future.set_running_or_notify_cancel():
+            try:
+                future.set_result(work())
+            except Exception as error:
+                future.set_exception(error)
+
+    def submit(self, work: Callable[[], T]) -> "Future[T]":
+        future: Future[T] = Future()
+        self.waiting.put((urgency.get(), next(self._order), work, future))
+        return future
 
 
-def _submit(work: Callable[[], T]) -> "Future[T]":
-    future: Future[T] = Future()
-    with _lock:
-        _waiting.put((urgency.get(), next(_order), work, future))
-        _workers()[0].submit(_do_most_urgent)
-    return future
+_of_process: dict[int, _Workers] = {}
+"""By its id, since a forked child has none of its parent's threads."""
+_starting = threading.Lock()
 
 
-def run(function: Callable[..., T], *arguments: object) -> T:
-    """On one core. The function must not itself call `run` or `each`."""
-    return _submit(functools.partial(function, *arguments)).result()
+def _workers() -> _Workers:
+    if (process := os.getpid()) not in _of_process:
+        with _starting:
+            _of_process[process] = _of_process.get(process) or _Workers()
+    return _of_process[process]
 
 
 def each(function: Callable[[Item], T], items: Iterable[Item]) -> Iterator[T]:
-    """As `map`, on all the cores. Only a few items are under way at a time, so memory stays flat."""
-    under_way: deque[Future[T]] = deque()
+    """As `map`, on all the cores. Only a few items are under way at a time, so memory stays flat.
+
+    The function must not itself call `each` or `run`.
+    """
+    workers, under_way = _workers(), deque[Future[T]]()
     try:
         for item in items:
-            under_way.append(_submit(functools.partial(function, item)))
-            if len(under_way) > _workers()[1]:
-                yield under_way.popleft().result()
+            under_way.append(workers.submit(functools.partial(function, item)))
+            if len(under_way) > workers.count:
+                yield under_way[0].result()
+                under_way.popleft()
         while under_way:
-            yield under_way.popleft().result()
-    finally:
-        for future in under_way:
-            future.cancel()
+            yield under_way[0].result()
+            under_way.popleft()
+    finally:  # after Ctrl-C, Python must not end while a worker is inside torch
+        wait([future for future in under_way if not future.cancel()])
+
+
+def run(function: Callable[..., T], *arguments: object) -> T:
+    """On one core."""
+    (result,) = each(lambda given: function(*given), [arguments])
+    return result

@@ -14,6 +14,13 @@ import streamlit as st
 from tcc_core.errors import TccError
 
 Query = dict[str, list[str]]
+SCRIPT = """<script>(() => {
+  if (window.tccPushState) return;
+  window.tccPushState = history.pushState.bind(history);
+  history.pushState = (state, title, url) => new URL(url, location).pathname === location.pathname
+    ? history.replaceState(state, title, url) : window.tccPushState(state, title, url);
+})()</script>"""
+"""Streamlit makes each new address a step of the browser's history, so that Back would not leave the page."""
 _ALWAYS = object()
 _IN_FLIGHT_S = 2
 """A click may still bring an address that was replaced so recently. Reading that would undo the click before it."""

@@ -53,7 +53,10 @@ def has_encoder(name: str | None, trained_with: "ExtractorRef | None" = None) ->
     from tcc_core.features import encoder
 
     try:
-        if encoder.is_at_hand(trained_with) if trained_with else encoder_files.find(name):
+        if trained_with and encoder.is_at_hand(trained_with):
+            return True
+        if not trained_with and (folder := encoder_files.find(name)):
+            encoder_files.check_folder(folder)
             return True
     except TccError as error:
         show.warnings([error.sentence])

@@ -25,12 +25,12 @@ PAGES = {
 """In the order of a study."""
 _NEXT = {
     "Collect": ("Cohorts", "Next: review the recordings", {"view": "cohorts", "part": "Review"}),
-    "Cohorts": ("Study", "Next, once it is reviewed: analyse the study", {}),
     "Analyze": ("Study", "Next: analyse a whole study", {}),
     "Study": ("Train", "Next: train a model", {}),
-    "Train": ("Evaluation", "Next: see how well it works", {}),
+    "Train": ("Evaluation", "Next: see how well it works", {"open": "newest"}),
     "Evaluation": ("Study", "Last: download the paper's tables", {"view": "plan"}),
 }
+"""What follows Cohorts depends on the cohort, so that page says it with `lead_on`."""
 _STYLE = """<style>
 [data-testid=stMainBlockContainer] { max-width: 1200px; padding: 0.7rem clamp(1rem, 3vw, 2.5rem) 4rem; }
 [data-testid=stHeader] { background: none; pointer-events: none; }
@@ -39,6 +39,10 @@ _STYLE = """<style>
 [data-testid=stCaptionContainer] { opacity: 0.8; }
 [class*=st-key-handed-] { display: none; }
 .st-key-navigation { padding-right: 1.5rem; }
+/* An error stays in sight for as long as the part of the page that it belongs to does. */
+[data-testid=stElementContainer]:has([data-testid=stAlertContentError]) {
+  position: sticky; top: 0.5rem; bottom: 0.5rem; z-index: 5; backdrop-filter: blur(40px); border-radius: 0.5rem;
+}
 h1 { padding: 0 0 0.6rem !important; }
 </style>"""
 # A tab that was handed to a participant goes back to their visit, as after the browser's Back button.
@@ -117,12 +121,19 @@ def is_arrival() -> bool:
     return bool(st.session_state.get("is-arrival"))
 
 
+def lead_on(page: str, title: str, **query: str) -> None:
+    """Say beside the page's title what comes next."""
+    with st.session_state["next-step"]:
+        link(page, title, **query)
+
+
 def _heading(title: str) -> None:
     with st.container(horizontal=True, horizontal_alignment="distribute", vertical_alignment="center"):
         st.title(title, anchor=False, width="content")
-        if title in _NEXT:
-            following, words, query = _NEXT[title]
-            link(following, words, **query)
+        st.session_state["next-step"] = st.container(width="content")
+    if title in _NEXT:
+        following, words, query = _NEXT[title]
+        lead_on(following, words, **query)
 
 
 @contextlib.contextmanager
@@ -136,7 +147,7 @@ def page(title: str) -> Iterator[None]:
         for name in PAGES:
             link(name)
         st.badge("For research, never diagnosis", color="gray")
-        scripts = _BACK_TO_VISIT + tabs.cookie_script() + once.SCRIPT + decimal_comma.SCRIPT
+        scripts = _BACK_TO_VISIT + address.SCRIPT + tabs.cookie_script() + once.SCRIPT + decimal_comma.SCRIPT
         st.html(scripts, unsafe_allow_javascript=True, width="content")
     _heading(title)
     st.session_state["is-arrival"], st.session_state["page"] = st.session_state.get("page") != title, title

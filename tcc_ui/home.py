@@ -22,13 +22,14 @@ def _the_path() -> None:
         frame.link("Cohorts", "Review", view="cohorts", part="Review")
     with analysing:
         _step("3. Analyse", "Measure the voices, and follow your plan to the tables of a paper.")
-        frame.link("Study")
+        frame.link("Analyze", "One recording")
+        frame.link("Study", "The whole study")
     with training:
         _step("4. Train", "Train TCC, or a simpler model, on your cohort.")
         frame.link("Train")
     with evaluating:
         _step("5. Evaluate", "See how well it does on people it never heard, and what else could explain that.")
-        frame.link("Evaluation", "Evaluate", view="run")
+        frame.link("Evaluation", "Evaluate", open="newest")
 
 
 def _what_is_known() -> None:

@@ -24,7 +24,7 @@ from tcc_core.reporting.run_views.base import RunView
 from tcc_core.storage import cohort_store, erasures, run_store
 from tcc_core.training import staleness
 from tcc_core.visiting.protocols import protocol_of
-from tcc_ui import address
+from tcc_ui import address, frame
 
 T = TypeVar("T")
 
@@ -153,9 +153,21 @@ def forget_all() -> None:
     forget_measures()
 
 
+def work_on(cohort_name: str) -> None:
+    """The next page opens on this cohort."""
+    st.session_state["cohort-in-use"] = cohort_name
+
+
 def choose_cohort(names: list[str]) -> str:
-    """One choice for all pages, which their addresses hold. The making of a cohort sets it."""
+    """One choice for all pages, which their addresses hold. The making of a cohort sets it.
+
+    Streamlit's `persist_state` would lose a choice that was made in code, if the page is left without being touched.
+    """
+    in_use = st.session_state.get("cohort-in-use")
+    if in_use in names and (frame.is_arrival() or "cohort" not in st.session_state):
+        st.session_state["cohort"] = in_use
     address.hold(cohort=address.among("cohort", names))
     if (made := st.session_state.pop("chosen-cohort", None)) in names:
         st.session_state["cohort"] = made
-    return st.selectbox("Cohort", names, key="cohort", persist_state="session")
+    work_on(name := st.selectbox("Cohort", names, key="cohort", persist_state="session"))
+    return name

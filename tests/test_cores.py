@@ -1,5 +1,6 @@
 """Sharing the processor between pieces of work."""
 
+import os
 import threading
 from concurrent.futures import ThreadPoolExecutor
 
@@ -18,7 +19,7 @@ def test_results_come_in_order_and_a_fault_reaches_its_caller():
 
 
 def test_a_recording_goes_before_scores_and_those_before_measures():
-    gate, done, count = threading.Event(), [], cores._workers()[1]
+    gate, done, count = threading.Event(), [], cores._workers().count
     busy = threading.Barrier(count + 1)
 
     def ask(urgency):
@@ -32,7 +33,7 @@ def test_a_recording_goes_before_scores_and_those_before_measures():
         busy.wait()
         for waiting, urgency in enumerate(asked, 1):
             users.submit(ask, urgency)
-            until(lambda waiting=waiting: cores._waiting.qsize() == waiting)
+            until(lambda waiting=waiting: cores._workers().waiting.qsize() == waiting)
         gate.set()
     assert done == asked[::-1]
 
@@ -47,3 +48,18 @@ def test_only_the_workers_are_kept_to_one_core():
         print(workers, torch.get_num_threads(), ThreadPoolExecutor().submit(torch.get_num_threads).result())
     """
     assert spawn("-c", program).communicate()[0].strip() == "{1} 3 3"
+
+
+@pytest.mark.skipif(not hasattr(os, "fork"), reason="Only POSIX systems fork.")
+def test_a_forked_child_and_a_thread_that_outlives_the_main_one_get_their_work_done():
+    program = """if True:
+        import multiprocessing, threading
+        from tcc_core import cores
+        def work(n):
+            return cores.run(abs, n)
+        work(1)
+        with multiprocessing.get_context("fork").Pool(1) as pool:
+            print(pool.map_async(work, [-2]).get(60))
+        threading.Thread(target=lambda: (threading.main_thread().join(), print(work(-3)))).start()
+    """
+    assert spawn("-c", program).communicate()[0].split() == ["[2]", "3"]

@@ -77,13 +77,14 @@ def _list_runs() -> list[str]:
     figures = listing.of_bundled()
     bundled, problems = workspace.open_each([run_store.BUNDLED / name for name in figures], run_store.read_info)
     own, own_problems = workspace.open_each(run_store.own_paths(), run_store.read)
-    stale = {}
+    stale, designs = {}, {}
     if own:
+        from tcc_core.evaluation.naming import differing_designs
         from tcc_core.training import staleness
 
-        stale = staleness.of_runs(own)
+        stale, designs = staleness.of_runs(own), differing_designs([run.info for run in own])
     rows = [(info, figures[info.id]) for info in bundled] + [(run.info, listing.listed(run)) for run in own]
-    terminal.show_listed(rows, stale)
+    terminal.show_listed(rows, stale, designs)
     return problems + own_problems
 
 

@@ -89,13 +89,17 @@ def warn_of_stale(found: Iterable["Staleness"]) -> None:
         warn(stale.sentence, f"  {stale.command_advice}")
 
 
-def show_listed(runs: Iterable[tuple["RunInfo", "Listed"]], stale: Mapping[str, "Staleness"]) -> None:
-    """A table for each kind of target."""
+def show_listed(
+    runs: Iterable[tuple["RunInfo", "Listed"]], stale: Mapping[str, "Staleness"], designs: Mapping[str, list[str]]
+) -> None:
+    """A table for each kind of target. `designs` has what to say of a run besides, by its id."""
     by_kind, notices = defaultdict(list), []
     for info, listed in runs:
         name = f"{info.id} (adapted to sites)" if info.settings.adapts else info.id
         if info.settings.recipe not in name:
             name += f" ({info.settings.recipe})"
+        if designs.get(info.id):
+            name += f" ({', '.join(designs[info.id])})"
         if info.id in stale:
             name += " (out of date)"
         by_kind[listed.kind].append({"Run": name} | listed.cells)
@@ -115,7 +119,7 @@ def show_runs(runs: Sequence["Run"], as_json: bool) -> None:
     if as_json:
         emit([run_document(run, stale.get(run.info.id)) for run in runs])
     else:
-        show_listed([(run.info, listed(run)) for run in runs], stale)
+        show_listed([(run.info, listed(run)) for run in runs], stale, {})
 
 
 def show_run(run: "Run", as_json: bool) -> None:

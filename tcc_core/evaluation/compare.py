@@ -109,8 +109,9 @@ def compare_runs(first: Run, second: Run, level: str = "visit") -> Comparison:
     elif sorted(a.key) != sorted(b.key):
         cautions.append("The runs kept different speech from the same visits, such as other turns.")
     if first.info.cohort.labels != second.info.cohort.labels:
-        cautions.append("The runs predict different labels.")
-    for name in design_differences([first.info, second.info]):
+        aims = " against ".join(target_of(run.info.cohort).words.aim for run in (first, second))
+        cautions.append(f"The runs predict different labels: {aims}.")
+    for name in (name for name in design_differences([first.info, second.info]) if name != "label"):
         both = f"{design(first.info)[name]} against {design(second.info)[name]}"
         cautions.append(f"The runs differ in {name} ({both}), which can itself move the figures.")
     if first.info.shared_participants or second.info.shared_participants:

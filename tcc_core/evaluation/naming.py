@@ -31,7 +31,7 @@ def design(info: RunInfo) -> dict[str, str]:
     folds = f"{settings.folds} fold{'s' if settings.folds > 1 else ''}"
     is_split_here = not (info.checkpoint or info.outside)
     return {
-        "what they predict": f"for {target_of(info.cohort).words.aim}",
+        "label": f"for {target_of(info.cohort).words.aim}",
         "task": f"task {settings.task}" if settings.task else "all speech",
         "seed": seed if is_split_here else "",
         "folds": folds if is_split_here and info.protocol == "speaker" else "",
@@ -100,15 +100,14 @@ def _grouped(infos: Iterable[RunInfo], key: Callable[[RunInfo], object]) -> list
     return list(groups.values())
 
 
-def run_titles(infos: Sequence[RunInfo]) -> dict[str, str]:
-    """By id: the model, cohort and test, and whatever else tells a run from the others in this list.
+def differing_designs(infos: Sequence[RunInfo]) -> dict[str, list[str]]:
+    """By id: the parts of a run's design that differ between any runs of its cohort and test, as those get compared."""
+    return {info.id: own for group in _grouped(infos, _test) for info, own in zip(group, _designs(group), strict=True)}
 
-    A design is named where it differs between any runs of one cohort and test, since those get compared.
-    """
-    saved, titles = checkpoint_store.names_by_run(), {}
-    designs: dict[str, list[str]] = {}
-    for group in _grouped(infos, _test):
-        designs |= {info.id: own for info, own in zip(group, _designs(group), strict=True)}
+
+def run_titles(infos: Sequence[RunInfo]) -> dict[str, str]:
+    """By id: the model, cohort and test, and whatever else tells a run from the others in this list."""
+    saved, designs, titles = checkpoint_store.names_by_run(), differing_designs(infos), {}
     for group in _grouped(infos, lambda info: (info.scorer_title, _test(info))):
         for info, own in zip(group, _differences(group, [designs[info.id] for info in group], saved), strict=True):
             titles[info.id] = _model(info, saved) + _test(info) + (f" ({', '.join(own)})" if own else "")

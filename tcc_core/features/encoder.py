@@ -48,8 +48,7 @@ class Encoder:
         from safetensors import SafetensorError
         from transformers import AutoFeatureExtractor
 
-        if absent := encoder_files.missing_file(folder):
-            raise TccError(f"{folder} is not an encoder's folder: it has no {absent}.")
+        encoder_files.check_folder(folder)
         self.kind = encoder_files.kind_of(folder, folder)
         with workspace.reading(f"The encoder in {folder}", SafetensorError, RuntimeError):
             self.network = _pretrained(folder, self.kind)

@@ -73,6 +73,11 @@ def missing_file(folder: Path) -> str | None:
     return None
 
 
+def check_folder(folder: Path) -> None:
+    if absent := missing_file(folder):
+        raise TccError(f"{folder} is not an encoder's folder: it has no {absent}.")
+
+
 def find(name: str | None = None) -> Path | None:
     """By hub name or folder, or else the usual one. None if it has yet to be downloaded. This opens no connection."""
     require_extra()

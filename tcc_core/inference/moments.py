@@ -15,8 +15,9 @@ from tcc_core.progress import Progress, silent
 COVER_S = 0.5
 _COVERS = (1 / 4, 2 / 4, 3 / 4)
 """How far away in the segment the covering speech is taken from. Silence or noise would itself be a cue."""
-_TELLING_SHARE = 0.05
-"""Of the score's whole range."""
+_LEAST_OUTPUT = 0.2
+"""In the middle of a score's range, that much of the model's own output is 5% of the range. Near either end a score
+hardly moves, whatever the model hears, so it cannot say which moments matter."""
 
 
 class Moment(NamedTuple):
@@ -30,8 +31,8 @@ class Moment(NamedTuple):
 class Occlusion:
     falls: np.ndarray
     """(half seconds, covers): how far the score falls, on its own scale."""
-    least: float
-    """The smallest push that is worth naming."""
+    falls_of_output: np.ndarray
+    """The same for the model's own output, which has no ends."""
     own_s: float
 
     @property
@@ -41,9 +42,9 @@ class Occlusion:
 
     def telling(self) -> list[Moment]:
         """The stretches that move the score far enough, and the same way under every cover. The strongest is first."""
-        pushes = self.pushes
-        is_steady = (np.sign(self.falls) == np.sign(pushes)[:, None]).all(1)
-        ways = np.where(is_steady & (np.abs(pushes) >= self.least), np.sign(pushes), 0)
+        pushes, of_output = self.pushes, np.median(self.falls_of_output, axis=1)
+        is_steady = (np.sign(self.falls) == np.sign(of_output)[:, None]).all(1)
+        ways = np.where(is_steady & (np.abs(of_output) >= _LEAST_OUTPUT), np.sign(of_output), 0)
         found = []
         for way, run in itertools.groupby(range(len(ways)), ways.__getitem__):
             places = list(run)
@@ -70,6 +71,5 @@ def occlusion(
 
     outputs = np.concatenate(checkpoint.in_batches(predict, len(trials), progress, "Covering each moment in turn"))
     scores = target_of(checkpoint.card.cohort).score(outputs)
-    lowest, highest = checkpoint.card.cohort.score_range
-    falls = scores[0] - scores[1:].reshape(-1, len(covers))
-    return Occlusion(falls, _TELLING_SHARE * (highest - lowest), len(sound) / RATE_HZ)
+    falls, falls_of_output = (values[0] - values[1:].reshape(-1, len(covers)) for values in (scores, outputs))
+    return Occlusion(falls, falls_of_output, len(sound) / RATE_HZ)

@@ -89,7 +89,7 @@ def scores(results: Sequence[Result]) -> go.Figure:
         return fig.update_yaxes(title=literal(title), rangemode="tozero", fixedrange=True)
     ends = ["0", "0.5", "1"]
     if len({(r.negative_label, r.positive_label) for r in results}) == 1:
-        ends = [f"{literal(results[0].negative_label)}  0", "0.5", f"{literal(results[0].positive_label)}  1"]
+        ends = [f"{literal(results[0].negative_label)} (0)", "0.5", f"{literal(results[0].positive_label)} (1)"]
     return fig.update_yaxes(range=[-0.06, 1.06], tickvals=[0, 0.5, 1], ticktext=ends, fixedrange=True)
 
 

@@ -23,6 +23,8 @@ _TITLE_PX, _SOUND_PX, _ROW_PX = 30, 130, 75
 _WORD_LEVELS, _NARROWEST_WORD_S = 3, 0.1
 _HIGHEST_ATTENTION, _NAMED_SPIKES = 4.0, 4
 """In times the average. A higher spike is cut off and labelled, or it would flatten all else on the shared scale."""
+_LEAST_REACH = 0.05
+"""Of the axis of what moved the score, so that small changes look small."""
 _LETTER_S = 0.056
 """How much of the time axis a letter takes on a laptop."""
 
@@ -121,7 +123,7 @@ def _spikes(received: np.ndarray, step_s: float, top: float) -> go.Scatter | Non
     return go.Scatter(
         x=[(step + 0.5) * step_s for step in tallest],
         y=[0.85 * top] * len(tallest),
-        text=[f" ↑ {received[step]:.0f} times " for step in tallest],
+        text=[f"\u2003{received[step]:.0f} times\u2003" for step in tallest],
         textposition=["middle right" if step < 0.85 * len(received) else "middle left" for step in tallest],
         mode="text",
         hoverinfo="skip",
@@ -141,12 +143,10 @@ def _attention(model: str, received: np.ndarray, own_s: float, top: float) -> _R
     )
     marks = sorted({1, max(int(top), 2)})
     axis = {"range": [0, top], "tickvals": marks, "ticktext": ["average", f"{marks[-1]} times"]}
-    return _Row(
-        f"Attention that {literal(model)} gives each moment", trace, axis, labels=_spikes(received, step_s, top)
-    )
+    return _Row(f"Attention of {literal(model)} to each moment", trace, axis, labels=_spikes(received, step_s, top))
 
 
-def _pushes(own: Moments, pushes: np.ndarray) -> _Row:
+def _pushes(own: Moments, pushes: np.ndarray, largest: float) -> _Row:
     trace = go.Bar(
         y=pushes,
         x0=COVER_S / 2,
@@ -154,16 +154,22 @@ def _pushes(own: Moments, pushes: np.ndarray) -> _Row:
         marker_color=[ORANGE if push > 0 else BLUE for push in pushes],
         hovertemplate="It moved the score by %{y:+.3f}<extra></extra>",
     )
-    reach = 1.15 * max(float(np.abs(pushes).max()), 0.02)
-    title = f"What moved the score of {literal(own.model)}: up is towards “{literal(own.labels.positive)}”"
-    axis = {"range": [-reach, reach], "tickformat": "+.2f", "nticks": 4, "zeroline": True, "zerolinecolor": GREY}
+    mark = float(f"{largest:.1g}")
+    axis = {
+        "range": [-1.25 * max(largest, mark), 1.25 * max(largest, mark)],
+        "tickvals": [-mark, 0, mark],
+        "ticktext": [f"{-mark:g}", "0", f"{mark:+g}"],
+        "zeroline": True,
+        "zerolinecolor": GREY,
+    }
+    title = f"What moved {literal(own.model)}: up is “{literal(own.labels.positive)}”"
     return _Row(title, trace, axis)
 
 
 def moments(
     sound: np.ndarray, hertz: np.ndarray | None, models: Sequence[Moments], said: SegmentWords | None = None
 ) -> go.Figure:
-    """Everything on one time axis. Two models' attention lies one above the other, on one scale."""
+    """Everything on one time axis. Two models' rows lie one above the other, on one scale."""
     own_s, rows = len(sound) / RATE_HZ, [_spectrogram(sound)]
     if said and said.words:
         rows.append(_words(said))
@@ -173,11 +179,12 @@ def moments(
     highest = max([2.0, *(float(received.max()) for received in attention.values())])
     top = 1.1 * min(highest, _HIGHEST_ATTENTION)
     rows += [_attention(model, received, own_s, top) for model, received in attention.items()]
-    rows += [_pushes(each, each.pushes) for each in models if each.pushes is not None]
+    largest = max([_LEAST_REACH, *(float(np.abs(each.pushes).max()) for each in models if each.pushes is not None)])
+    rows += [_pushes(each, each.pushes, largest) for each in models if each.pushes is not None]
 
     total_px = left_px = sum(_TITLE_PX + row.height_px for row in rows)
     traces, axes, titles = [], {}, []
-    corner = {"x": 0, "xref": "paper", "yref": "paper", "xanchor": "left", "yanchor": "bottom"}
+    corner = {"x": 0, "xshift": -60, "xref": "paper", "yref": "paper", "xanchor": "left", "yanchor": "bottom"}
     for number, row in enumerate(rows, 1):
         upper, left_px = left_px - _TITLE_PX, left_px - _TITLE_PX - row.height_px
         place = {"domain": [left_px / total_px, upper / total_px], "fixedrange": True}

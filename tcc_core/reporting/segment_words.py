@@ -27,17 +27,26 @@ def _said_during(moment: Moment, said: SegmentWords | None) -> str:
     return f"“{' '.join(words[:_MOST_WORDS])}{' …' if len(words) > _MOST_WORDS else ''}”, " if words else ""
 
 
+def _signed(push: float) -> str:
+    """Near either end of its range, a score moves by little."""
+    if abs(push) < 0.001:
+        return "under 0.001"
+    return f"{push:+.2f}" if abs(push) >= 0.01 else f"{push:+.3f}"
+
+
 def what_moved(found: Occlusion, result: Result, said: SegmentWords | None) -> str:
+    if not found.pushes.any():
+        return "Its score stays the same whichever half second is covered, so nothing can be said of single moments."
     if not (telling := found.telling()):
         return (
-            f"No single moment matters: no half second steadily moves the score by {found.least:.2g} or more. "
-            "So the score comes from the whole sound, or from something that lasts longer."
+            "No single moment matters: no half second, covered alone, steadily moves the score much. "
+            "So the score comes from the whole sound, or from something that lasts longer or comes again and again."
         )
     sentences = []
     for raises in dict.fromkeys(moment.push > 0 for moment in telling[:_MOST_MOMENTS]):
         way, label = ("raises", result.positive_label) if raises else ("lowers", result.negative_label)
         places = [
-            f"{moment.start_s:.1f} to {moment.end_s:.1f} s ({_said_during(moment, said)}{moment.push:+.2f})"
+            f"{moment.start_s:.1f} to {moment.end_s:.1f} s ({_said_during(moment, said)}{_signed(moment.push)})"
             for moment in telling[:_MOST_MOMENTS]
             if (moment.push > 0) == raises
         ]
@@ -110,8 +119,13 @@ def _values(found: Tracks, stretches: list[Span]) -> dict[str, float]:
     }
 
 
-def against_the_rest(found: Tracks | None, segment: Span, measures: Mapping[str, float | None]) -> str:
-    """`segment` is its place in the recording. What the recording's own `measures` leave empty is not compared."""
+def against_the_rest(
+    found: Tracks | None, segment: Span, measures: Mapping[str, float | None], is_one_turn: bool = False
+) -> str:
+    """`segment` is its place in the recording. What the recording's own `measures` leave empty is not compared.
+
+    Nor are the pauses of a segment that `is_one_turn`: it ends at a pause, and so all the long ones lie in the rest.
+    """
     if found is None:
         return "Its pace, pauses and pitch could not be measured."
     own, rest = _values(found, [segment]), _values(found, [(found.span[0], segment[0]), (segment[1], found.span[1])])
@@ -119,6 +133,8 @@ def against_the_rest(found: Tracks | None, segment: Span, measures: Mapping[str,
         return "There is too little other speech to compare its pace, pauses and pitch with."
     clauses, left_out = [], []
     for aspect in _ASPECTS:
+        if is_one_turn and aspect.name == "pauses":
+            continue
         if measures.get(aspect.measure) is not None and aspect.measure in own and aspect.measure in rest:
             clauses.append(aspect.clause(own[aspect.measure], rest[aspect.measure]))
         else:

@@ -44,7 +44,8 @@ def show_values(found: MeasuredTake, task: str) -> None:
 def show_timeline(shelf: Shelf, take: Take, found: MeasuredTake) -> None:
     if found.tracks is None:
         return
-    show.heading("What was measured", "Play it, and check that the pauses and syllables are where you hear them.")
+    heard = "the pauses and syllables are where you hear them" if take.is_speech else "it is the vowel that you hear"
+    show.heading("What was measured", f"Play it, and check that {heard}.")
     duration_s = take.duration_s
     count = max(math.ceil(duration_s / _PART_S - 0.25), 1)  # a short rest joins the last part
     parts = [(n * _PART_S, duration_s if n == count - 1 else (n + 1) * _PART_S) for n in range(count)]

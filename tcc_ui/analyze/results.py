@@ -14,7 +14,7 @@ from tcc_core.reporting import audio_figures
 from tcc_core.reporting.exports import measure_rows, score_rows, to_csv
 from tcc_ui import background, frame, show
 from tcc_ui.analyze import discarding, forms, measures, saving, scores, segment, speakers, words
-from tcc_ui.analyze.shelf import Shelf, Take
+from tcc_ui.analyze.shelf import NO_SCORE_FOR_VOWEL, Shelf, Take
 from tcc_ui.files import download
 from tcc_ui.text import plain
 
@@ -28,7 +28,8 @@ def _overview(shelf: Shelf, chosen: dict[str, Scorer]) -> None:
     rows = []
     for take in shelf.takes:
         row: dict[str, object] = {"Recording": take.name}
-        remarks = [] if take.is_speech else ["A sustained vowel, which gets no score."]
+        row |= {f"{name} ({scorer.meaning})": None for name, scorer in chosen.items()}
+        remarks = [] if take.is_speech else [NO_SCORE_FOR_VOWEL]
         for name, scorer in chosen.items() if take.is_speech else ():
             work = shelf.score(take, name)
             row[f"{name} ({scorer.meaning})"] = f"{work.value.score:.2f}" if work.value else None

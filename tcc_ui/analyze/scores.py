@@ -9,7 +9,7 @@ from tcc_core.inference.results import BandedResult, Result
 from tcc_core.inference.scorer import Scorer
 from tcc_core.records.models import INTERVAL_LEVEL
 from tcc_core.reporting.style import BLUE, ORANGE
-from tcc_ui import choices, frame
+from tcc_ui import choices, frame, stored
 from tcc_ui.text import plain
 
 
@@ -22,7 +22,7 @@ def _scale(result: Result) -> str:
         <div style="{mark.format(result.score)}top:-5px;padding:9px;border-radius:9px;background:currentColor"></div>
       </div>
       <div style="display:flex;justify-content:space-between">
-        <span>0 {html.escape(result.negative_label)}</span><span>{html.escape(result.positive_label)} 1</span>
+        <span>{html.escape(result.negative_label)} (0)</span><span>{html.escape(result.positive_label)} (1)</span>
       </div></div>"""
 
 
@@ -73,5 +73,6 @@ def show_score(result: Result, scorer: Scorer) -> None:
     if card := scorer.card:
         disclaimer = "**It does not measure depression.** " if card.demonstration else ""
         st.caption(f"{disclaimer}{choices.track_record(card)} {choices.record_elsewhere(result.checkpoint, card)}")
-        frame.link("Evaluation", "The evidence, and what to worry about", run=card.run)
+        if card.run in stored.run_list()[0]:
+            frame.link("Evaluation", "The evidence, and what to worry about", run=card.run)
         choices.warn_of_stale_record(result.checkpoint, card)

@@ -147,12 +147,12 @@ def _sum_up_and_draw(
     show.warnings(work.error for work in works if work.error)
 
 
-def _against_the_rest(shelf: Shelf, take: Take, scored: SegmentScore) -> str:
+def _against_the_rest(shelf: Shelf, take: Take, scored: SegmentScore, sampling: str) -> str:
     work = shelf.measure(take)
     if not work.has_value.is_set():
         return "Its pace, pauses and pitch are being measured."
     tracks, measures = (work.value.tracks, work.value.document["measures"]) if work.value else (None, {})
-    return segment_words.against_the_rest(tracks, (scored.start_s, scored.end_s), measures)
+    return segment_words.against_the_rest(tracks, (scored.start_s, scored.end_s), measures, sampling == "turns")
 
 
 def _player(found: Inside, scored: SegmentScore) -> None:
@@ -174,7 +174,8 @@ def show_segments(shelf: Shelf, take: Take, results: list[Result]) -> Callable[[
     times = [[(each.start_s, each.end_s) for each in result.segments] for result in results]
     alike = results if times[-1] == times[0] else results[:1]
     looks = shelf.looks_into(take, [result.checkpoint for result in alike])
-    number = _choose(take, results, looks.models[results[0].checkpoint].card.settings.sampling)
+    sampling = looks.models[results[0].checkpoint].card.settings.sampling
+    number = _choose(take, results, sampling)
     scored = results[0].segments[number]
     if len(alike) < len(results):
         st.caption(plain(f"The two models cut the speech differently, so only {results[0].checkpoint} is shown here."))
@@ -190,7 +191,7 @@ def show_segments(shelf: Shelf, take: Take, results: list[Result]) -> Callable[[
         summary, comparison = st.empty(), st.empty()
 
     def finish() -> None:
-        comparison.markdown(plain(_against_the_rest(shelf, take, scored)))
+        comparison.markdown(plain(_against_the_rest(shelf, take, scored, sampling)))
         if shelf.is_idle:
             looks.look_around(number, len(results[0].segments))
 

@@ -33,6 +33,7 @@ from tcc_ui.background import Lane, Work
 
 KEPT_UPLOADS, KEPT_BYTES = 30, 300 * 2**20
 """Beyond the latest batch. Older uploads keep their results, and their audio is still on the user's disk."""
+NO_SCORE_FOR_VOWEL = "It is taken for a sustained vowel, which gets no score."
 _numbers = itertools.count(1)
 
 
@@ -265,6 +266,8 @@ class Shelf:
         def work(progress: Progress) -> Result:
             progress(0, f"Opening {take.name}")
             recording = self.recording(take)
+            if take.sounds_like_vowel and not take.task_is_settled:
+                raise TccError(NO_SCORE_FOR_VOWEL)
             take.outline = take.outline or audio_figures.outline(recording)
             return scorers.find(name).open(self.device)(recording, progress)
 
@@ -274,13 +277,14 @@ class Shelf:
 
     def score_all(self, names: list[str]) -> list[dict[str, Any]]:
         """What `tcc score --json` gives for them. This waits for the work."""
-        works = [(take.name, name, self.score(take, name)) for take in self.takes if take.is_speech for name in names]
-        for _, _, work in works:
-            work.done.wait()
-        return [
-            work.value.to_dict() if work.value else {"file": file, "checkpoint": name, "error": work.error}
-            for file, name, work in works
-        ]
+        works = {(take, name): self.score(take, name) for take in self.takes if take.is_speech for name in names}
+        found = []
+        for take, name in itertools.product(list(self.takes), names):
+            if work := works.get((take, name)):
+                work.done.wait()
+            refusal = {"file": take.name, "checkpoint": name, "error": work.error if work else NO_SCORE_FOR_VOWEL}
+            found.append(work.value.to_dict() if work and work.value else refusal)
+        return found
 
     def measure(self, take: Take) -> Work[MeasuredTake]:
         """Each take is measured once, apart from the scoring, which must not wait for it."""

@@ -7,7 +7,7 @@ from tcc_core.cohorts import history, undoing
 from tcc_core.records.cohorts import Cohort, Entry
 from tcc_core.reporting.exports import to_csv
 from tcc_ui import background, frame, once, show
-from tcc_ui.cohorts.upkeep import done
+from tcc_ui.cohorts.upkeep import done, say_what_was_done
 from tcc_ui.files import download
 
 _MOST_OFFERED = 200
@@ -39,7 +39,7 @@ def _undo(cohort: Cohort, shown: list[Entry], person: str | None) -> None:
     show.grid(_table(corrections[change])[["Participant", "Visit", "What"]])
     if once.button("Undo it", (cohort.name, change), icon=":material/undo:"):
         background.Work(lambda _: undoing.undo(cohort.name, change)).start().wait()
-        done(f"Correction {change} was undone. The history keeps both.")
+        done(f"Correction {change} was undone. The history keeps both.", "undo")
 
 
 def _table(entries: list[Entry]) -> pd.DataFrame:
@@ -60,6 +60,7 @@ def show_history(cohort: Cohort) -> None:
         st.markdown("Nothing has been entered yet. The history of an older cohort starts at its next change.")
     with frame.guarded():
         _undo(cohort, entries, person)
+    say_what_was_done("undo")
     if earlier := [each for each in cohort.corrections if person in (None, each.participant, each.new_participant)]:
         with st.expander(f"Corrections from before the history began ({len(earlier)})"):
             st.markdown(show.bullets(each.describe() for each in earlier))

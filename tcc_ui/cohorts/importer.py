@@ -203,7 +203,7 @@ def show_import() -> None:
     sides = st.session_state.setdefault("import-sides", {}).setdefault((source, mode, name), {})
     with st.container():  # above the next question, which so moves from under a double click
         questions.show_answers(answers)
-    problem = st.container()
+    problem = st.empty()
     try:
         with st.expander("Options", icon=":material/tune:"):
             added_to, answered = stored.cohort(name) if mode == "add" else None, questions.as_options(answers)
@@ -216,7 +216,7 @@ def show_import() -> None:
         problem.error(plain(error.sentence), icon=":material/error:")
         return
     if isinstance(preview, Question):
-        with problem:
+        with problem.container():
             questions.ask(preview, answers)
         return
     _show_preview(preview, assignments, answers)

@@ -87,9 +87,17 @@ def _add_to(name: str) -> None:
         st.session_state["import-source"] = source
 
 
+def _lead_on(cohort: Cohort, part: str | None) -> None:
+    if not cohort.visits:
+        frame.lead_on("Collect", "Next: collect its visits")
+    elif part in ("Contents", "Visits") and any(visit.files for visit in cohort.visits):
+        frame.lead_on("Cohorts", "Next: review the recordings", view="cohorts", cohort=cohort.name, part="Review")
+    else:
+        frame.lead_on("Study", "Next: analyse the study")
+
+
 def show_cohorts(names: list[str]) -> None:
-    if message := st.session_state.pop("cohort-message", None):
-        st.success(plain(message), icon=":material/check:")
+    upkeep.say_what_was_done()
     if not names:
         st.markdown("There is no cohort yet. Import one, or start a study and collect it here.")
         example.button()
@@ -137,5 +145,6 @@ def show_cohorts(names: list[str]) -> None:
         asked = next(iter(parts))
     st.session_state[key] = asked
     part = st.segmented_control("Show", parts, required=True, label_visibility="collapsed", key=key)
+    _lead_on(cohort, part)
     with frame.guarded():
         parts[part or asked](cohort)

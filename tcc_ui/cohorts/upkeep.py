@@ -1,5 +1,7 @@
 """Following a cohort's moved folder, and erasing a cohort or a participant."""
 
+from typing import NoReturn
+
 import streamlit as st
 
 from tcc_core.audio import sources
@@ -11,9 +13,15 @@ from tcc_ui import background, browsing, frame, once, show, stored
 from tcc_ui.text import plain
 
 
-def done(message: str) -> None:
-    st.session_state["cohort-message"] = message
+def done(message: str, place: str = "cohort") -> NoReturn:
+    st.session_state[f"{place}-message"] = message
     st.rerun()
+
+
+def say_what_was_done(place: str = "cohort") -> None:
+    with st.container():
+        if message := st.session_state.pop(f"{place}-message", None):
+            st.success(plain(message), icon=":material/check:")
 
 
 def relocation(cohort: Cohort) -> None:

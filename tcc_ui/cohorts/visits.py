@@ -17,7 +17,7 @@ from tcc_core.records.visits import Visit
 from tcc_core.turns import formats
 from tcc_core.turns.file import TurnsFile
 from tcc_ui import background, frame, once, other_speakers, show, stored
-from tcc_ui.cohorts.upkeep import done
+from tcc_ui.cohorts.upkeep import done, say_what_was_done
 from tcc_ui.text import plain
 
 
@@ -27,7 +27,7 @@ def _carry_out(cohort: Cohort, visit: Visit, correction: Correction, message: st
     if corrected.history[-1].action == "refile":
         message += f" Only what was collected has moved. What your tables say of {visit.name} stays there."
     st.session_state["corrected-visit"] = now.id if now else ("", "")
-    done(message)
+    done(message, "visit" if corrected.visits else "cohort")
 
 
 def _changed(typed: str, was: str) -> str | None:
@@ -168,7 +168,7 @@ def _order(cohort: Cohort) -> None:
             chosen = st.multiselect("From the first to the last", names, names, key=f"order-{cohort.name}-{names}")
             if st.button("Use this order", disabled=chosen == names):
                 reorder_visits(cohort.name, chosen)
-                done("The visits have their new order.")
+                done("The visits have their new order.", "visit")
 
 
 def show_visits(cohort: Cohort) -> None:
@@ -189,4 +189,5 @@ def show_visits(cohort: Cohort) -> None:
         for tab, part in zip(st.tabs(list(parts)), parts.values(), strict=True):
             with tab, frame.guarded():
                 part(cohort, visit, key)
+    say_what_was_done("visit")
     _order(cohort)

@@ -17,9 +17,22 @@ _VIEW_OF = {"first": "pair", "second": "pair", "run": "run", "reproduction": "pa
 """A link may name a run alone."""
 
 
+def _open_newest(infos: parts.Infos) -> None:
+    """The user's newest run, beside its twin if it is one of a pair of attentions."""
+    if (newest := next(iter(infos), None)) not in stored.own_runs():
+        return
+    if newest in (latest := pair.latest_pair(infos)):
+        st.session_state["view"] = parts.VIEWS["pair"]
+        pair.open_pair(latest)
+    else:
+        single.open_run(newest)
+
+
 def show_evaluation() -> None:
     infos, problems = stored.run_list()
     pair.follow_latest_pair(infos)
+    if address.take("open") == "newest":
+        _open_newest(infos)
     for name, view in _VIEW_OF.items():
         if address.asks_for(name):
             st.session_state["view"] = parts.VIEWS[view]

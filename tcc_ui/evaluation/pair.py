@@ -12,7 +12,7 @@ _BUNDLED = ("acted-tcc-softmax-taught-speaker-3-seeds", "acted-tcc-kernel-taught
 _FROM_NOTHING = ("acted-tcc-softmax-speaker-3-seeds", "acted-tcc-kernel-speaker-3-seeds")
 
 
-def _latest_pair(infos: parts.Infos) -> tuple[str, str]:
+def latest_pair(infos: parts.Infos) -> tuple[str, str]:
     """The user's newest softmax and kernel runs that differ in nothing else, or else the bundled ones."""
     waiting: dict[object, dict[str, str]] = {}
     for info in infos.values():
@@ -25,15 +25,15 @@ def _latest_pair(infos: parts.Infos) -> tuple[str, str]:
     return _BUNDLED
 
 
-def _open(pair: tuple[str, str]) -> None:
+def open_pair(pair: tuple[str, str]) -> None:
     st.session_state["first"], st.session_state["second"] = pair
 
 
 def follow_latest_pair(infos: parts.Infos) -> None:
     """The user's own choice stays, until there is a newer pair."""
-    if (latest := _latest_pair(infos)) != st.session_state.get("latest-pair"):
+    if (latest := latest_pair(infos)) != st.session_state.get("latest-pair"):
         st.session_state["latest-pair"] = latest
-        _open(latest)
+        open_pair(latest)
 
 
 def show_pair(infos: parts.Infos) -> None:
@@ -51,11 +51,15 @@ def show_pair(infos: parts.Infos) -> None:
     address.write()
     with st.container():
         show.notices(run.info.notice for run in (first, second))
+        if stored.own_runs() and stored.is_bundled(first.info) and stored.is_bundled(second.info):
+            st.caption("These are bundled runs. Your own are first in both lists, and under “One run”.")
         for column, run, key in zip(st.columns(2, gap="large"), (first, second), ("first", "second"), strict=True):
             with column:
                 out_of_date.show([run.info.id], key, f"The {key} run")
-    with st.container(horizontal=True, vertical_alignment="center"):
-        verdict, level = st.container(border=True), parts.choose_level("pair-level")
+    wide, narrow = st.columns([4, 1], vertical_alignment="center")
+    verdict = wide.container(border=True)
+    with narrow:
+        level = parts.choose_level("pair-level")
     found = stored.about_runs(
         ("compare", level), [first.info.id, second.info.id], lambda: compare_runs(first, second, level)
     )
@@ -66,7 +70,9 @@ def show_pair(infos: parts.Infos) -> None:
     with st.container():
         show.warnings(found.cautions)
         if (first.info.id, second.info.id) == _BUNDLED and _FROM_NOTHING[0] in infos:
-            st.button("See them trained from nothing, as in the paper", on_click=frame.callback(_open, _FROM_NOTHING))
+            st.button(
+                "See them trained from nothing, as in the paper", on_click=frame.callback(open_pair, _FROM_NOTHING)
+            )
     runs = dict(zip(pair_names(first.info, second.info), (first, second), strict=True))
     parts.how_well(runs, level, kind.GLOSSARY)
     redrawing.when_seen("Show the figures", lambda: kind.figures(runs, level, "pair"))

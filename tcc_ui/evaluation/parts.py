@@ -36,9 +36,12 @@ def choose_run(title: str, infos: Infos, key: str, default: str | None = None) -
     if st.session_state.get(key) not in infos:
         st.session_state[key] = default if default in infos else next(iter(infos), None)
     titles = stored.run_titles(infos)
-    return stored.run(
+    run = stored.run(
         st.selectbox(title, titles, format_func=titles.__getitem__, key=key, persist_state="session") or ""
     )
+    if not stored.is_bundled(run.info):
+        stored.work_on(run.info.cohort.name)
+    return run
 
 
 def hold_level(key: str, default: str = "visit") -> None:

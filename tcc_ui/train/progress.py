@@ -37,7 +37,8 @@ def _design(settings: Settings) -> list[str]:
         f"cut-off {settings.cutoff or 0:g} on {settings.classes_from}": settings.classes_from,
         f"task {settings.task}": settings.task,
         f"seeds {settings.seed} to {last_seed}" if settings.seeds > 1 else f"seed {settings.seed}": last_seed,
-        f"{settings.folds} fold(s)": settings.protocol == "speaker" and settings.folds != Settings().folds,
+        f"{settings.folds} fold{'s' if settings.folds > 1 else ''}": settings.protocol == "speaker"
+        and settings.folds != Settings().folds,
     }
     return [text for text, is_said in parts.items() if is_said]
 

@@ -69,9 +69,9 @@ def test_uploads_are_scored_and_a_bad_one_costs_only_itself(page, url, tmp_path)
     expected = tcc_core.score(good)
     expect(page.get_by_test_id("stMetricValue")).to_have_text(f"{expected.score:.2f}")
     expect(page.get_by_text("It does not measure depression.").first).to_be_visible()
-    expect(page.get_by_text("Its attention is nearly even")).to_be_visible()
+    expect(page.get_by_text("The attention of tcc-kernel-taught is nearly even")).to_be_visible()
     unfold(page, "The full attention maps")
-    for title in ("Moment attended to (s)", "Attention that tcc-kernel-taught gives", "What moved the score of"):
+    for title in ("Moment attended to (s)", "Attention of tcc-kernel-taught", "What moved tcc-kernel-taught"):
         expect(page.locator(".js-plotly-plot").get_by_text(title).first).to_be_visible()
     expect(page.get_by_text("log-odds")).to_have_count(0)
     choose(page, "Segment", "Segment 2")

@@ -38,6 +38,7 @@ def test_runs_that_were_saved_under_names_say_how_they_differ(study, option, wor
     ]
     infos = [run_store.load(name).info for name in (study, other)]
     assert [words in title for title in run_titles(infos).values()] == [False, True]
+    assert [words in line for line in tcc("list", "runs").out.splitlines() if other in line] == [True]
     compared = tcc("compare", study, other, "--json").json
     assert words in compared["verdict"]
     assert any(words in warning for warning in compared["warnings"])

@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 from hypothesis import given, strategies as st
 from hypothesis.extra.numpy import arrays
+from scipy.special import expit
 
 from tcc_core.features.voice import measuring, praat
 from tcc_core.features.words.in_segment import SegmentWords
@@ -14,7 +15,7 @@ from tcc_core.inference.moments import Occlusion
 from tcc_core.opening import open_recording
 from tcc_core.records.scales import Labels
 from tcc_core.reporting import segment_figures, segment_words
-from tests.speech import RATE, sample, wav
+from tests.speech import RATE, sample, wav, with_pauses
 
 SAD = SimpleNamespace(positive_label="sad", negative_label="neutral", scale=None)
 
@@ -23,13 +24,13 @@ def falls(**by_half_second):
     values = np.zeros((18, 3))
     for name, own in by_half_second.items():
         values[int(name[1:])] = own
-    return Occlusion(values, 0.05, 9.0)
+    return Occlusion(values, 4 * values, 9.0)
 
 
 @given(arrays(float, (18, 3), elements=st.sampled_from([-0.2, -0.06, -0.01, 0, 0.01, 0.06, 0.2])))
 def test_a_moment_is_named_exactly_where_every_cover_agrees(values):
     named = np.zeros(18)
-    for moment in Occlusion(values, 0.05, 9.0).telling():
+    for moment in Occlusion(values, 4 * values, 9.0).telling():
         named[round(2 * moment.start_s) : round(2 * moment.end_s)] = np.sign(moment.push)
     for way, covers in zip(named, values, strict=True):
         middle = sorted(covers)[1]
@@ -45,6 +46,14 @@ def test_moments_are_named_with_their_words_only_where_those_are_timed():
     )
     assert "tired" not in segment_words.what_moved(found, SAD, SegmentWords(words, False))
     assert "comes from the whole sound" in segment_words.what_moved(falls(_3=0.04), SAD, None)
+
+
+def test_a_score_near_the_end_of_its_range_still_has_its_moments():
+    outputs = np.zeros((18, 3))
+    outputs[6] = 1
+    found = Occlusion(expit(5) - expit(5 - outputs), outputs, 9.0)
+    assert segment_words.what_moved(found, SAD, None).endswith("the sound at 3.0 to 3.5 s (+0.01).")
+    assert "nothing can be said" in segment_words.what_moved(Occlusion(0 * outputs, outputs, 9.0), SAD, None)
 
 
 def compared(middle, **emptied):
@@ -73,6 +82,14 @@ def test_a_recording_of_one_segment_has_nothing_to_compare():
     analysis = measuring.analyse([open_recording(wav(sample()[: 10 * RATE]), "It")], 0)
     said = segment_words.against_the_rest(analysis.tracks[0], (0, 9), measuring.measurement_of(analysis, "").values)
     assert "too little other speech" in said
+
+
+def test_a_single_turn_is_not_said_to_pause_less_than_turns_like_it():
+    recording = open_recording(wav(with_pauses([1] * 5)), "It")
+    analysis = measuring.analyse([recording], 0)
+    values = measuring.measurement_of(analysis, "").values
+    said = segment_words.against_the_rest(analysis.tracks[0], recording.speech_spans_s[2], values, is_one_turn=True)
+    assert ("about as fast" in said, "pause" in said) == (True, False)
 
 
 def test_a_spike_is_labelled_and_leaves_both_attentions_legible():

@@ -14,7 +14,7 @@ from tcc_core.records.settings import Settings
 from tcc_core.storage import job_store, run_store
 from tcc_ui import background
 from tcc_ui.analyze.shelf import Shelf, Take
-from tests.speech import RATE, ROOT, SAMPLES, shaped_vowel, vowel, wav
+from tests.speech import RATE, ROOT, SAMPLES, shaped_vowel, voice, vowel, wav
 from tests.study import simulated
 from tests.tools import tcc
 
@@ -174,7 +174,15 @@ def test_a_vowel_is_recognised_and_speech_is_not(sound):
     shelf.score_all(["tcc-kernel"])
     assert (shelf.recognise_vowels(), shelf.recognise_vowels()) == (True, False)
     assert [take.is_speech for take in shelf.takes] == [False, True]
+    assert ["score" in each for each in shelf.score_all(["tcc-kernel"])] == [False, True]
     assert shelf.measure_all()[0]["measures"]["jitter_percent"] is not None
+
+
+@pytest.mark.parametrize("first", [0.5 * np.sin(2 * np.pi * np.arange(2 * RATE) / 16), shaped_vowel(seconds=5)])
+def test_speech_after_a_louder_beep_or_vowel_is_scored(first):
+    shelf = Shelf()
+    shelf.add([Take("it.wav", wav(np.r_[first, 0.1 * voice(1, 20)]))])
+    assert ("score" in shelf.score_all(["tcc-kernel"])[0], shelf.recognise_vowels()) == (True, False)
 
 
 def test_measures_stand_back_for_a_score_but_not_for_a_long_batch(monkeypatch):

@@ -3,6 +3,7 @@
 import numpy as np
 from scipy.ndimage import uniform_filter1d
 
+from tcc_core import spans
 from tcc_core.audio.recording import SOUNDS_LIKE_VOWEL, Recording
 from tcc_core.features.voice.envelope import (
     VOWEL_BAND,
@@ -15,6 +16,7 @@ from tcc_core.features.voice.envelope import (
     runs,
 )
 from tcc_core.features.voice.praat import STEP_S
+from tcc_core.limits import SHORTEST_S
 
 _STEADY_DB, _STEADY_IF_LONG_DB, _LONG_S = 2.8, 3.4, 2
 """In a room, a long vowel's spectrum shifts as its pitch drifts."""
@@ -36,16 +38,29 @@ def is_steady(envelope: Envelope, span: Span) -> bool:
     return shape_change_db(envelope, span) < (_STEADY_IF_LONG_DB if span[1] - span[0] >= _LONG_S else _STEADY_DB)
 
 
-def is_all_vowel(envelope: Envelope) -> bool:
-    """Whether nearly all that is loud in a recording is held vowels."""
+def _total_s(stretches: list[Span]) -> float:
+    return sum(end - start for start, end in stretches)
+
+
+def _vowels_if_all(envelope: Envelope) -> list[Span]:
+    """The held vowels, if they are nearly all that is loud in a recording."""
     level_db = decibels(envelope.power[:, columns(VOWEL_BAND)].sum(1))
     loud = in_seconds(runs(envelope.is_own & (level_db > np.quantile(level_db[envelope.is_own], 0.95) - 10)))
-    held_s = sum(b - a for a, b in loud if b - a >= _SHORTEST_HELD_S and is_steady(envelope, (a, b)))
-    return held_s > _HELD_SHARE * sum(b - a for a, b in loud)
+    held = [(a, b) for a, b in loud if b - a >= _SHORTEST_HELD_S and is_steady(envelope, (a, b))]
+    return held if _total_s(held) > _HELD_SHARE * _total_s(loud) else []
+
+
+def is_all_vowel(envelope: Envelope) -> bool:
+    return bool(_vowels_if_all(envelope))
 
 
 def sounds_like_vowel(recording: Recording) -> bool:
-    """Of one that was opened as speech. The speech detector keeps little of most vowels, and all of some."""
+    """Of one that was opened as speech. The speech detector keeps little of most vowels, and all of some.
+
+    Softer speech beside a vowel, or beside a recorder's beep, is still speech.
+    """
     if SOUNDS_LIKE_VOWEL in recording.warnings:
         return True
-    return recording.wave.duration_s <= _LONGEST_VOWELS_S and is_all_vowel(envelope_of(recording))
+    if recording.wave.duration_s > _LONGEST_VOWELS_S or not (held := _vowels_if_all(envelope_of(recording))):
+        return False
+    return _total_s(spans.subtract(recording.speech_spans_s, held)) < SHORTEST_S
