@@ -33,6 +33,10 @@ _NOTE_TEXTS = """(texts) => {
         if (texts.every((text) => seenAt[text])) clearInterval(timer);
     }, 50);
 }"""
+_SCROLL_TO_FIGURES = """() => {
+    document.querySelector('[class*=st-key-when-seen] button, .js-plotly-plot')?.scrollIntoView();
+    return document.querySelector('.js-plotly-plot .main-svg');
+}"""
 _STILL_SINCE = """() => new Promise((resolve) => {
     let since = Date.now(), last = since;
     const timer = setInterval(() => {
@@ -88,8 +92,7 @@ def _upload(page: Page, path: Path) -> dict[str, float]:
 
 def _scrolled(page: Page, url: str) -> None:
     page.goto(f"{url}/Evaluation")
-    page.get_by_text("What these figures mean").evaluate("text => text.scrollIntoView()")
-    page.locator(".js-plotly-plot .main-svg").first.wait_for()
+    page.wait_for_function(_SCROLL_TO_FIGURES, polling=20)
 
 
 def _user(url: str, start: Barrier, path: Path) -> float:

@@ -4,7 +4,6 @@ from typing import Literal
 
 import numpy as np
 from pydantic import Field
-from scipy.special import expit, logit
 
 from tcc_core.records.base import Record
 from tcc_core.records.scales import Labels, Scale
@@ -66,6 +65,8 @@ class ExtractorRef(Record):
 
 
 def log_odds(score: np.ndarray | float) -> np.ndarray:
+    from scipy.special import logit  # here and below, so that listing runs does not wait for SciPy
+
     return logit(np.clip(score, 1e-6, 1 - 1e-6))
 
 
@@ -81,6 +82,8 @@ class Calibration(Record):
     def probability(self, score: np.ndarray | float) -> np.ndarray:
         if self.is_probability:
             return np.asarray(score)
+        from scipy.special import expit
+
         return expit(self.slope * (log_odds(score) - log_odds(self.threshold)) + log_odds(self.prevalence))
 
     def decide(self, score: np.ndarray) -> dict[str, np.ndarray]:
