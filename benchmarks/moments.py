@@ -24,7 +24,7 @@ def main(folder: Path) -> None:
         model, without, again = checkpoint.load(name), 0, []
         for sound in sounds:
             found, other = moments.occlusion(sound, model), moments.occlusion(sound, model, covers=_OTHER_COVERS)
-            without += not found.telling()
+            without += not found.has_notable_moment
             for moment in found.telling()[:3]:
                 strongest = int(np.flatnonzero(found.pushes == moment.push)[0])
                 again.append(other.pushes[strongest] / moment.push)

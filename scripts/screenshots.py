@@ -26,7 +26,7 @@ def main() -> None:
         driving.choose(driving.visit(page, url, "Analyze"), "Beside it (optional)", "tcc-softmax-taught")
         driving.tab(page, "Sample")
         driving.press(page, "Synthetic man slow")
-        shoot("analyze", top := top_of("gives this segment"), top_of("To test what moved the score") - top)
+        shoot("analyze", top := top_of("gives this segment"), top_of("To test what moved the score") - top + 12)
         driving.visit(page, url, "Evaluation")
         shoot("evaluation", 0, top_of("How training went"))
         driving.press(driving.visit(page, url), "Open the example study")

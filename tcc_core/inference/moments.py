@@ -15,6 +15,8 @@ from tcc_core.progress import Progress, silent
 COVER_S = 0.5
 _COVERS = (1 / 4, 2 / 4, 3 / 4)
 """How far away in the segment the covering speech is taken from. Silence or noise would itself be a cue."""
+_NOTABLE_SHARE = 0.05
+"""Of the score's whole range."""
 _LEAST_OUTPUT = 0.2
 """In the middle of a score's range, that much of the model's own output is 5% of the range. Near either end a score
 hardly moves, whatever the model hears, so it cannot say which moments matter."""
@@ -33,12 +35,18 @@ class Occlusion:
     """(half seconds, covers): how far the score falls, on its own scale."""
     falls_of_output: np.ndarray
     """The same for the model's own output, which has no ends."""
+    notable: float
+    """The smallest push that matters to the score."""
     own_s: float
 
     @property
     def pushes(self) -> np.ndarray:
         """For each half second. It is the median, in case one of the covers holds the cue."""
         return np.median(self.falls, axis=1)
+
+    @property
+    def has_notable_moment(self) -> bool:
+        return any(abs(moment.push) >= self.notable for moment in self.telling())
 
     def telling(self) -> list[Moment]:
         """The stretches that move the score far enough, and the same way under every cover. The strongest is first."""
@@ -72,4 +80,5 @@ def occlusion(
     outputs = np.concatenate(checkpoint.in_batches(predict, len(trials), progress, "Covering each moment in turn"))
     scores = target_of(checkpoint.card.cohort).score(outputs)
     falls, falls_of_output = (values[0] - values[1:].reshape(-1, len(covers)) for values in (scores, outputs))
-    return Occlusion(falls, falls_of_output, len(sound) / RATE_HZ)
+    lowest, highest = checkpoint.card.cohort.score_range
+    return Occlusion(falls, falls_of_output, _NOTABLE_SHARE * (highest - lowest), len(sound) / RATE_HZ)

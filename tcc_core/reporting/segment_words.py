@@ -37,12 +37,12 @@ def _signed(push: float) -> str:
 def what_moved(found: Occlusion, result: Result, said: SegmentWords | None) -> str:
     if not found.pushes.any():
         return "Its score stays the same whichever half second is covered, so nothing can be said of single moments."
-    if not (telling := found.telling()):
-        return (
-            "No single moment matters: no half second, covered alone, steadily moves the score much. "
-            "So the score comes from the whole sound, or from something that lasts longer or comes again and again."
+    telling, sentences = found.telling(), []
+    if not found.has_notable_moment:
+        sentences.append(
+            f"No single moment matters much: none, covered alone, steadily moves the score by {found.notable:.2g}. "
+            "So it comes from the whole sound, or from something that lasts longer or comes again and again."
         )
-    sentences = []
     for raises in dict.fromkeys(moment.push > 0 for moment in telling[:_MOST_MOMENTS]):
         way, label = ("raises", result.positive_label) if raises else ("lowers", result.negative_label)
         places = [
@@ -51,8 +51,9 @@ def what_moved(found: Occlusion, result: Result, said: SegmentWords | None) -> s
             if (moment.push > 0) == raises
         ]
         towards = "" if result.scale else f", towards “{label}”"
-        sentences.append(f"What {way} the score{towards}: the sound at {listed(places)}.")
-    if more := len(telling[_MOST_MOMENTS:]):
+        amount = "" if found.has_notable_moment else " a little"
+        sentences.append(f"What {way} the score{amount}{towards}: the sound at {listed(places)}.")
+    if found.has_notable_moment and (more := len(telling[_MOST_MOMENTS:])):
         sentences.append(f"The figure shows {more} more that move{'s' if more == 1 else ''} it less.")
     return " ".join(sentences)
 

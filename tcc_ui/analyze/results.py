@@ -65,6 +65,22 @@ def _show_measures(shelf: Shelf, take: Take, place: DeltaGenerator, said: list[s
             st.error(plain(work.error), icon=":material/error:")
 
 
+def _measure(shelf: Shelf, take: Take, place: DeltaGenerator, said: list[str], finish: Callable[[], None]) -> None:
+    """Rate, pauses and pitch are shown while voice quality is still being measured. `finish` is told of each stage."""
+    work, cells = shelf.measure(take), place.empty()
+    with place:
+        background.wait_for([work], first_part=True)
+    is_whole = work.done.is_set()
+    _show_measures(shelf, take, cells, said)
+    finish()
+    if measured := work.value:
+        measures.show_timeline(shelf, take, measured)
+    if not is_whole:
+        background.wait_for([work], with_bar=False)
+        _show_measures(shelf, take, cells, said)
+        finish()
+
+
 def _details(shelf: Shelf, take: Take, results: list[Result], chosen: dict[str, Scorer]) -> Callable[[], None] | None:
     """Returns what is left to do once the voice has been measured."""
     own = [result for result in results if chosen[result.checkpoint].card]
@@ -127,20 +143,7 @@ def _one(shelf: Shelf, take: Take, chosen: dict[str, Scorer]) -> None:
     with st.container(), frame.guarded():
         if said:
             said.show()
-    work, cells = shelf.measure(take), values.empty()
-    with values:
-        background.wait_for([work], first_part=True)
-    is_whole = work.done.is_set()
-    _show_measures(shelf, take, cells, errors + warnings)
-    if finish:
-        finish()
-    if measured := work.value:
-        measures.show_timeline(shelf, take, measured)
-    if not is_whole:
-        background.wait_for([work], with_bar=False)
-        _show_measures(shelf, take, cells, errors + warnings)
-    if finish:
-        finish()
+    _measure(shelf, take, values, errors + warnings, finish or (lambda: None))
 
 
 def show_all(shelf: Shelf, chosen: dict[str, Scorer]) -> None:

@@ -86,7 +86,7 @@ def _cut_at(cohort: Cohort, name: str, place: DeltaGenerator) -> Settings:
     cutoff = place.number_input("Cut-off", value=default, step=1.0, format="%g", key=f"cutoff-{cohort.name}-{name}")
     totals = [visit.scores[name] for visit in cohort.visits if name in visit.scores]
     if cutoff is not None:
-        place.caption(f"{sum(total >= cutoff for total in totals):,} of {len(totals):,} visits reach it.")
+        place.caption(f"{sum(total >= cutoff for total in totals):,} of {len(totals):,} totals reach it.")
     return Settings() if is_usual and cutoff == default else Settings(classes_from=name, cutoff=cutoff)
 
 

@@ -24,13 +24,13 @@ def falls(**by_half_second):
     values = np.zeros((18, 3))
     for name, own in by_half_second.items():
         values[int(name[1:])] = own
-    return Occlusion(values, 4 * values, 9.0)
+    return Occlusion(values, 4 * values, 0.05, 9.0)
 
 
 @given(arrays(float, (18, 3), elements=st.sampled_from([-0.2, -0.06, -0.01, 0, 0.01, 0.06, 0.2])))
 def test_a_moment_is_named_exactly_where_every_cover_agrees(values):
     named = np.zeros(18)
-    for moment in Occlusion(values, 4 * values, 9.0).telling():
+    for moment in Occlusion(values, 4 * values, 0.05, 9.0).telling():
         named[round(2 * moment.start_s) : round(2 * moment.end_s)] = np.sign(moment.push)
     for way, covers in zip(named, values, strict=True):
         middle = sorted(covers)[1]
@@ -51,9 +51,11 @@ def test_moments_are_named_with_their_words_only_where_those_are_timed():
 def test_a_score_near_the_end_of_its_range_still_has_its_moments():
     outputs = np.zeros((18, 3))
     outputs[6] = 1
-    found = Occlusion(expit(5) - expit(5 - outputs), outputs, 9.0)
-    assert segment_words.what_moved(found, SAD, None).endswith("the sound at 3.0 to 3.5 s (+0.01).")
-    assert "nothing can be said" in segment_words.what_moved(Occlusion(0 * outputs, outputs, 9.0), SAD, None)
+    found = Occlusion(expit(5) - expit(5 - outputs), outputs, 0.05, 9.0)
+    said = segment_words.what_moved(found, SAD, None)
+    assert said.startswith("No single moment matters much")
+    assert said.endswith("What raises the score a little, towards “sad”: the sound at 3.0 to 3.5 s (+0.01).")
+    assert "nothing can be said" in segment_words.what_moved(Occlusion(0 * outputs, outputs, 0.05, 9.0), SAD, None)
 
 
 def compared(middle, **emptied):
