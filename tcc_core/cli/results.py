@@ -75,7 +75,7 @@ def _list_runs() -> list[str]:
     from tcc_core.storage import run_store
 
     figures = listing.of_bundled()
-    bundled, problems = workspace.open_each([run_store.BUNDLED / name for name in figures], run_store.read_info)
+    bundled, problems = workspace.open_each(sorted(run_store.BUNDLED.glob("*")), run_store.read_info)
     own, own_problems = workspace.open_each(run_store.own_paths(), run_store.read)
     stale, designs = {}, {}
     if own:

@@ -98,10 +98,10 @@ def show_listed(
         name = f"{info.id} (adapted to sites)" if info.settings.adapts else info.id
         if info.settings.recipe not in name:
             name += f" ({info.settings.recipe})"
-        if designs.get(info.id):
-            name += f" ({', '.join(designs[info.id])})"
         if info.id in stale:
             name += " (out of date)"
+        if designs.get(info.id):
+            name += f" ({', '.join(designs[info.id])})"
         by_kind[listed.kind].append({"Run": name} | listed.cells)
         notices.append(info.notice)
     for _, rows in sorted(by_kind.items()):
