@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 
 from tcc_core.evaluation.targets import target_of
 from tcc_core.records.runs import RunInfo
+from tcc_core.records.settings import Settings
 from tcc_core.storage import checkpoint_store
 
 TESTED = {
@@ -23,18 +24,24 @@ def _model(info: RunInfo, saved: Mapping[str, str]) -> str:
     return info.scorer_title
 
 
+def seeds_in_words(settings: Settings) -> str:
+    last_seed = settings.seed + settings.seeds - 1
+    return f"seeds {settings.seed} to {last_seed}" if settings.seeds > 1 else f"seed {settings.seed}"
+
+
+def folds_in_words(settings: Settings) -> str:
+    return f"{settings.folds} fold{'s' if settings.folds > 1 else ''}"
+
+
 def design(info: RunInfo) -> dict[str, str]:
     """What changes the test itself, whatever the model. It is empty where it does not apply."""
     settings = info.settings
-    last_seed = settings.seed + settings.seeds - 1
-    seed = f"seeds {settings.seed} to {last_seed}" if settings.seeds > 1 else f"seed {settings.seed}"
-    folds = f"{settings.folds} fold{'s' if settings.folds > 1 else ''}"
     is_split_here = not (info.checkpoint or info.outside)
     return {
         "label": f"for {target_of(info.cohort).words.aim}",
         "task": f"task {settings.task}" if settings.task else "all speech",
-        "seed": seed if is_split_here else "",
-        "folds": folds if is_split_here and info.protocol == "speaker" else "",
+        "seed": seeds_in_words(settings) if is_split_here else "",
+        "folds": folds_in_words(settings) if is_split_here and info.protocol == "speaker" else "",
     }
 
 

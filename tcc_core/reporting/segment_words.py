@@ -37,8 +37,8 @@ def _signed(push: float) -> str:
 def what_moved(found: Occlusion, result: Result, said: SegmentWords | None) -> str:
     if not found.pushes.any():
         return "Its score stays the same whichever half second is covered, so nothing can be said of single moments."
-    telling, sentences = found.telling(), []
-    if not found.has_notable_moment:
+    telling, is_notable, sentences = found.telling(), found.has_notable_moment, []
+    if not is_notable:
         sentences.append(
             f"No single moment matters much: none, covered alone, steadily moves the score by {found.notable:.2g}. "
             "So it comes from the whole sound, or from something that lasts longer or comes again and again."
@@ -51,9 +51,9 @@ def what_moved(found: Occlusion, result: Result, said: SegmentWords | None) -> s
             if (moment.push > 0) == raises
         ]
         towards = "" if result.scale else f", towards “{label}”"
-        amount = "" if found.has_notable_moment else " a little"
+        amount = "" if is_notable else " a little"
         sentences.append(f"What {way} the score{amount}{towards}: the sound at {listed(places)}.")
-    if found.has_notable_moment and (more := len(telling[_MOST_MOMENTS:])):
+    if is_notable and (more := len(telling[_MOST_MOMENTS:])):
         sentences.append(f"The figure shows {more} more that move{'s' if more == 1 else ''} it less.")
     return " ".join(sentences)
 

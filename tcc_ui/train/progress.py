@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from tcc_core.evaluation.naming import TESTED
+from tcc_core.evaluation.naming import TESTED, folds_in_words, seeds_in_words
 from tcc_core.jobs import queue
 from tcc_core.records.settings import Settings
 from tcc_core.reporting import run_figures
@@ -32,15 +32,16 @@ def _saved_models(job: Job) -> list[str]:
 
 def _design(settings: Settings) -> list[str]:
     """What is not as usual, so that two cards can be told apart."""
-    last_seed = settings.seed + settings.seeds - 1
-    parts = {
-        f"cut-off {settings.cutoff or 0:g} on {settings.classes_from}": settings.classes_from,
-        f"task {settings.task}": settings.task,
-        f"seeds {settings.seed} to {last_seed}" if settings.seeds > 1 else f"seed {settings.seed}": last_seed,
-        f"{settings.folds} fold{'s' if settings.folds > 1 else ''}": settings.protocol == "speaker"
-        and settings.folds != Settings().folds,
-    }
-    return [text for text, is_said in parts.items() if is_said]
+    parts = []
+    if settings.classes_from:
+        parts.append(f"cut-off {settings.cutoff or 0:g} on {settings.classes_from}")
+    if settings.task:
+        parts.append(f"task {settings.task}")
+    if settings.seed or settings.seeds > 1:
+        parts.append(seeds_in_words(settings))
+    if settings.protocol == "speaker" and settings.folds != Settings().folds:
+        parts.append(folds_in_words(settings))
+    return parts
 
 
 def _title(job: Job) -> str:

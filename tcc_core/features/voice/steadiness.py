@@ -38,16 +38,12 @@ def is_steady(envelope: Envelope, span: Span) -> bool:
     return shape_change_db(envelope, span) < (_STEADY_IF_LONG_DB if span[1] - span[0] >= _LONG_S else _STEADY_DB)
 
 
-def _total_s(stretches: list[Span]) -> float:
-    return sum(end - start for start, end in stretches)
-
-
 def _vowels_if_all(envelope: Envelope) -> list[Span]:
     """The held vowels, if they are nearly all that is loud in a recording."""
     level_db = decibels(envelope.power[:, columns(VOWEL_BAND)].sum(1))
     loud = in_seconds(runs(envelope.is_own & (level_db > np.quantile(level_db[envelope.is_own], 0.95) - 10)))
     held = [(a, b) for a, b in loud if b - a >= _SHORTEST_HELD_S and is_steady(envelope, (a, b))]
-    return held if _total_s(held) > _HELD_SHARE * _total_s(loud) else []
+    return held if spans.length(held) > _HELD_SHARE * spans.length(loud) else []
 
 
 def is_all_vowel(envelope: Envelope) -> bool:
@@ -63,4 +59,4 @@ def sounds_like_vowel(recording: Recording) -> bool:
         return True
     if recording.wave.duration_s > _LONGEST_VOWELS_S or not (held := _vowels_if_all(envelope_of(recording))):
         return False
-    return _total_s(spans.subtract(recording.speech_spans_s, held)) < SHORTEST_S
+    return spans.length(spans.subtract(recording.speech_spans_s, held)) < SHORTEST_S

@@ -95,12 +95,8 @@ def analyse_quality(
     return quality
 
 
-def _total_s(stretches: Sequence[Span]) -> float:
-    return sum(end - start for start, end in stretches)
-
-
 def timing_values(parts: Sequence[Tracks]) -> Values:
-    if not (sounding_s := sum(_total_s(part.sounding) for part in parts)):
+    if not (sounding_s := sum(spans.length(part.sounding) for part in parts)):
         return {}
     silences = [silence for part in parts for silence in spans.intersect(part.timing.silences, [part.span])]
     lengths_s = np.array([end - start for start, end in silences])
@@ -156,7 +152,7 @@ def voice_values(parts: Sequence[Tracks]) -> Values:
 def halves(parts: Sequence[Tracks]) -> tuple[list[Tracks], list[Tracks]]:
     """Cut where half of the sounding time has passed."""
     first, second = [], []
-    left_s = sum(_total_s(part.sounding) for part in parts) / 2
+    left_s = sum(spans.length(part.sounding) for part in parts) / 2
     for part in parts:
         cut_s = part.span[0]
         for start, end in part.sounding:
